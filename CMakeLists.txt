@@ -1,0 +1,28 @@
+cmake_minimum_required(VERSION 3.25)
+project(Overlapse VERSION 0.1.0 LANGUAGES CXX)
+
+option(OVERLAPSE_GUI "Build overlapse-gui (needs Qt 6 and QCustomPlot)" ON)
+option(OVERLAPSE_CUDA "Build the runner and the tracer (needs CUDA 12.8 or later)" ON)
+option(OVERLAPSE_TESTS "Build the tests and benchmarks" ON)
+option(OVERLAPSE_WERROR "Treat compiler warnings as errors" OFF)
+
+include(cmake/Targets.cmake)
+
+find_package(Threads REQUIRED)
+find_package(fmt 9 REQUIRED)
+find_package(nlohmann_json 3.11 REQUIRED)
+find_package(tomlplusplus 3.3 REQUIRED)
+find_package(ZLIB REQUIRED)
+find_package(zstd REQUIRED)
+
+add_subdirectory(core)
+add_subdirectory(resources)
+add_subdirectory(app)
+if(OVERLAPSE_CUDA)
+  find_package(CUDAToolkit 12.8 REQUIRED)
+  add_subdirectory(kernels)
+endif()
+if(OVERLAPSE_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

@@ -1,0 +1,49 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "core/base/watch.h"
+#include "core/launch/installation.h"
+
+// One function for each command. They report trouble by throwing the errors of core/base/error.h.
+namespace overlapse::cli {
+
+struct Context {
+  Installation installation;
+  Watch watch;
+};
+
+struct RunOptions {
+  std::string source;
+  bool all = false;
+  std::vector<std::string> settings;
+  std::optional<std::uint32_t> device;
+  std::optional<std::string> output;
+  bool json = false;
+};
+
+struct StatsOptions {
+  std::string file;
+  std::optional<std::string> range;
+  bool json = false;
+};
+
+struct ExportOptions {
+  std::string file;
+  std::string output;
+  std::optional<std::string> range;
+  std::optional<std::string> table;
+  std::optional<std::string> size;
+  std::optional<std::string> theme;
+};
+
+ExitStatus listPresets(const Context& context, bool json);
+ExitStatus run(const Context& context, const RunOptions& options);
+ExitStatus printStats(const Context& context, const StatsOptions& options);
+ExitStatus exportFile(const Context& context, const ExportOptions& options);
+ExitStatus doctor(const Context& context);
+
+}  // namespace overlapse::cli

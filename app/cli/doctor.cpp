@@ -1,0 +1,56 @@
+#include <fmt/core.h>
+
+#include "app/cli/commands.h"
+#include "app/cli/terminal.h"
+#include "core/base/version.h"
+#include "core/launch/host.h"
+#include "core/launch/probe.h"
+
+namespace overlapse::cli {
+namespace {
+
+void line(std::string_view label, std::string_view text) {
+  print(fmt::format("{:<12}{}\n", label, text));
+}
+
+void describeMachine(const Machine& machine) {
+  const Platform& platform = machine.platform;
+  line("Driver", fmt::format("{}{}supports CUDA {}", platform.driver, platform.driver.empty() ? "" : ", ",
+                             platform.driverCuda));
+  line("Built with", "CUDA " + platform.toolkit);
+  for (const Gpu& gpu : platform.gpus) {
+    line(fmt::format("GPU {}", gpu.id),
+         fmt::format("{}, compute capability {}, {} SMs, {}, {}", gpu.name, gpu.computeCapability,
+                     gpu.smCount.value_or(0), formatBytes(gpu.memoryBytes.value_or(0)),
+                     formatCount(gpu.copyEngines.value_or(0), "copy engine", "copy engines")));
+  }
+  line("Run", fmt::format("yes, with {} free on GPU {}", formatBytes(machine.capacity.freeDeviceBytes),
+                          machine.capacity.device));
+  line("Trace", machine.cannotTrace ? "no. " + *machine.cannotTrace : "yes, with CUPTI " + platform.cupti);
+  if (!machine.otherProcesses)
+    line("Note", "NVML does not answer, so Overlapse cannot warn of other processes on the GPU.");
+  if (machine.otherProcesses > 0U)
+    line("Warning", "Another process is using this GPU, which disturbs measurements.");
+}
+
+}  // namespace
+
+ExitStatus doctor(const Context& context) {
+  Platform system;
+  describeSystem(system);
+  line("Overlapse", version());
+  line("System", fmt::format("{}: {}", osLabel(system.os), system.osVersion));
+  line("View",
+       fs::exists(context.installation.gui)
+           ? "yes: statistics, CSV, pictures and the window"
+           : "statistics and CSV. Pictures and the window need overlapse-gui, which is not installed.");
+  try {
+    describeMachine(probeMachine(context.installation, 0, context.watch));
+    return ExitStatus::Done;
+  } catch (const NoGpuError& missing) {
+    line("Run", fmt::format("no. {}", missing.what()));
+    return ExitStatus::NoGpu;
+  }
+}
+
+}  // namespace overlapse::cli

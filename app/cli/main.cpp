@@ -1,0 +1,100 @@
+#include <CLI/CLI.hpp>
+
+#include "app/cli/commands.h"
+#include "app/cli/terminal.h"
+#include "core/base/version.h"
+
+namespace overlapse::cli {
+namespace {
+
+constexpr const char* kRangeHelp = "Judge the operations issued inside the NVTX ranges of this name";
+
+CLI::App* addRun(CLI::App& app, RunOptions& options) {
+  auto* command =
+      app.add_subcommand("run", "Run a scenario on the GPU, save the capture and print its statistics");
+  auto* source = command->add_option("scenario", options.source,
+                                     "A preset, a .toml file, a capture to run again, or a folder of them");
+  command->add_flag("--all", options.all, "Run every preset into the folder given by -o")->excludes(source);
+  command
+      ->add_option("--set", options.settings,
+                   "Change a field, such as streams.count=4 or steps.copy.memory=pageable")
+      ->type_name("KEY=VALUE")
+      ->allow_extra_args(false);
+  command->add_option("--device", options.device, "The CUDA device to run on")->type_name("N");
+  command
+      ->add_option("-o,--output", options.output,
+                   "Where to save; by default a new file here, named after the scenario")
+      ->type_name("OUT.ovl");
+  command->add_flag("--json", options.json, "Print the statistics as JSON");
+  return command;
+}
+
+CLI::App* addStats(CLI::App& app, StatsOptions& options) {
+  auto* command = app.add_subcommand("stats", "Print the overlap statistics of a capture");
+  command->add_option("file", options.file, "The capture")->required();
+  command->add_option("--range", options.range, kRangeHelp)->type_name("NAME");
+  command->add_flag("--json", options.json, "Print JSON");
+  return command;
+}
+
+CLI::App* addExport(CLI::App& app, ExportOptions& options) {
+  auto* command = app.add_subcommand("export", "Write a capture as a table, a picture or its scenario");
+  command->add_option("file", options.file, "The capture")->required();
+  command
+      ->add_option("-o,--output", options.output,
+                   "Its ending picks the format: .csv, .png, .pdf, .ovl or .toml")
+      ->type_name("OUT")
+      ->required();
+  command->add_option("--range", options.range, kRangeHelp)->type_name("NAME");
+  command->add_option("--table", options.table, "For .csv: operations (the default), statistics or summary")
+      ->type_name("NAME");
+  command->add_option("--size", options.size, "For pictures: pixels, such as 1600x900")->type_name("WxH");
+  command->add_option("--theme", options.theme, "For pictures: light (the default) or dark")
+      ->type_name("NAME");
+  return command;
+}
+
+ExitStatus dispatch(int argc, char** argv) {
+  CLI::App app("Shows whether CUDA work overlaps, by running it on your GPU.", "overlapse");
+  app.set_version_flag("--version", "Overlapse " + std::string(version()));
+  app.footer("Exit status: 0 done, 2 bad arguments or input, 3 no usable GPU, 4 the run failed.");
+  app.require_subcommand(0, 1);
+
+  bool presetsAsJson = false;
+  RunOptions runOptions;
+  StatsOptions statsOptions;
+  ExportOptions exportOptions;
+  auto* presetsCommand = app.add_subcommand("presets", "List the built-in scenarios");
+  presetsCommand->add_flag("--json", presetsAsJson, "Print JSON");
+  const auto* runCommand = addRun(app, runOptions);
+  const auto* statsCommand = addStats(app, statsOptions);
+  const auto* exportCommand = addExport(app, exportOptions);
+  const auto* doctorCommand =
+      app.add_subcommand("doctor", "Say what this machine can do, and what is missing");
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::ParseError& error) {
+    return app.exit(error) == 0 ? ExitStatus::Done : ExitStatus::BadInput;
+  }
+
+  const Context context{Installation::current(), watchTerminal()};
+  if (presetsCommand->parsed()) return listPresets(context, presetsAsJson);
+  if (runCommand->parsed()) return run(context, runOptions);
+  if (statsCommand->parsed()) return printStats(context, statsOptions);
+  if (exportCommand->parsed()) return exportFile(context, exportOptions);
+  if (doctorCommand->parsed()) return doctor(context);
+  tell(app.help());
+  return ExitStatus::BadInput;
+}
+
+}  // namespace
+}  // namespace overlapse::cli
+
+int main(int argc, char** argv) {
+  try {
+    return static_cast<int>(overlapse::cli::dispatch(argc, argv));
+  } catch (const std::exception& error) {
+    overlapse::cli::tell(error.what());
+    return static_cast<int>(overlapse::exitStatusOf(error));
+  }
+}

@@ -1,0 +1,41 @@
+# What every target of this project shares: language level, warnings and its place in the build tree.
+# The build tree is laid out like an installation, so the programs find each other the same way in both.
+
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+set(OVERLAPSE_BIN_DIR ${PROJECT_BINARY_DIR}/bin)
+set(OVERLAPSE_LIB_DIR ${PROJECT_BINARY_DIR}/lib/overlapse)
+set(OVERLAPSE_SHARE_DIR ${PROJECT_BINARY_DIR}/share/overlapse)
+
+function(overlapse_configure target)
+  target_compile_features(${target} PUBLIC cxx_std_20)
+  target_include_directories(${target} PUBLIC ${PROJECT_SOURCE_DIR})
+  set_target_properties(${target} PROPERTIES
+    CXX_EXTENSIONS OFF
+    CXX_VISIBILITY_PRESET hidden
+    VISIBILITY_INLINES_HIDDEN ON
+    POSITION_INDEPENDENT_CODE ON
+    COMPILE_WARNING_AS_ERROR ${OVERLAPSE_WERROR})
+  target_compile_options(${target} PRIVATE
+    -Wall -Wextra -Wpedantic -Wconversion -Wsign-conversion -Wshadow -Wold-style-cast -Wnon-virtual-dtor
+    -Woverloaded-virtual -Wimplicit-fallthrough -Wformat=2
+    # Designated initialisers leave members at their defaults on purpose.
+    -Wno-missing-field-initializers)
+endfunction()
+
+# overlapse_library(NAME SOURCES ... [PUBLIC deps...] [PRIVATE deps...]) defines overlapse::NAME.
+function(overlapse_library name)
+  cmake_parse_arguments(ARG "" "" "SOURCES;PUBLIC;PRIVATE" ${ARGN})
+  add_library(overlapse_${name} STATIC ${ARG_SOURCES})
+  add_library(overlapse::${name} ALIAS overlapse_${name})
+  overlapse_configure(overlapse_${name})
+  target_link_libraries(overlapse_${name} PUBLIC ${ARG_PUBLIC} PRIVATE ${ARG_PRIVATE})
+endfunction()
+
+# overlapse_program(NAME SOURCES ... LINK deps...) puts a program into bin/.
+function(overlapse_program name)
+  cmake_parse_arguments(ARG "" "" "SOURCES;LINK" ${ARGN})
+  add_executable(${name} ${ARG_SOURCES})
+  overlapse_configure(${name})
+  target_link_libraries(${name} PRIVATE ${ARG_LINK})
+  set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${OVERLAPSE_BIN_DIR})
+endfunction()

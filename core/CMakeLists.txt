@@ -1,0 +1,7 @@
+add_subdirectory(base)
+add_subdirectory(trace)
+add_subdirectory(scenario)
+add_subdirectory(analysis)
+add_subdirectory(formats)
+add_subdirectory(picture)
+add_subdirectory(launch)

@@ -1,0 +1,103 @@
+#include "core/analysis/details.h"
+
+#include <fmt/core.h>
+
+#include "core/base/units.h"
+#include "core/trace/labels.h"
+
+namespace overlapse {
+namespace {
+
+using Lines = std::vector<Details::Line>;
+
+std::string placeOf(const Trace& trace, StreamId id) {
+  const std::string traits = streamTraits(trace.streams[id]);
+  return streamLabel(trace, id) + (traits.empty() ? "" : " (" + traits + ")");
+}
+
+void addShape(const Shape& shape, Nanos duration, Lines& lines) {
+  if (shape.grid) lines.push_back({"Grid", formatDim(*shape.grid)});
+  if (shape.block) lines.push_back({"Block", formatDim(*shape.block)});
+  if (shape.bytes) {
+    lines.push_back({"Size", formatBytes(*shape.bytes)});
+    lines.push_back({"Bandwidth", formatBandwidth(*shape.bytes, duration)});
+  }
+  if (shape.registers) lines.push_back({"Registers", fmt::format("{} a thread", *shape.registers)});
+  if (shape.staticShared && shape.dynamicShared) {
+    lines.push_back({"Shared memory", fmt::format("{} static, {} dynamic", formatBytes(*shape.staticShared),
+                                                  formatBytes(*shape.dynamicShared))});
+  }
+  if (shape.source != MemoryKind::Unknown && shape.destination != MemoryKind::Unknown) {
+    lines.push_back({"Memory", fmt::format("{} to {}", spell(shape.source), spell(shape.destination))});
+  }
+}
+
+void addTimes(Interval time, Nanos origin, Lines& lines) {
+  lines.push_back({"Start", formatInstant(time.start - origin)});
+  lines.push_back({"End", formatInstant(time.end - origin)});
+}
+
+void addCorrelation(Correlation correlation, Lines& lines) {
+  if (correlation != Correlation::None)
+    lines.push_back({"Correlation id", std::to_string(number(correlation))});
+}
+
+Lines operationLines(const Trace& trace, Row row, Nanos origin) {
+  const Operation& operation = trace.operations.info[row];
+  const Interval time = trace.operations.time(row);
+  Lines lines{{"Duration", formatDuration(time.length())}, {"Stream", placeOf(trace, operation.stream)}};
+  addShape(trace.shapeOf(row), time.length(), lines);
+  addTimes(time, origin, lines);
+  if (const Row call = trace.issuingCall[row]; call != kNoRow) {
+    lines.push_back({"Issued by", fmt::format("{} ({})", trace.names[trace.calls.info[call].name],
+                                              formatDuration(trace.calls.time(call).length()))});
+    lines.push_back({"Call to start", formatDuration(time.start - trace.calls.start[call])});
+  }
+  if (operation.queue != QueueId::Unknown)
+    lines.push_back({"Hardware queue", std::to_string(number(operation.queue))});
+  addCorrelation(operation.correlation, lines);
+  return lines;
+}
+
+Lines hostLines(const Trace& trace, Item item, Nanos origin) {
+  const HostSpan& span = trace.hostSpans(item.kind).info[item.row];
+  const Interval time = trace.timeOf(item);
+  Lines lines{{"Duration", formatDuration(time.length())}, {"Thread", threadLabel(trace, span.thread)}};
+  if (item.kind == SpanKind::Range) lines.push_back({"Kind", "NVTX range"});
+  if (item.kind == SpanKind::Overhead) lines.push_back({"Kind", "overhead, as CUPTI reports it"});
+  if (span.result != 0) lines.push_back({"Returned", std::to_string(span.result)});
+  addTimes(time, origin, lines);
+  addCorrelation(span.correlation, lines);
+  return lines;
+}
+
+Lines markLines(const Trace& trace, Row row, Nanos origin) {
+  const EventMark& mark = trace.eventMarks.info[row];
+  const Sync& sync = trace.syncs[mark.sync];
+  const Nanos time = trace.eventMarks.start[row];
+  Lines lines{{"Stream", placeOf(trace, mark.stream)}};
+  if (sync.event) lines.push_back({"Event", std::to_string(*sync.event)});
+  if (mark.source) {
+    lines.push_back({"Recorded on", streamLabel(trace, mark.source->stream)});
+    lines.push_back({"Held the stream", formatDuration(time - mark.reached)});
+  }
+  lines.push_back({"Call took", formatDuration(trace.calls.time(mark.call).length())});
+  lines.push_back({"Passed at", formatInstant(time - origin) + ", by stream order"});
+  addCorrelation(sync.correlation, lines);
+  return lines;
+}
+
+}  // namespace
+
+std::string formatInstant(Nanos offset) {
+  return formatOffset(offset, offset, Nanos(1));
+}
+
+Details detailsOf(const Trace& trace, Item item, Nanos origin) {
+  const std::string& title = trace.names[trace.nameOf(item)];
+  if (item.kind == SpanKind::Operation) return {title, operationLines(trace, item.row, origin)};
+  if (item.kind == SpanKind::EventMark) return {title, markLines(trace, item.row, origin)};
+  return {title, hostLines(trace, item, origin)};
+}
+
+}  // namespace overlapse

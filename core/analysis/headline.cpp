@@ -1,0 +1,78 @@
+#include "core/analysis/headline.h"
+
+#include <fmt/format.h>
+
+#include "core/base/units.h"
+
+namespace overlapse {
+namespace {
+
+Figure shareFigure(std::string_view label, std::optional<double> share, Nanos part, Nanos whole,
+                   std::string_view otherwise, std::string_view definition) {
+  if (!share) return {label, "–", std::string(otherwise), definition};
+  return {label, formatShare(*share), fmt::format("{} of {}", formatDuration(part), formatDuration(whole)),
+          definition};
+}
+
+std::string_view resultWords(ResultCheck results) {
+  return spellings("results not checked", "results checked", "results WRONG")
+      .at(static_cast<std::size_t>(results));
+}
+
+}  // namespace
+
+std::vector<Figure> figuresOf(const DeviceStats& d) {
+  return {
+      {"Span", formatDuration(d.span),
+       formatCount(d.kernels + d.copies + d.memsets, "operation", "operations"),
+       "From the first operation's start to the last one's end."},
+      shareFigure("Kernel overlap", d.kernelOverlapShare(), d.kernelOverlap, d.kernelBusy, "no kernels",
+                  "Time with two or more kernels running, as a share of the time with any kernel running."),
+      shareFigure(
+          "Copy/kernel overlap", d.copyKernelOverlapShare(), d.copyKernelOverlap,
+          std::min(d.kernelBusy, d.copyBusy), d.copies == 0 ? "no copies" : "no kernels",
+          "Time with both a copy and a kernel running, as a share of the smaller of their busy times."),
+      shareFigure("GPU busy", d.busyShare(), d.busy, d.span, "no time",
+                  "Time with at least one kernel, copy or memset running, as a share of the span."),
+  };
+}
+
+std::vector<Figure> runFiguresOf(const Report& report) {
+  std::vector<Figure> figures;
+  const EventCalls& records = report.events.of(EventVerb::Record);
+  if (const EventCalls& calls = records.count > 0 ? records : report.events.of(EventVerb::Create);
+      calls.count > 0) {
+    figures.push_back({records.count > 0 ? "Events recorded" : "Events created", formatCount(calls.count),
+                       formatDuration(calls.mean()) + " a call",
+                       "The calls, and the mean time of one on the host, tracing included."});
+  }
+  const Timing& timing = report.timing;
+  if (const auto& time = timing.untraced) {
+    figures.push_back({"Untraced time", formatDuration(time->median),
+                       time->count == 1
+                           ? "one repeat"
+                           : fmt::format("{} – {}", formatDuration(time->least), formatDuration(time->most)),
+                       "The median repeat in a process without the tracer, from the first call until the GPU "
+                       "is idle, with the fastest and the slowest."});
+  }
+  if (const auto cost = timing.tracingCost()) {
+    figures.push_back(
+        {"Tracing cost", fmt::format("{:+.1f}%", *cost * 100), std::string(resultWords(timing.results)),
+         "How much longer the median repeat took with the tracer than without. Noise can make it negative."});
+  }
+  return figures;
+}
+
+std::string eventSentence(const EventSummary& events) {
+  constexpr auto kDone = spellings("created", "recorded", "waited for", "synced on", "destroyed");
+  std::vector<std::string> clauses;
+  for (std::size_t i = 0; i < kDone.size(); ++i) {
+    const EventCalls& calls = events.calls.at(i);
+    if (calls.count > 0)
+      clauses.push_back(fmt::format("{} {} at {} each", formatCount(calls.count), kDone.at(i),
+                                    formatDuration(calls.mean())));
+  }
+  return fmt::format("{}", fmt::join(clauses, ", "));
+}
+
+}  // namespace overlapse

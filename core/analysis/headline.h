@@ -1,0 +1,28 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "core/analysis/report.h"
+
+namespace overlapse {
+
+/// One number in words: "Kernel overlap", "97.2%", "2.91 ms of 2.99 ms".
+struct Figure {
+  std::string_view label;
+  std::string value;
+  std::string detail;
+  std::string_view definition;
+};
+
+/// Span, kernel overlap, copy/kernel overlap and busy share.
+std::vector<Figure> figuresOf(const DeviceStats& device);
+
+/// Events, the untraced time and the cost of tracing, as far as there are any.
+std::vector<Figure> runFiguresOf(const Report& report);
+
+/// "12 recorded at 1.10 µs each, 11 waited for at 900 ns each"; empty if there were no such calls.
+std::string eventSentence(const EventSummary& events);
+
+}  // namespace overlapse

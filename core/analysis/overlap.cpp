@@ -1,0 +1,100 @@
+#include "core/analysis/overlap.h"
+
+#include <map>
+
+namespace overlapse {
+namespace {
+
+/// The length of the union of intervals that come in order of start.
+struct Cover {
+  Nanos length{};
+  Nanos reach = Nanos::min();
+
+  void add(Interval time) {
+    length += std::max(time.end, reach) - std::max(time.start, reach);
+    reach = std::max(reach, time.end);
+  }
+};
+
+class Sweep {
+public:
+  void add(OperationKind kind, Interval time) {
+    first_ = std::min(first_, time.start);
+    anything_.add(time);
+    if (kind == OperationKind::Memset) {
+      ++stats_.memsets;
+      return;
+    }
+    kernelsOrCopies_.add(time);
+    if (kind == OperationKind::Copy) {
+      ++stats_.copies;
+      copies_.add(time);
+      return;
+    }
+    ++stats_.kernels;
+    // Earlier kernels all started no later, so between them they cover this one from its start to their
+    // reach.
+    if (kernels_.reach > time.start) twoKernels_.add({time.start, std::min(time.end, kernels_.reach)});
+    kernels_.add(time);
+  }
+
+  [[nodiscard]] bool empty() const { return first_ == Nanos::max(); }
+
+  [[nodiscard]] DeviceStats result(std::uint32_t id) const {
+    DeviceStats stats = stats_;
+    stats.id = id;
+    stats.span = anything_.reach - first_;
+    stats.busy = anything_.length;
+    stats.kernelBusy = kernels_.length;
+    stats.copyBusy = copies_.length;
+    stats.kernelOverlap = twoKernels_.length;
+    stats.copyKernelOverlap = kernels_.length + copies_.length - kernelsOrCopies_.length;
+    return stats;
+  }
+
+private:
+  DeviceStats stats_;
+  Nanos first_ = Nanos::max();
+  Cover anything_;
+  Cover kernels_;
+  Cover copies_;
+  Cover kernelsOrCopies_;
+  Cover twoKernels_;
+};
+
+std::optional<double> shareOf(Nanos part, Nanos whole) {
+  return whole > Nanos{} ? std::optional(ratio(part, whole)) : std::nullopt;
+}
+
+}  // namespace
+
+std::optional<double> DeviceStats::busyShare() const {
+  return shareOf(busy, span);
+}
+
+std::optional<double> DeviceStats::kernelOverlapShare() const {
+  return shareOf(kernelOverlap, kernelBusy);
+}
+
+std::optional<double> DeviceStats::copyKernelOverlapShare() const {
+  return shareOf(copyKernelOverlap, std::min(kernelBusy, copyBusy));
+}
+
+std::vector<DeviceStats> overlapOf(const Part& part) {
+  const Trace& trace = *part.trace;
+  std::map<std::uint32_t, Sweep> sweeps;
+  std::vector<Sweep*> sweepOfStream;
+  for (const Stream& stream : trace.streams) sweepOfStream.push_back(&sweeps[stream.device]);
+
+  for (const Row row : part.operations) {
+    sweepOfStream[number(trace.operations.info[row].stream)]->add(
+        trace.shapeOf(row).kind, trace.operations.time(row).clippedTo(part.window));
+  }
+  std::vector<DeviceStats> devices;
+  for (const auto& [id, sweep] : sweeps) {
+    if (!sweep.empty()) devices.push_back(sweep.result(id));
+  }
+  return devices;
+}
+
+}  // namespace overlapse

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+#include "core/analysis/part.h"
+
+namespace overlapse {
+
+/// docs/statistics.md defines each figure. A share is absent where there is nothing to take it of.
+struct DeviceStats {
+  std::uint32_t id = 0;
+  std::uint64_t kernels = 0;
+  std::uint64_t copies = 0;
+  std::uint64_t memsets = 0;
+  Nanos span{};
+  Nanos busy{};
+  Nanos kernelBusy{};
+  Nanos copyBusy{};
+  Nanos kernelOverlap{};
+  Nanos copyKernelOverlap{};
+
+  [[nodiscard]] std::optional<double> busyShare() const;
+  [[nodiscard]] std::optional<double> kernelOverlapShare() const;
+  [[nodiscard]] std::optional<double> copyKernelOverlapShare() const;
+
+  bool operator==(const DeviceStats&) const = default;
+};
+
+/// One entry for each device with operations in the part, by id. One pass, and no sorting.
+std::vector<DeviceStats> overlapOf(const Part& part);
+
+}  // namespace overlapse

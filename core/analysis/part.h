@@ -1,0 +1,39 @@
+#pragma once
+
+#include <memory>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "core/trace/trace.h"
+
+namespace overlapse {
+
+/// The piece of a trace that is being judged.
+struct Part {
+  std::shared_ptr<const Trace> trace;
+  std::string label;
+  /// Operations count as far as they lie in here.
+  Interval window;
+  /// Where host activity counts: sorted and apart.
+  std::vector<Interval> issued;
+  /// In order of start.
+  std::vector<Row> operations;
+  /// The instant that is shown as zero.
+  Nanos origin{};
+};
+
+Part wholePart(std::shared_ptr<const Trace> trace, std::string label);
+
+/// The operations issued inside any of the NVTX ranges, whole. The window runs from the first range's start
+/// to the later of their end and the operations'.
+Part rangePart(std::shared_ptr<const Trace> trace, std::span<const Row> ranges, std::string label);
+
+/// The ranges of that name, in order of start.
+std::vector<Row> rangesNamed(const Trace& trace, std::string_view name);
+
+/// What a part has within a stretch of time, cut off at its edges.
+Part sliceOf(const Part& part, Interval time, std::string label);
+
+}  // namespace overlapse

@@ -1,0 +1,98 @@
+#include "core/analysis/repeats.h"
+
+#include <algorithm>
+#include <numeric>
+#include <set>
+
+#include <fmt/format.h>
+
+namespace overlapse {
+namespace {
+
+[[noreturn]] void throwNoSuchRange(const Trace& trace, const std::string& name) {
+  constexpr std::size_t kMostListed = 12;
+  std::set<std::string> names;
+  for (const HostSpan& range : trace.ranges.info) {
+    if (names.size() < kMostListed) names.insert(printable(trace.names[range.name]));
+  }
+  throw InputError(
+      fmt::format(R"(There is no range "{}". This capture has {}.)", printable(name),
+                  names.empty() ? "no ranges" : fmt::format("\"{}\"", fmt::join(names, "\", \""))));
+}
+
+}  // namespace
+
+std::optional<Spread> spreadOf(std::vector<Nanos> values) {
+  if (values.empty()) return std::nullopt;
+  const auto middle = values.begin() + static_cast<std::ptrdiff_t>((values.size() - 1) / 2);
+  std::ranges::nth_element(values, middle);
+  const auto [least, most] = std::ranges::minmax(values);
+  return Spread{values.size(), least, *middle, most};
+}
+
+std::optional<double> Timing::tracingCost() const {
+  if (!traced || !untraced) return std::nullopt;
+  return ratio(traced->median - untraced->median, untraced->median);
+}
+
+Timing timingOf(const Capture& capture) {
+  Timing timing;
+  std::vector<Nanos> traced;
+  std::vector<Nanos> untraced;
+  for (const Run& run : capture.runs) {
+    for (const Repeat& repeat : run.repeats) (run.trace ? traced : untraced).push_back(repeat.wall);
+    timing.results = std::max(timing.results, run.results);
+  }
+  timing.traced = spreadOf(std::move(traced));
+  timing.untraced = spreadOf(std::move(untraced));
+  return timing;
+}
+
+Part PartChoice::collect() const {
+  return ranges.empty() ? wholePart(trace, label) : rangePart(trace, ranges, label);
+}
+
+PartChoices partChoicesOf(const Capture& capture) {
+  PartChoices choices;
+  std::vector<PartChoice> wholes;
+  for (const Run& run : capture.runs) {
+    if (!run.trace) continue;
+    wholes.push_back({"Whole run", run.trace});
+    if (!capture.scenario) continue;
+    for (const Row range : rangesNamed(*run.trace, kMeasuredRange))
+      choices.all.push_back({{}, run.trace, {range}});
+  }
+
+  if (const std::size_t repeats = choices.all.size(); repeats > 0) {
+    std::vector<std::size_t> order(repeats);
+    std::iota(order.begin(), order.end(), 0);
+    std::ranges::stable_sort(order, {}, [&](std::size_t i) {
+      return choices.all[i].trace->ranges.time(choices.all[i].ranges.front()).length();
+    });
+    choices.judged = order[(repeats - 1) / 2];
+    for (std::size_t i = 0; i < repeats; ++i) {
+      choices.all[i].label = fmt::format("Repeat {} of {}{}", i + 1, repeats,
+                                         i == choices.judged && repeats > 1 ? " (median)" : "");
+    }
+  }
+  for (std::size_t i = 0; i < wholes.size(); ++i) {
+    if (wholes.size() > 1) wholes[i].label += fmt::format(" {} of {}", i + 1, wholes.size());
+    choices.all.push_back(wholes[i]);
+  }
+  return choices;
+}
+
+std::optional<Part> judgedPart(const Capture& capture, const std::optional<std::string>& range) {
+  const auto [all, judged] = partChoicesOf(capture);
+  if (all.empty()) {
+    if (range) throw InputError("This capture has no timeline, and so no ranges.");
+    return std::nullopt;
+  }
+  if (!range) return all[judged].collect();
+  const auto& trace = all[judged].trace;
+  const auto rows = rangesNamed(*trace, *range);
+  if (rows.empty()) throwNoSuchRange(*trace, *range);
+  return rangePart(trace, rows, fmt::format("Range “{}”", *range));
+}
+
+}  // namespace overlapse

@@ -1,0 +1,25 @@
+#include "core/analysis/report.h"
+
+#include <fmt/core.h>
+
+#include "core/base/units.h"
+
+namespace overlapse {
+
+Report reportOn(const Capture& capture, std::optional<Part> part) {
+  Report report{.timing = timingOf(capture), .notes = capture.notes};
+  if (part) {
+    report.devices = overlapOf(*part);
+    report.events = summariseEvents(*part);
+    if (const auto dropped = part->trace->dropped; dropped > 0) {
+      report.notes.push_back(
+          {Severity::Warning,
+           fmt::format("CUPTI dropped {} or left them without times, so the timeline has gaps.",
+                       formatCount(dropped, "record", "records"))});
+    }
+  }
+  report.part = std::move(part);
+  return report;
+}
+
+}  // namespace overlapse

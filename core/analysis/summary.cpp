@@ -1,0 +1,109 @@
+#include "core/analysis/summary.h"
+
+#include <algorithm>
+
+namespace overlapse {
+namespace {
+
+/// Calls the visitor for each call that the part's host activity touches.
+template <typename Visit>
+void forEachCall(const Part& part, const Visit& visit) {
+  const Trace& trace = *part.trace;
+  for (Lane rest : trace.callLanes.lanes) {
+    for (const Interval& time : part.issued) {
+      const Lane rows = rowsTouching(trace.calls, rest, time);
+      for (Row row = rows.first; row < rows.last; ++row) visit(row);
+      rest.first = std::max(rest.first, rows.last);
+    }
+  }
+}
+
+// Thousands of long spans side by side could add up to more than an int64 holds.
+Nanos saturatingSum(Nanos a, Nanos b) {
+  return a + std::min(b, Nanos::max() - a);
+}
+
+class Tally {
+public:
+  explicit Tally(const Trace& trace) : entries_(trace.names.size()), durations_(trace.names.size()) {}
+
+  void add(Item item, NameId name, Nanos duration, std::optional<std::uint64_t> bytes) {
+    NameSummary& entry = entries_[number(name)];
+    auto& durations = durations_[number(name)];
+    if (durations.empty() || duration > entry.durations.most) {
+      entry.longest = item;
+      entry.durations.most = duration;
+    }
+    entry.total = saturatingSum(entry.total, duration);
+    if (bytes) entry.bytes = entry.bytes.value_or(0) + *bytes;
+    durations.push_back(duration);
+  }
+
+  void moveTo(std::vector<NameSummary>& summaries) && {
+    const auto first = std::ssize(summaries);
+    for (std::uint32_t i = 0; i < entries_.size(); ++i) {
+      if (const auto spread = spreadOf(std::move(durations_[i]))) {
+        summaries.push_back({NameId{i}, entries_[i].longest, entries_[i].total, *spread, entries_[i].bytes});
+      }
+    }
+    std::stable_sort(summaries.begin() + first, summaries.end(),
+                     [](const auto& a, const auto& b) { return a.total > b.total; });
+  }
+
+private:
+  std::vector<NameSummary> entries_;
+  std::vector<std::vector<Nanos>> durations_;
+};
+
+std::optional<EventVerb> eventVerbOf(std::string_view call) {
+  constexpr auto kStems =
+      spellings("EventCreate", "EventRecord", "StreamWaitEvent", "EventSynchronize", "EventDestroy");
+  if (!call.starts_with("cu")) return std::nullopt;
+  call.remove_prefix(call.starts_with("cuda") ? 4 : 2);
+  for (std::size_t i = 0; i < kStems.size(); ++i) {
+    if (call.starts_with(kStems.at(i))) return static_cast<EventVerb>(i);
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+std::string_view kindLabel(const Trace& trace, Item item) {
+  return item.kind == SpanKind::Operation ? spell(trace.shapeOf(item.row).kind) : "call";
+}
+
+std::vector<NameSummary> summariseNames(const Part& part) {
+  const Trace& trace = *part.trace;
+  std::vector<NameSummary> summaries;
+  Tally operations(trace);
+  for (const Row row : part.operations) {
+    const Shape& shape = trace.shapeOf(row);
+    operations.add({SpanKind::Operation, row}, shape.name, trace.operations.time(row).length(), shape.bytes);
+  }
+  std::move(operations).moveTo(summaries);
+  Tally calls(trace);
+  forEachCall(part, [&](Row row) {
+    calls.add({SpanKind::Call, row}, trace.calls.info[row].name, trace.calls.time(row).length(), {});
+  });
+  std::move(calls).moveTo(summaries);
+  return summaries;
+}
+
+EventSummary summariseEvents(const Part& part) {
+  const Trace& trace = *part.trace;
+  std::vector<std::optional<EventVerb>> verbs;
+  for (const std::string& name : trace.names) verbs.push_back(eventVerbOf(name));
+
+  EventSummary summary;
+  if (std::ranges::none_of(verbs, [](const auto& verb) { return verb.has_value(); })) return summary;
+  forEachCall(part, [&](Row row) {
+    if (const auto verb = verbs[number(trace.calls.info[row].name)]) {
+      EventCalls& calls = summary.calls.at(static_cast<std::size_t>(*verb));
+      ++calls.count;
+      calls.total = saturatingSum(calls.total, trace.calls.time(row).length());
+    }
+  });
+  return summary;
+}
+
+}  // namespace overlapse

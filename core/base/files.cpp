@@ -1,0 +1,139 @@
+#include "core/base/files.h"
+
+#include <cerrno>
+#include <random>
+#include <system_error>
+
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include "core/base/error.h"
+#include "core/base/units.h"
+
+namespace overlapse {
+namespace {
+
+std::string lastSystemError() {
+  return std::generic_category().message(errno);
+}
+
+std::string uniqueName() {
+  std::random_device random;
+  return fmt::format("overlapse-{:08x}{:08x}", random(), random());
+}
+
+}  // namespace
+
+std::ifstream openInput(const fs::path& path) {
+  std::error_code error;
+  const auto status = fs::status(path, error);
+  if (error) throw InputError(fmt::format("Cannot open {}: {}.", path.string(), error.message()));
+  if (!fs::is_regular_file(status))
+    throw InputError(fmt::format("Cannot open {}: it is not a file.", path.string()));
+  std::ifstream input(path, std::ios::binary);
+  if (!input) throw InputError(fmt::format("Cannot open {}: {}.", path.string(), lastSystemError()));
+  return input;
+}
+
+std::string readFile(const fs::path& path, std::uint64_t limit) {
+  auto input = openInput(path);
+  if (const auto size = fs::file_size(path); size > limit) {
+    throw InputError(fmt::format("{} is {}, but a file of this kind can be {} at most.", path.string(),
+                                 formatBytes(size), formatBytes(limit)));
+  }
+  return {std::istreambuf_iterator<char>(input), {}};
+}
+
+OutputFile::OutputFile(const fs::path& path, fs::path shownAs)
+    : shownAs_(std::move(shownAs)), file_(std::fopen(path.c_str(), "wbxe")) {
+  if (!file_) fail();
+}
+
+void OutputFile::Closer::operator()(std::FILE* file) const {
+  // A caller who needs to know that the bytes arrived has flushed.
+  static_cast<void>(std::fclose(file));
+}
+
+void OutputFile::write(std::string_view bytes) {
+  if (!bytes.empty() && std::fwrite(bytes.data(), 1, bytes.size(), file_.get()) != bytes.size()) fail();
+}
+
+void OutputFile::flush() {
+  if (std::fflush(file_.get()) != 0) fail();
+}
+
+void OutputFile::sync() {
+  flush();
+  if (fsync(fileno(file_.get())) != 0) fail();
+}
+
+void OutputFile::fail() const {
+  const auto cause = lastSystemError();
+  throw RunError(fmt::format("Cannot write {}: {}.", shownAs_.string(), cause));
+}
+
+void requireWritable(const fs::path& path) {
+  const auto refuse = [&](std::string_view cause) {
+    throw InputError(fmt::format("Cannot write {}: {}.", path.string(), cause));
+  };
+  std::error_code error;
+  const auto target = fs::weakly_canonical(fs::absolute(path), error);
+  if (error) refuse(error.message());
+  if (!fs::is_directory(target.parent_path())) refuse("its folder does not exist");
+  if (access(target.parent_path().c_str(), W_OK) != 0) refuse(lastSystemError());
+  if (!fs::exists(target)) return;
+  if (!fs::is_regular_file(target)) refuse("something other than a file has that name");
+  if (access(target.c_str(), W_OK) != 0) refuse(lastSystemError());
+}
+
+void requireApart(const fs::path& input, const fs::path& output) {
+  std::error_code missing;
+  if (fs::equivalent(input, output, missing)) {
+    throw InputError(
+        fmt::format("{} is both read and written here. Give the output another name.", input.string()));
+  }
+}
+
+void replaceFile(const fs::path& path, const std::function<void(OutputFile&)>& write) {
+  requireWritable(path);
+  const auto target = fs::weakly_canonical(fs::absolute(path));  // A link keeps pointing at the file.
+  const auto temporary = target.parent_path() / ("." + uniqueName());
+  std::error_code ignored;
+  try {
+    {
+      OutputFile file(temporary, path);
+      if (fs::exists(target)) fs::permissions(temporary, fs::status(target).permissions(), ignored);
+      write(file);
+      file.sync();
+    }
+    std::error_code error;
+    fs::rename(temporary, target, error);
+    if (error) throw RunError(fmt::format("Cannot write {}: {}.", path.string(), error.message()));
+  } catch (...) {
+    fs::remove(temporary, ignored);
+    throw;
+  }
+}
+
+void replaceFile(const fs::path& path, std::string_view bytes) {
+  replaceFile(path, [&](OutputFile& file) { file.write(bytes); });
+}
+
+TemporaryFolder::TemporaryFolder() {
+  std::error_code error;
+  path_ = fs::temp_directory_path(error) / uniqueName();
+  if (!error) fs::create_directory(path_, error);
+  if (!error) fs::permissions(path_, fs::perms::owner_all, error);
+  if (error) {
+    throw RunError(
+        fmt::format("Cannot make a temporary folder: {}. Free some space, or set TMPDIR to another folder.",
+                    error.message()));
+  }
+}
+
+TemporaryFolder::~TemporaryFolder() {
+  std::error_code ignored;
+  fs::remove_all(path_, ignored);
+}
+
+}  // namespace overlapse

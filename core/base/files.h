@@ -1,0 +1,69 @@
+#pragma once
+
+#include <cstdint>
+#include <cstdio>
+#include <filesystem>
+#include <fstream>
+#include <functional>
+#include <memory>
+#include <string>
+#include <string_view>
+
+namespace overlapse {
+
+namespace fs = std::filesystem;
+
+/// Opens a regular file for reading bytes, or throws InputError.
+std::ifstream openInput(const fs::path& path);
+
+/// The whole of a file of at most `limit` bytes, or throws InputError.
+std::string readFile(const fs::path& path, std::uint64_t limit);
+
+/// A new file in which every write is checked. Failures throw RunError.
+class OutputFile {
+public:
+  /// Messages call the file `shownAs`, so that they need not name a temporary.
+  OutputFile(const fs::path& path, fs::path shownAs);
+
+  void write(std::string_view bytes);
+  /// Hands what was written to the system, where it outlives this process.
+  void flush();
+  /// Waits until what was written is on the disk.
+  void sync();
+
+private:
+  struct Closer {
+    void operator()(std::FILE* file) const;
+  };
+
+  [[noreturn]] void fail() const;
+
+  fs::path shownAs_;
+  std::unique_ptr<std::FILE, Closer> file_;
+};
+
+/// Throws InputError unless replaceFile could put a file at `path`.
+void requireWritable(const fs::path& path);
+
+/// Throws InputError if writing `output` would replace `input`.
+void requireApart(const fs::path& input, const fs::path& output);
+
+/// Writes beside `path` and renames, so that a failure at any point leaves the old file as it was.
+void replaceFile(const fs::path& path, const std::function<void(OutputFile&)>& write);
+void replaceFile(const fs::path& path, std::string_view bytes);
+
+/// A private folder that is removed with its contents.
+class TemporaryFolder {
+public:
+  TemporaryFolder();
+  ~TemporaryFolder();
+  TemporaryFolder(const TemporaryFolder&) = delete;
+  TemporaryFolder& operator=(const TemporaryFolder&) = delete;
+
+  [[nodiscard]] const fs::path& path() const { return path_; }
+
+private:
+  fs::path path_;
+};
+
+}  // namespace overlapse

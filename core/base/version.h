@@ -1,0 +1,9 @@
+#pragma once
+
+#include <string_view>
+
+namespace overlapse {
+
+std::string_view version();
+
+}  // namespace overlapse

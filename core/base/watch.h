@@ -1,0 +1,25 @@
+#pragma once
+
+#include <functional>
+#include <stop_token>
+#include <string_view>
+
+#include "core/base/error.h"
+
+namespace overlapse {
+
+/// Lets a caller follow long work and stop it. A default Watch does neither.
+struct Watch {
+  std::stop_token stop;
+  std::function<void(double fraction, std::string_view activity)> progress;
+
+  void throwIfStopped() const {
+    if (stop.stop_requested()) throw Cancelled();
+  }
+
+  void report(double fraction, std::string_view activity) const {
+    if (progress) progress(fraction, activity);
+  }
+};
+
+}  // namespace overlapse

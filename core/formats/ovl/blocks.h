@@ -1,0 +1,94 @@
+#pragma once
+
+#include <cstdint>
+#include <fstream>
+#include <stdexcept>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "core/base/files.h"
+#include "core/base/units.h"
+
+// The container that capture files and the tracer's spools share. docs/formats.md gives the layout.
+namespace overlapse::ovl {
+
+inline constexpr std::uint32_t kVersion = 1;
+inline constexpr std::uint64_t kMaxBlockBytes = 64 * kMiB;
+inline constexpr std::uint32_t kMaxBlockRows = 1U << 16U;
+
+constexpr std::uint32_t fourLetters(std::string_view letters) {
+  std::uint32_t code = 0;
+  for (std::size_t i = 0; i < 4; ++i)
+    code |= std::uint32_t{static_cast<unsigned char>(letters[i])} << (8 * i);
+  return code;
+}
+
+/// A reader skips tags that it does not know.
+enum class Tag : std::uint32_t {
+  Info = fourLetters("INFO"),
+  Run = fourLetters("RUN "),
+  Names = fourLetters("NAME"),
+  Shapes = fourLetters("SHAP"),
+  Streams = fourLetters("STRM"),
+  Threads = fourLetters("THRD"),
+  Operations = fourLetters("OPER"),
+  Calls = fourLetters("CALL"),
+  Ranges = fourLetters("RANG"),
+  Overheads = fourLetters("OVHD"),
+  Syncs = fourLetters("SYNC"),
+  Dropped = fourLetters("DROP"),
+  End = fourLetters("END "),
+};
+
+/// Content that no writer produces. The message completes "FILE is damaged: ".
+struct Damage : std::runtime_error {
+  using std::runtime_error::runtime_error;
+};
+
+struct Block {
+  Tag tag = Tag::End;
+  std::uint32_t rows = 0;
+  std::uint32_t storedSize = 0;
+  std::uint32_t rawSize = 0;
+  std::uint32_t checksum = 0;
+  std::uint64_t offset = 0;  ///< Of the payload, in the file.
+};
+
+class BlockWriter {
+public:
+  /// Writes the file's header.
+  explicit BlockWriter(OutputFile& file);
+
+  void write(Tag tag, std::uint32_t rows, std::string_view payload);
+
+private:
+  OutputFile* file_;
+  std::string stored_;
+};
+
+class BlockReader {
+public:
+  /// Lists the whole blocks. Throws InputError for a foreign or newer file, and Damage.
+  explicit BlockReader(const fs::path& path);
+
+  [[nodiscard]] const std::vector<Block>& blocks() const { return blocks_; }
+  /// Whether the writer got as far as the End block.
+  [[nodiscard]] bool finished() const { return !blocks_.empty() && blocks_.back().tag == Tag::End; }
+
+  /// Valid until the next call. Throws Damage.
+  std::string_view payload(const Block& block);
+
+private:
+  std::string_view read(std::uint64_t offset, std::size_t size);
+
+  std::ifstream input_;
+  std::vector<Block> blocks_;
+  std::string stored_;
+  std::string raw_;
+};
+
+/// Whether the file begins as a capture does.
+bool hasSignature(const fs::path& path);
+
+}  // namespace overlapse::ovl

@@ -1,0 +1,59 @@
+#include "core/formats/json.h"
+#include "core/formats/stats_keys.h"
+#include "core/formats/stats_output.h"
+
+namespace overlapse {
+namespace {
+
+Json deviceJson(const DeviceStats& device) {
+  Json json{{"id", device.id}};
+  for (const auto& [key, figure] : keyedFigures(device)) json[key] = figure;
+  for (const auto& [key, share] : keyedShares(device)) json[key] = share ? Json(*share) : Json();
+  return json;
+}
+
+Json spreadJson(const std::optional<Spread>& spread) {
+  if (!spread) return {};
+  return {{"repeats", spread->count},
+          {"min_ns", spread->least.count()},
+          {"median_ns", spread->median.count()},
+          {"max_ns", spread->most.count()}};
+}
+
+Json timingJson(const Timing& timing) {
+  const auto cost = timing.tracingCost();
+  return {{"traced", spreadJson(timing.traced)},
+          {"untraced", spreadJson(timing.untraced)},
+          {"tracing_cost", cost ? Json(*cost) : Json()},
+          {"results", spell(timing.results)}};
+}
+
+Json eventsJson(const EventSummary& events) {
+  Json json;
+  for (std::size_t i = 0; i < events.calls.size(); ++i) {
+    json[std::string(kSpellings<EventVerb>.at(i))] = {{"calls", events.calls.at(i).count},
+                                                      {"total_ns", events.calls.at(i).total.count()}};
+  }
+  return json;
+}
+
+}  // namespace
+
+std::string statsJson(const Capture& capture, const Report& report) {
+  const auto& part = report.part;
+  Json json{{"title", capture.title},
+            {"recorded_at", capture.recordedAt},
+            {"complete", capture.complete},
+            {"notes", toJson(report.notes)},
+            {"platform", toJson(capture.platform)},
+            {"part", part ? Json(part->label) : Json()},
+            {"window_ns", part ? Json(part->window.length().count()) : Json()},
+            {"dropped_records", part ? Json(part->trace->dropped) : Json()},
+            {"devices", Json::array()},
+            {"events", part ? eventsJson(report.events) : Json()},
+            {"timing", timingJson(report.timing)}};
+  for (const DeviceStats& device : report.devices) json["devices"].push_back(deviceJson(device));
+  return toText(json, 2) + "\n";
+}
+
+}  // namespace overlapse

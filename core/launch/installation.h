@@ -1,0 +1,21 @@
+#pragma once
+
+#include "core/base/files.h"
+
+namespace overlapse {
+
+/// Where the parts of Overlapse lie. Those that were not built are simply not there.
+struct Installation {
+  fs::path runner;
+  fs::path tracer;
+  fs::path gui;
+  fs::path presets;
+  fs::path recordings;
+
+  /// `prefix` holds bin/, lib/ and share/.
+  static Installation at(const fs::path& prefix);
+  /// The one that this program belongs to, wherever it was moved.
+  static Installation current();
+};
+
+}  // namespace overlapse

@@ -1,0 +1,86 @@
+#include "core/launch/messages.h"
+
+#include "core/base/overloaded.h"
+#include "core/formats/json.h"
+
+namespace overlapse {
+namespace {
+
+template <typename Value>
+Json orNull(const std::optional<Value>& value) {
+  return value ? Json(*value) : Json();
+}
+
+template <typename Value>
+std::optional<Value> unlessNull(const Json& json) {
+  return json.is_null() ? std::nullopt : std::optional(json.get<Value>());
+}
+
+Json machineJson(const Machine& machine) {
+  const Capacity& capacity = machine.capacity;
+  return {{"is", "machine"},
+          {"platform", toJson(machine.platform)},
+          {"device", capacity.device},
+          {"free_bytes", capacity.freeDeviceBytes},
+          {"shared_per_block", capacity.sharedPerBlock},
+          {"highest_priority", capacity.highestPriority},
+          {"threads_per_block", capacity.threadsPerBlock},
+          {"other_processes", orNull(machine.otherProcesses)},
+          {"cannot_trace", orNull(machine.cannotTrace)}};
+}
+
+Machine machineFrom(const Json& json) {
+  return {.platform = platformFromJson(json.at("platform")),
+          .capacity = {.device = json.at("device"),
+                       .freeDeviceBytes = json.at("free_bytes"),
+                       .sharedPerBlock = json.at("shared_per_block"),
+                       .highestPriority = json.at("highest_priority"),
+                       .threadsPerBlock =
+                           json.at("threads_per_block").get<decltype(Capacity::threadsPerBlock)>()},
+          .otherProcesses = unlessNull<std::uint32_t>(json.at("other_processes")),
+          .cannotTrace = unlessNull<std::string>(json.at("cannot_trace"))};
+}
+
+std::optional<Message> messageFrom(const Json& json) {
+  const std::string kind = json.at("is");
+  if (kind == "machine") return machineFrom(json);
+  if (kind == "warmed-up") return message::WarmedUp{};
+  if (kind == "repeat")
+    return Repeat{Nanos(json.at("wall_ns").get<std::int64_t>()),
+                  Nanos(json.at("issue_ns").get<std::int64_t>())};
+  if (kind == "failed") return message::Failed{json.at("reason")};
+  if (kind != "finished") return std::nullopt;
+  return message::Finished{
+      fromSpelling<ResultCheck>(json.at("results").get<std::string>()).value_or(ResultCheck::NotChecked),
+      unlessNull<std::uint32_t>(json.at("other_processes"))};
+}
+
+}  // namespace
+
+std::string toLine(const Message& message) {
+  return toText(std::visit(
+      Overloaded{
+          [](const Machine& m) { return machineJson(m); },
+          [](const message::WarmedUp&) { return Json{{"is", "warmed-up"}}; },
+          [](const Repeat& m) {
+            return Json{{"is", "repeat"}, {"wall_ns", m.wall.count()}, {"issue_ns", m.issue.count()}};
+          },
+          [](const message::Finished& m) {
+            return Json{{"is", "finished"},
+                        {"results", spell(m.results)},
+                        {"other_processes", orNull(m.otherProcesses)}};
+          },
+          [](const message::Failed& m) { return Json{{"is", "failed"}, {"reason", m.reason}}; },
+      },
+      message));
+}
+
+std::optional<Message> parseLine(std::string_view line) {
+  try {
+    return messageFrom(parseJson(line));
+  } catch (const Json::exception&) {
+    return std::nullopt;
+  }
+}
+
+}  // namespace overlapse

@@ -1,0 +1,15 @@
+#pragma once
+
+#include <cstdint>
+
+#include "core/base/watch.h"
+#include "core/launch/installation.h"
+#include "core/launch/machine.h"
+
+namespace overlapse {
+
+/// Asks a runner process of its own, since looking at a kernel loads it, which a measured run must not do.
+/// Throws NoGpuError with what is missing, and InputError if there are GPUs but not this one.
+Machine probeMachine(const Installation& installation, std::uint32_t device, const Watch& watch = {});
+
+}  // namespace overlapse

@@ -1,0 +1,44 @@
+#pragma once
+
+#include <chrono>
+#include <cstdint>
+#include <functional>
+#include <map>
+#include <stop_token>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "core/base/files.h"
+
+namespace overlapse {
+
+struct Command {
+  fs::path program;
+  std::vector<std::string> arguments;
+  /// Set on top of this process's environment.
+  std::map<std::string, std::string> variables;
+};
+
+struct Ending {
+  enum class Kind : std::uint8_t { Exited, Killed, Cancelled, TimedOut };
+
+  Kind kind = Kind::Exited;
+  int code = 0;  ///< The exit status, or the signal that killed it.
+
+  [[nodiscard]] bool succeeded() const { return kind == Kind::Exited && code == 0; }
+  /// Completes "The runner ", as in "was killed by signal 9".
+  [[nodiscard]] std::string describe() const;
+};
+
+using Deadline = std::chrono::steady_clock::time_point;
+
+/// Runs the command to its end and hands over each line of its output and errors. A stop or the deadline
+/// ends it with all its children. Throws RunError if it cannot be started.
+Ending runProcess(const Command& command, const std::function<void(std::string_view line)>& onLine,
+                  const std::stop_token& stop = {}, Deadline deadline = Deadline::max());
+
+/// The environment that the command would get.
+std::map<std::string, std::string> environmentOf(const Command& command);
+
+}  // namespace overlapse

@@ -1,0 +1,14 @@
+#pragma once
+
+#include <string_view>
+
+// What the tracer and its launcher agree on.
+namespace overlapse {
+
+/// Names the folder in which each traced process keeps a spool: record blocks, closed by an End block.
+inline constexpr const char* kSpoolVariable = "OVERLAPSE_SPOOL";
+
+/// Begins each line that the tracer writes to standard error. It writes only when something is wrong.
+inline constexpr std::string_view kTracerPrefix = "overlapse-tracer: ";
+
+}  // namespace overlapse

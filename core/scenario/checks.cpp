@@ -1,0 +1,188 @@
+#include "core/scenario/checks.h"
+
+#include <algorithm>
+#include <utility>
+
+#include <fmt/core.h>
+
+#include "core/base/overloaded.h"
+#include "core/scenario/plan.h"
+
+namespace overlapse {
+namespace {
+
+using Problems = std::vector<Problem>;
+
+constexpr std::uint32_t kCudaThreadsPerBlock = 1024;
+// Below this, shrinking would change what a scenario is about.
+constexpr std::uint64_t kFewestShrunkElements = kMiB;
+
+std::uint64_t usableDeviceBytes(const Capacity& capacity) {
+  return capacity.freeDeviceBytes - std::min(capacity.freeDeviceBytes, kDeviceMargin);
+}
+
+std::optional<Problem> checkLaunch(std::size_t index, const step::Launch& launch, Kernel kernel,
+                                   const std::optional<Capacity>& capacity) {
+  const auto problem = [&](std::string_view key, std::string message) {
+    return Problem{stepField(index, key), std::move(message)};
+  };
+  const std::uint32_t threads =
+      capacity ? capacity->threadsPerBlock.at(static_cast<std::size_t>(kernel)) : kCudaThreadsPerBlock;
+  if (launch.block > threads) {
+    return problem(
+        "block",
+        fmt::format("block = {}, but {} allows {} threads a block{}. Use smaller blocks, and more of them.",
+                    launch.block, capacity ? "this GPU" : "CUDA", threads,
+                    threads < kCudaThreadsPerBlock ? fmt::format(" of {}", spell(kernel)) : ""));
+  }
+  const LaunchSize size = sizeOf(launch, kernel);
+  if (size.grid > kMaxGrid) {
+    return problem(
+        "elements",
+        fmt::format(
+            "A thread for each element takes {} blocks, but CUDA allows {}. Raise block, or set grid.",
+            formatCount(size.grid), formatCount(kMaxGrid)));
+  }
+  if (capacity && size.shared > capacity->sharedPerBlock) {
+    return problem("shared", fmt::format("shared = {}, but this GPU allows {} a block. Lower it.",
+                                         formatBytes(size.shared), formatBytes(capacity->sharedPerBlock)));
+  }
+  if (kernel == Kernel::Shared && size.shared < launch.block * sizeof(float)) {
+    return problem(
+        "shared",
+        fmt::format("shared = {}, but the shared kernel needs 4 bytes a thread. Raise it to {} or more.",
+                    formatBytes(size.shared), formatBytes(launch.block * sizeof(float))));
+  }
+  return std::nullopt;
+}
+
+void checkSteps(const Scenario& scenario, const std::optional<Capacity>& capacity, Problems& problems) {
+  for (std::size_t i = 0; i < scenario.steps.size(); ++i) {
+    const auto requireRecord = [&](const std::string& name) {
+      const bool recorded = std::ranges::any_of(scenario.steps, [&](const Step& step) {
+        const auto* record = std::get_if<step::RecordEvent>(&step.work);
+        return record != nullptr && record->event == name;
+      });
+      if (recorded) return;
+      problems.push_back(
+          {stepField(i, "event"),
+           fmt::format("No step records the event \"{}\". Add a record-event step with that name.",
+                       printable(name))});
+    };
+    const auto checkMix = [&](const step::Launch& launch) {
+      for (const Kernel kernel : launch.kernels) {
+        if (auto problem = checkLaunch(i, launch, kernel, capacity)) {
+          problems.push_back(std::move(*problem));
+          return;
+        }
+      }
+    };
+    std::visit(
+        Overloaded{[&](const step::Launch& launch) { checkMix(launch); },
+                   [&](const step::WaitEvent& wait) { requireRecord(wait.event); },
+                   [&](const step::SyncEvent& sync) { requireRecord(sync.event); }, [](const auto&) {}},
+        scenario.steps[i].work);
+  }
+}
+
+enum class Side : std::uint8_t { Device, Host };
+
+/// The field that asks for the most memory on that side, which is the one to lower.
+std::string hungriestField(const Scenario& scenario, Side side) {
+  std::uint64_t most = 0;
+  std::string field;
+  for (std::size_t i = 0; i < scenario.steps.size(); ++i) {
+    const auto consider = [&](bool onThisSide, std::uint64_t bytes, std::string_view key) {
+      if (!onThisSide || bytes <= most) return;
+      most = bytes;
+      field = stepField(i, key);
+    };
+    const bool device = side == Side::Device;
+    std::visit(Overloaded{[&](const step::Launch& s) {
+                            for (const Kernel kernel : s.kernels) {
+                              consider(device, sizeOf(s, kernel).elements * sizeof(float),
+                                       s.elements ? "elements" : "grid");
+                            }
+                          },
+                          [&](const step::Copy& s) {
+                            consider(device || s.direction != Direction::OnDevice, s.size, "size");
+                          },
+                          [&](const step::Memset& s) { consider(device, s.size, "size"); },
+                          [&](const step::Allocate& s) {
+                            consider(device == (s.memory == AllocatedMemory::Device), s.size, "size");
+                          },
+                          [](const auto&) {}},
+               scenario.steps[i].work);
+  }
+  return field;
+}
+
+void checkMemory(const Scenario& scenario, const Plan& plan, const Capacity& capacity, Problems& problems) {
+  const auto tooMuch = [&](Side side, const std::string& shortage) {
+    const std::string field = hungriestField(scenario, side);
+    problems.push_back({field, fmt::format("The scenario needs {}. Lower {} here, or use fewer streams.",
+                                           shortage, field.substr(field.rfind('.') + 1))});
+  };
+  if (plan.deviceBytes > usableDeviceBytes(capacity)) {
+    tooMuch(Side::Device, fmt::format("{} of device memory, but this GPU has {} free, less a margin of {}",
+                                      formatBytes(plan.deviceBytes), formatBytes(capacity.freeDeviceBytes),
+                                      formatBytes(kDeviceMargin)));
+  }
+  // Pinned memory cannot be swapped out, so taking the last of it would stall the whole machine.
+  if (capacity.freeHostBytes && plan.hostBytes > *capacity.freeHostBytes / 10 * 9) {
+    tooMuch(Side::Host,
+            fmt::format("{} of host memory, but may take 90% of the {} that this machine has free",
+                        formatBytes(plan.hostBytes), formatBytes(*capacity.freeHostBytes)));
+  }
+}
+
+void checkPriorities(const Scenario& scenario, const Capacity& capacity, Problems& problems) {
+  for (const std::int32_t priority : scenario.streams.priorities) {
+    if (priority <= 0 && priority >= capacity.highestPriority) continue;
+    problems.push_back({"streams.priorities",
+                        fmt::format("priorities has {}, but this GPU's go from 0 (lowest) to {} (highest).",
+                                    priority, capacity.highestPriority)});
+    return;
+  }
+}
+
+}  // namespace
+
+std::vector<Problem> checkScenario(const Scenario& scenario, const std::optional<Capacity>& capacity) {
+  if (scenario.steps.empty())
+    return {{"steps", "The scenario has no steps. Add a kernel, a copy or another step."}};
+  const Scenario sized = capacity ? shrunkToFit(scenario, *capacity) : scenario;
+  Problems problems;
+  checkSteps(sized, capacity, problems);
+  if (capacity) checkPriorities(sized, *capacity, problems);
+  if (!problems.empty()) return problems;
+
+  const Plan plan = planOf(sized);
+  if (!plan.problems.empty()) return plan.problems;
+  const std::uint64_t passes =
+      std::uint64_t{sized.repeats} + (std::uint64_t{sized.warmup} * (sized.cold ? sized.repeats : 1));
+  if (plan.actions.size() * passes > kMaxCallsPerRun) {
+    problems.push_back(
+        {"repeats",
+         fmt::format("The run would trace {} calls, but {} is the most. Lower repeats, warmup or rounds.",
+                     formatCount(plan.actions.size() * passes), formatCount(kMaxCallsPerRun))});
+  }
+  if (capacity) checkMemory(sized, plan, *capacity, problems);
+  return problems;
+}
+
+Scenario shrunkToFit(Scenario scenario, const Capacity& capacity) {
+  std::vector<std::uint64_t*> sizes;
+  for (Step& step : scenario.steps) {
+    auto* launch = std::get_if<step::Launch>(&step.work);
+    if (launch != nullptr && std::exchange(launch->shrinkToFit, false) && launch->elements)
+      sizes.push_back(&*launch->elements);
+  }
+  while (!sizes.empty() && planOf(scenario).deviceBytes > usableDeviceBytes(capacity)) {
+    std::erase_if(sizes, [](const std::uint64_t* elements) { return *elements / 2 < kFewestShrunkElements; });
+    for (std::uint64_t* elements : sizes) *elements /= 2;
+  }
+  return scenario;
+}
+
+}  // namespace overlapse

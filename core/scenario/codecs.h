@@ -1,0 +1,119 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include <fmt/format.h>
+
+#include "core/base/error.h"
+#include "core/base/spelling.h"
+#include "core/base/units.h"
+#include "core/scenario/field.h"
+
+// A codec turns one kind of value into text and back; field() makes a Field of a codec and a member.
+namespace overlapse::codec {
+
+template <typename Value>
+struct Codec {
+  std::function<Value(std::string_view)> parse;
+  std::function<std::string(const Value&)> print;
+  Field::Form form = Field::Form::Value;
+  std::vector<std::string> choices;
+  std::string_view whenEmpty;
+};
+
+template <typename Value, typename Parse, typename Show>
+auto within(Value least, Value most, Parse parse, Show show) {
+  return [=](std::string_view text) {
+    const auto value = parse(text);
+    if (value < least || value > most)
+      throw InputError(fmt::format("it must be from {} to {}", show(least), show(most)));
+    return static_cast<Value>(value);
+  };
+}
+
+template <typename Integer>
+Codec<Integer> count(Integer least, Integer most) {
+  return {within(least, most, parseCount, [](std::uint64_t n) { return formatCount(n); }), exactCount};
+}
+
+inline Codec<std::uint64_t> bytes(std::uint64_t least, std::uint64_t most) {
+  return {within(least, most, parseBytes, formatBytes), exactBytes};
+}
+
+inline Codec<Nanos> duration(Nanos least, Nanos most) {
+  return {within(least, most, parseDuration, exactDuration), exactDuration};
+}
+
+inline Codec<std::string> text() {
+  return {[](std::string_view value) { return std::string(value); },
+          [](const std::string& value) { return value; }, Field::Form::Text};
+}
+
+inline Codec<bool> flag() {
+  const auto parse = [](std::string_view word) {
+    if (equalIgnoringCase(word, "true") || word == "1") return true;
+    if (equalIgnoringCase(word, "false") || word == "0") return false;
+    throw InputError("it must be true or false");
+  };
+  return {parse, [](bool value) { return value ? "true" : "false"; }, Field::Form::Value, {"false", "true"}};
+}
+
+template <typename Enum>
+Codec<Enum> choice() {
+  const auto parse = [](std::string_view word) {
+    if (const auto value = fromSpelling<Enum>(word)) return *value;
+    throw InputError(fmt::format("the choices are {}", fmt::join(kSpellings<Enum>, ", ")));
+  };
+  return {parse,
+          [](Enum value) { return std::string(spell(value)); },
+          Field::Form::Value,
+          {kSpellings<Enum>.begin(), kSpellings<Enum>.end()}};
+}
+
+template <typename Value>
+Codec<std::optional<Value>> orEmpty(Codec<Value> inner, std::string_view whenEmpty) {
+  return {[parse = inner.parse](std::string_view word) {
+            return word.empty() ? std::nullopt : std::optional(parse(word));
+          },
+          [print = inner.print](const std::optional<Value>& value) {
+            return value ? print(*value) : std::string();
+          },
+          inner.form, std::move(inner.choices), whenEmpty};
+}
+
+template <typename Value>
+Codec<std::vector<Value>> list(Codec<Value> inner, std::size_t most, std::string_view whenEmpty = {}) {
+  const auto parse = [parseOne = inner.parse, most, whenEmpty](std::string_view words) {
+    std::vector<Value> values;
+    for (const auto word : split(words, ',')) values.push_back(parseOne(word));
+    if (values.empty() && whenEmpty.empty()) throw InputError("it needs at least one entry");
+    if (values.size() > most) throw InputError(fmt::format("it can have {} entries at most", most));
+    return values;
+  };
+  const auto print = [printOne = inner.print](const std::vector<Value>& values) {
+    std::string words;
+    for (const Value& value : values) words += (words.empty() ? "" : ", ") + printOne(value);
+    return words;
+  };
+  return {parse, print, Field::Form::List, std::move(inner.choices), whenEmpty};
+}
+
+template <typename Value>
+Field field(std::string_view key, std::string_view label, Value& member, Codec<Value> codec,
+            std::string_view help) {
+  const bool verbatim = codec.form == Field::Form::Text;
+  return {.key = key,
+          .label = label,
+          .help = help,
+          .form = codec.form,
+          .choices = std::move(codec.choices),
+          .whenEmpty = codec.whenEmpty,
+          .get = [&member, print = std::move(codec.print)] { return print(member); },
+          .set = [&member, verbatim, parse = std::move(codec.parse)](
+                     std::string_view words) { member = parse(verbatim ? words : trimmed(words)); }};
+}
+
+}  // namespace overlapse::codec

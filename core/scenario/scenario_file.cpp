@@ -1,0 +1,229 @@
+#include "core/scenario/scenario_file.h"
+
+#include <algorithm>
+#include <sstream>
+
+#include <fmt/format.h>
+#include <toml++/toml.h>
+
+#include "core/base/error.h"
+#include "core/scenario/fields.h"
+#include "core/scenario/settings.h"
+#include "core/scenario/step_fields.h"
+
+namespace overlapse {
+namespace {
+
+constexpr std::size_t kMaxProblemsShown = 10;
+
+std::string textOfValue(const toml::node& node, const Field& field) {
+  if (const auto* string = node.as_string()) return string->get();
+  if (const auto* integer = node.as_integer()) return std::to_string(integer->get());
+  if (const auto* real = node.as_floating_point()) return fmt::format("{}", real->get());
+  if (const auto* flag = node.as_boolean()) return flag->get() ? "true" : "false";
+  throw InputError(fmt::format("{} must be a number, true, false or quoted text.", field.key));
+}
+
+std::string textOf(const toml::node& node, const Field& field) {
+  const auto* array = node.as_array();
+  if (array == nullptr || field.form != Field::Form::List) return textOfValue(node, field);
+  std::vector<std::string> items;
+  for (const toml::node& item : *array) items.push_back(textOfValue(item, field));
+  return fmt::format("{}", fmt::join(items, ", "));
+}
+
+class Reader {
+public:
+  explicit Reader(ScenarioFile& file) : file_(&file) {}
+
+  std::vector<Problem> read(const toml::table& root) {
+    if (!readFormat(root)) return problems_;
+    const auto sections = sectionsOf(file_->scenario);
+    std::vector<std::string_view> tables{"format", "steps"};
+    for (const Section& section : std::span(sections).subspan(1)) {
+      tables.push_back(section.key);
+      const toml::node* node = root.get(section.key);
+      if (node == nullptr) continue;
+      if (node->is_table()) {
+        readTable(*node->as_table(), fmt::format("{}.", section.key), section.fields, {});
+      } else {
+        fail(std::string(section.key), *node,
+             fmt::format("{0} must be a table: write [{0}], with {1} = … under it.", section.key,
+                         section.fields.front().key));
+      }
+    }
+    readTable(root, "", sections.front().fields, tables);
+    if (const toml::node* steps = root.get("steps")) readSteps(*steps);
+    std::ranges::stable_sort(problems_, {}, [&](const Problem& p) { return file_->source.lines[p.field]; });
+    return problems_;
+  }
+
+private:
+  void note(const std::string& field, const toml::node& node) {
+    file_->source.lines[field] = node.source().begin.line;
+  }
+
+  void fail(const std::string& field, const toml::node& node, std::string message) {
+    note(field, node);
+    problems_.push_back({field, std::move(message)});
+  }
+
+  bool readFormat(const toml::table& root) {
+    const toml::node* node = root.get("format");
+    if (node == nullptr) return true;
+    const auto format = node->value_exact<std::int64_t>().value_or(0);
+    if (format > kScenarioFormat) {
+      fail("format", *node,
+           fmt::format("format = {}, but this Overlapse reads up to format {}. Update Overlapse to open it.",
+                       format, kScenarioFormat));
+    } else if (format < 1) {
+      fail("format", *node, fmt::format("format must be a number from 1 to {}.", kScenarioFormat));
+    }
+    return problems_.empty();
+  }
+
+  void readTable(const toml::table& table, const std::string& prefix, std::span<const Field> fields,
+                 std::span<const std::string_view> readElsewhere) {
+    for (const auto& [key, node] : table) {
+      if (std::ranges::count(readElsewhere, key.str()) > 0) continue;
+      const std::string path = prefix + std::string(key.str());
+      note(path, node);
+      if (const auto field = std::ranges::find(fields, key.str(), &Field::key); field != fields.end()) {
+        try {
+          assign(*field, textOf(node, *field));
+        } catch (const InputError& error) {
+          fail(path, node, error.what());
+        }
+      } else {
+        std::vector<std::string_view> known(readElsewhere.begin(), readElsewhere.end());
+        std::ranges::transform(fields, std::back_inserter(known), &Field::key);
+        fail(path, node, unknownWord("key", key.str(), known));
+      }
+    }
+  }
+
+  void readSteps(const toml::node& node) {
+    const auto* steps = node.as_array();
+    if (steps == nullptr || (!steps->empty() && !steps->is_array_of_tables())) {
+      fail("steps", node, "Each step must be a table of its own that begins with [[steps]].");
+    } else if (steps->size() > kMaxSteps) {
+      fail("steps", node,
+           fmt::format("There are {} steps, but {} is the most. Use rounds to repeat them.", steps->size(),
+                       kMaxSteps));
+    } else {
+      for (std::size_t i = 0; i < steps->size(); ++i) readStep(i, *steps->at(i).as_table());
+    }
+  }
+
+  void readStep(std::size_t index, const toml::table& table) {
+    note(stepField(index), table);
+    std::vector<std::string_view> kinds;
+    std::ranges::transform(stepKinds(), std::back_inserter(kinds), &StepKind::key);
+    const toml::node* verb = table.get("do");
+    if (verb == nullptr || !verb->is_string()) {
+      fail(stepField(index), table,
+           fmt::format("This step does not say what to do. Add do = \"…\" with one of {}.",
+                       fmt::join(kinds, ", ")));
+    } else if (const StepKind* kind = findStepKind(verb->as_string()->get())) {
+      Step step = kind->step();
+      readTable(table, stepField(index) + ".", fieldsOf(step), std::array{std::string_view("do")});
+      file_->scenario.steps.push_back(std::move(step));
+    } else {
+      fail(stepField(index, "do"), *verb, unknownWord("step", verb->as_string()->get(), kinds));
+    }
+  }
+
+  ScenarioFile* file_;
+  std::vector<Problem> problems_;
+};
+
+std::string tomlString(std::string_view text) {
+  std::ostringstream out;
+  out << toml::toml_formatter(toml::value<std::string>(std::string(text)),
+                              toml::format_flags::allow_unicode_strings);
+  return out.str();
+}
+
+std::string tomlValue(std::string_view text) {
+  const bool bare =
+      text == "true" || text == "false" || text.find_first_not_of("-0123456789") == std::string_view::npos;
+  return bare ? std::string(text) : tomlString(text);
+}
+
+std::string tomlLine(const Field& field) {
+  const std::string text = field.get();
+  if (field.form == Field::Form::Text) return fmt::format("{} = {}\n", field.key, tomlString(text));
+  std::vector<std::string> values;
+  for (const auto item : split(text, ',')) values.push_back(tomlValue(item));
+  if (values.size() == 1) return fmt::format("{} = {}\n", field.key, values.front());
+  return fmt::format("{} = [{}]\n", field.key, fmt::join(values, ", "));
+}
+
+/// Writes what has an effect even at its default, so that a file keeps its meaning and shows what can be set.
+std::string tomlLines(std::span<const Field> fields, std::span<const Field> defaults) {
+  std::string lines;
+  for (std::size_t i = 0; i < fields.size(); ++i) {
+    const std::string text = fields[i].get();
+    if (text != defaults[i].get() || (fields[i].applies && !text.empty())) lines += tomlLine(fields[i]);
+  }
+  return lines;
+}
+
+}  // namespace
+
+std::string ScenarioSource::describe(std::span<const Problem> problems) const {
+  std::vector<std::string> sentences;
+  for (const Problem& problem : problems.first(std::min(problems.size(), kMaxProblemsShown))) {
+    const auto parent = std::string_view(problem.field).substr(0, problem.field.rfind('.'));
+    auto line = lines.find(problem.field);
+    if (line == lines.end()) line = lines.find(parent);
+    if (line != lines.end()) {
+      sentences.push_back(fmt::format("{}:{}: {}", name, line->second, problem.message));
+    } else if (const auto parts = split(problem.field, '.'); parts.size() > 1 && parts[0] == "steps") {
+      sentences.push_back(fmt::format("{}, step {}: {}", name, parts[1], problem.message));
+    } else {
+      sentences.push_back(fmt::format("{}: {}", name, problem.message));
+    }
+  }
+  if (problems.size() > sentences.size())
+    sentences.push_back(fmt::format("… and {} more.", problems.size() - sentences.size()));
+  return fmt::format("{}", fmt::join(sentences, "\n"));
+}
+
+ScenarioFile parseScenario(std::string_view toml, std::string name) {
+  ScenarioFile file{.source = {.name = std::move(name)}};
+  try {
+    const auto problems = Reader(file).read(toml::parse(toml));
+    if (!problems.empty()) throw InputError(file.source.describe(problems));
+  } catch (const toml::parse_error& error) {
+    throw InputError(fmt::format("{}:{}: This is not TOML in UTF-8. {}.", file.source.name,
+                                 error.source().begin.line, printable(error.description())));
+  }
+  return file;
+}
+
+ScenarioFile loadScenario(const fs::path& path) {
+  ScenarioFile file = parseScenario(readFile(path, kMaxScenarioBytes), path.string());
+  if (file.scenario.title.empty()) file.scenario.title = path.stem().string();
+  return file;
+}
+
+std::string toToml(Scenario scenario) {
+  std::string toml = fmt::format("format = {}\n", kScenarioFormat);
+  Scenario plain;
+  const auto defaults = sectionsOf(plain);
+  const auto sections = sectionsOf(scenario);
+  for (std::size_t i = 0; i < sections.size(); ++i) {
+    const std::string lines = tomlLines(sections[i].fields, defaults[i].fields);
+    if (!lines.empty() && !sections[i].key.empty()) toml += fmt::format("\n[{}]\n", sections[i].key);
+    toml += lines;
+  }
+  for (Step& step : scenario.steps) {
+    Step plainStep = kindOf(step).step();
+    toml += fmt::format("\n[[steps]]\ndo = \"{}\"\n{}", kindOf(step).key,
+                        tomlLines(fieldsOf(step), fieldsOf(plainStep)));
+  }
+  return toml;
+}
+
+}  // namespace overlapse

@@ -1,0 +1,204 @@
+#include "core/scenario/step_fields.h"
+
+#include <algorithm>
+#include <array>
+
+#include "core/scenario/codecs.h"
+#include "core/scenario/scenario.h"
+
+namespace overlapse {
+namespace {
+
+using namespace std::chrono_literals;
+using codec::field;
+using Fields = std::vector<Field>;
+
+template <typename Alternative>
+Work make() {
+  return Alternative{};
+}
+
+// In the order of Work's alternatives.
+constexpr std::array<StepKind, std::variant_size_v<Work>> kKinds{{
+    {"launch", "Launch", "Launches a kernel, or a mix of kernels.", true, make<step::Launch>},
+    {"copy", "Copy", "Copies to or from the stream's buffer on the device.", true, make<step::Copy>},
+    {"memset", "Memset", "Clears the stream's buffer on the device.", true, make<step::Memset>},
+    {"create-events", "Create events", "cudaEventCreateWithFlags, inside the measured part.", false,
+     make<step::CreateEvents>},
+    {"record-event", "Record event",
+     "cudaEventRecord: marks the point that the stream has been given so far.", true,
+     make<step::RecordEvent>},
+    {"wait-event", "Wait for event",
+     "cudaStreamWaitEvent: the stream waits for the latest record of the event.", true,
+     make<step::WaitEvent>},
+    {"destroy-events", "Destroy events", "cudaEventDestroy, oldest first.", false, make<step::DestroyEvents>},
+    {"sync-stream", "Sync stream", "cudaStreamSynchronize: the host waits for the stream.", true,
+     make<step::SyncStream>},
+    {"sync-event", "Sync event", "cudaEventSynchronize: the host waits for the latest record of the event.",
+     false, make<step::SyncEvent>},
+    {"sync-device", "Sync device", "cudaDeviceSynchronize: the host waits for every stream.", false,
+     make<step::SyncDevice>},
+    {"query-stream", "Query stream", "cudaStreamQuery: asks whether the stream is idle, without waiting.",
+     true, make<step::QueryStream>},
+    {"allocate", "Allocate", "cudaMalloc or cudaMallocHost, inside the measured part.", false,
+     make<step::Allocate>},
+    {"free", "Free", "Frees the oldest block that an allocate step left.", false, make<step::Free>},
+    {"host-work", "Host work", "Keeps the issuing thread busy.", false, make<step::HostWork>},
+}};
+
+codec::Codec<Target> target(bool needsStream) {
+  using Kind = Target::Kind;
+  const auto parse = [needsStream](std::string_view word) -> Target {
+    const auto kind = fromSpelling<Kind>(word);
+    if (kind == Kind::Each || (kind && (kind == Kind::Host) != needsStream)) return {*kind};
+    if (!needsStream) throw InputError("this step needs no stream: the choices are host (once) and each");
+    if (word.empty() || word.find_first_not_of("0123456789") != std::string_view::npos) {
+      throw InputError("the choices are each, rotate, default and a stream's number");
+    }
+    return {Kind::Stream, codec::count(1U, kMaxStreams).parse(word)};
+  };
+  const auto print = [](const Target& on) {
+    return on.kind == Kind::Stream ? std::to_string(on.stream) : std::string(spell(on.kind));
+  };
+  using Words = std::vector<std::string>;
+  return {parse, print, Field::Form::Value,
+          needsStream ? Words{"each", "rotate", "default"} : Words{"host", "each"}};
+}
+
+Field onlyIf(bool applies, Field result) {
+  result.applies = applies;
+  return result;
+}
+
+Field eventField(std::string& name) {
+  return field("event", "Event", name, codec::text(), "Steps that give the same name share their events.");
+}
+
+Field sizeField(std::uint64_t& size) {
+  return field("size", "Size", size, codec::bytes(1, kMaxBufferBytes), "Such as 4096, 64 KiB or 1.5 GiB.");
+}
+
+Field asyncField(bool& async) {
+  return field("async", "Async", async, codec::flag(),
+               "Off uses the call without Async, which goes to the default stream.");
+}
+
+Fields fieldsOf(step::Launch& s) {
+  const auto any = [&](auto has) {
+    return std::ranges::any_of(s.kernels, [&](Kernel k) { return has(traitsOf(k)); });
+  };
+  const bool computes = any([](const KernelTraits& traits) { return traits.computes(); });
+  const bool iterates = any([](const KernelTraits& traits) { return traits.iterates; });
+  const bool spins = std::ranges::count(s.kernels, Kernel::Spin) > 0;
+  return {
+      field("kernel", "Kernels", s.kernels, codec::list(codec::choice<Kernel>(), kMaxStreams),
+            "One or several of square, cube, add, spin, memory, shared, registers and empty. They are dealt "
+            "to the streams in turn."),
+      field("grid", "Grid", s.grid, codec::orEmpty(codec::count(1U, kMaxGrid), "a thread per element"),
+            "Blocks. A grid with fewer threads than elements loops over them. Spin and empty default to one "
+            "block."),
+      field("block", "Block", s.block, codec::count(1U, kMaxGrid), "Threads in a block, 1024 at most."),
+      field("shared", "Shared memory", s.shared, codec::orEmpty(codec::bytes(0, kGiB), "as needed"),
+            "Dynamic shared memory for each block. The default is 48 KiB for the shared kernel, else none."),
+      onlyIf(computes, field("elements", "Elements", s.elements,
+                             codec::orEmpty(codec::count<std::uint64_t>(1, kMaxBufferBytes / sizeof(float)),
+                                            "one per thread"),
+                             "The floats that each launch works on, such as 16 Mi.")),
+      onlyIf(computes, field("shrink_to_fit", "Shrink to fit", s.shrinkToFit, codec::flag(),
+                             "Halves the elements until they fit the GPU's free memory. The capture keeps "
+                             "the size that was used.")),
+      onlyIf(iterates, field("iterations", "Iterations", s.iterations, codec::count(1U, kMaxIterations),
+                             "The work on each element.")),
+      onlyIf(spins, field("duration", "Duration", s.duration, codec::duration(1us, 1h),
+                          "How long each block of spin runs.")),
+  };
+}
+
+Fields fieldsOf(step::Copy& s) {
+  return {
+      field("direction", "Direction", s.direction, codec::choice<Direction>(),
+            "Upload is host to device, download device to host."),
+      sizeField(s.size),
+      onlyIf(s.direction != Direction::OnDevice,
+             field("memory", "Host memory", s.memory, codec::choice<HostMemory>(),
+                   "Pinned memory (cudaMallocHost) lets a copy run while the host goes on. Pageable memory "
+                   "is from malloc.")),
+      asyncField(s.async),
+  };
+}
+
+Fields fieldsOf(step::Memset& s) {
+  return {sizeField(s.size), asyncField(s.async)};
+}
+
+Fields fieldsOf(step::CreateEvents& s) {
+  return {eventField(s.event),
+          field("count", "Count", s.count, codec::count(1U, kMaxEventsPerStep), "How many events to create."),
+          field("timing", "Timing", s.timing, codec::flag(), "Off passes cudaEventDisableTiming.")};
+}
+
+Fields fieldsOf(step::RecordEvent& s) {
+  return {eventField(s.event),
+          field("count", "Count", s.count, codec::count(1U, kMaxEventsPerStep),
+                "How many events to record. Where no step creates them, they are created beforehand.")};
+}
+
+Fields fieldsOf(step::WaitEvent& s) {
+  return {eventField(s.event)};
+}
+
+Fields fieldsOf(step::SyncEvent& s) {
+  return {eventField(s.event)};
+}
+
+Fields fieldsOf(step::DestroyEvents& s) {
+  return {eventField(s.event),
+          field("count", "Count", s.count, codec::orEmpty(codec::count(1U, kMaxEventsPerStep), "all"),
+                "How many events to destroy.")};
+}
+
+Fields fieldsOf(step::Allocate& s) {
+  return {sizeField(s.size), field("memory", "Memory", s.memory, codec::choice<AllocatedMemory>(),
+                                   "Device memory, or pinned host memory.")};
+}
+
+Fields fieldsOf(step::HostWork& s) {
+  return {field("duration", "Duration", s.duration, codec::duration(1ns, 1h), "How long the host is busy.")};
+}
+
+template <typename Plain>
+  requires std::is_empty_v<Plain>
+Fields fieldsOf(Plain& /*step*/) {
+  return {};
+}
+
+}  // namespace
+
+std::span<const StepKind> stepKinds() {
+  return kKinds;
+}
+
+const StepKind& kindOf(const Step& step) {
+  return kKinds.at(step.work.index());
+}
+
+const StepKind* findStepKind(std::string_view key) {
+  for (const StepKind& kind : kKinds) {
+    if (equalIgnoringCase(kind.key, key)) return &kind;
+  }
+  return nullptr;
+}
+
+std::vector<Field> fieldsOf(Step& step) {
+  const bool needsStream = kindOf(step).needsStream;
+  Fields fields = std::visit([](auto& work) { return fieldsOf(work); }, step.work);
+  fields.insert(
+      fields.begin(),
+      field("on", "On", step.on, target(needsStream),
+            needsStream ? "each: every stream. rotate: one stream a round, in turn. default: the default "
+                          "stream. Or a stream's number, from 1."
+                        : "host: once a round. each: once for every stream, among that stream's steps."));
+  return fields;
+}
+
+}  // namespace overlapse

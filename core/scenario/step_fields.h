@@ -1,0 +1,33 @@
+#pragma once
+
+#include <span>
+#include <string_view>
+#include <vector>
+
+#include "core/scenario/field.h"
+#include "core/scenario/steps.h"
+
+namespace overlapse {
+
+struct StepKind {
+  std::string_view key;  ///< The value of `do`.
+  std::string_view label;
+  std::string_view help;
+  bool needsStream;
+  Work (*make)();
+
+  /// A step with this kind's defaults.
+  [[nodiscard]] Step step() const {
+    return {make(), {needsStream ? Target::Kind::Each : Target::Kind::Host}};
+  }
+};
+
+std::span<const StepKind> stepKinds();
+const StepKind& kindOf(const Step& step);
+/// Null if there is none.
+const StepKind* findStepKind(std::string_view key);
+
+/// The fields refer to `step`, and last while it keeps its kind.
+std::vector<Field> fieldsOf(Step& step);
+
+}  // namespace overlapse

@@ -1,0 +1,55 @@
+#include "core/scenario/step_summary.h"
+
+#include <fmt/format.h>
+
+#include "core/base/overloaded.h"
+#include "core/scenario/step_fields.h"
+
+namespace overlapse {
+namespace {
+
+std::string events(std::string_view verb, std::uint32_t count, const std::string& name) {
+  return count == 1 ? fmt::format("{} “{}”", verb, name)
+                    : fmt::format("{} {} × “{}”", verb, formatCount(count), name);
+}
+
+std::string summaryOf(const step::Launch& launch) {
+  std::vector<std::string_view> names;
+  for (const Kernel kernel : launch.kernels) names.push_back(spell(kernel));
+  return fmt::format("Launch {}", fmt::join(names, ", "));
+}
+
+std::string summaryOf(const step::Copy& copy) {
+  const std::string_view blocking = copy.async ? "" : ", blocking";
+  if (copy.direction == Direction::OnDevice)
+    return fmt::format("Copy {} on the device{}", formatBytes(copy.size), blocking);
+  return fmt::format("{} {}, {}{}", copy.direction == Direction::Upload ? "Upload" : "Download",
+                     formatBytes(copy.size), spell(copy.memory), blocking);
+}
+
+}  // namespace
+
+std::string summaryOf(const Step& step) {
+  return std::visit(Overloaded{
+                        [](const step::Launch& s) { return summaryOf(s); },
+                        [](const step::Copy& s) { return summaryOf(s); },
+                        [](const step::Memset& s) {
+                          return fmt::format("Memset {}{}", formatBytes(s.size), s.async ? "" : ", blocking");
+                        },
+                        [](const step::CreateEvents& s) { return events("Create", s.count, s.event); },
+                        [](const step::RecordEvent& s) { return events("Record", s.count, s.event); },
+                        [](const step::WaitEvent& s) { return events("Wait for", 1, s.event); },
+                        [](const step::SyncEvent& s) { return events("Sync on", 1, s.event); },
+                        [](const step::DestroyEvents& s) {
+                          return events(s.count ? "Destroy" : "Destroy all", s.count.value_or(1), s.event);
+                        },
+                        [](const step::Allocate& s) {
+                          return fmt::format("Allocate {}, {}", formatBytes(s.size), spell(s.memory));
+                        },
+                        [](const step::HostWork& s) { return "Host work, " + formatDuration(s.duration); },
+                        [&](const auto&) { return std::string(kindOf(step).label); },
+                    },
+                    step.work);
+}
+
+}  // namespace overlapse

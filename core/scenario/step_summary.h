@@ -1,0 +1,12 @@
+#pragma once
+
+#include <string>
+
+#include "core/scenario/steps.h"
+
+namespace overlapse {
+
+/// A few words on what the step does, such as "Upload 256 MiB, pinned".
+std::string summaryOf(const Step& step);
+
+}  // namespace overlapse

@@ -1,0 +1,154 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "core/base/units.h"
+#include "core/scenario/kernels.h"
+
+namespace overlapse {
+
+enum class Direction : std::uint8_t { Upload, Download, OnDevice };
+template <>
+inline constexpr auto kSpellings<Direction> = spellings("upload", "download", "on-device");
+
+enum class HostMemory : std::uint8_t { Pinned, Pageable };
+template <>
+inline constexpr auto kSpellings<HostMemory> = spellings("pinned", "pageable");
+
+enum class AllocatedMemory : std::uint8_t { Device, Pinned };
+template <>
+inline constexpr auto kSpellings<AllocatedMemory> = spellings("device", "pinned");
+
+inline constexpr const char* kDefaultEvent = "done";
+
+// What a step can do. step_fields.cpp explains each member.
+namespace step {
+
+struct Launch {
+  std::vector<Kernel> kernels{Kernel::Square};
+  std::optional<std::uint32_t> grid;
+  std::uint32_t block = 256;
+  std::optional<std::uint64_t> shared;
+  std::optional<std::uint64_t> elements;
+  bool shrinkToFit = false;
+  std::uint32_t iterations = 1000;
+  Nanos duration = std::chrono::milliseconds(1);
+
+  bool operator==(const Launch&) const = default;
+};
+
+struct Copy {
+  Direction direction = Direction::Upload;
+  std::uint64_t size = 64 * kMiB;
+  HostMemory memory = HostMemory::Pinned;
+  bool async = true;
+
+  bool operator==(const Copy&) const = default;
+};
+
+struct Memset {
+  std::uint64_t size = 64 * kMiB;
+  bool async = true;
+
+  bool operator==(const Memset&) const = default;
+};
+
+struct CreateEvents {
+  std::string event = kDefaultEvent;
+  std::uint32_t count = 1;
+  bool timing = false;
+
+  bool operator==(const CreateEvents&) const = default;
+};
+
+struct RecordEvent {
+  std::string event = kDefaultEvent;
+  std::uint32_t count = 1;
+
+  bool operator==(const RecordEvent&) const = default;
+};
+
+struct WaitEvent {
+  std::string event = kDefaultEvent;
+
+  bool operator==(const WaitEvent&) const = default;
+};
+
+struct DestroyEvents {
+  std::string event = kDefaultEvent;
+  std::optional<std::uint32_t> count;
+
+  bool operator==(const DestroyEvents&) const = default;
+};
+
+struct SyncStream {
+  bool operator==(const SyncStream&) const = default;
+};
+
+struct SyncEvent {
+  std::string event = kDefaultEvent;
+
+  bool operator==(const SyncEvent&) const = default;
+};
+
+struct SyncDevice {
+  bool operator==(const SyncDevice&) const = default;
+};
+
+struct QueryStream {
+  bool operator==(const QueryStream&) const = default;
+};
+
+struct Allocate {
+  std::uint64_t size = 64 * kMiB;
+  AllocatedMemory memory = AllocatedMemory::Device;
+
+  bool operator==(const Allocate&) const = default;
+};
+
+struct Free {
+  bool operator==(const Free&) const = default;
+};
+
+struct HostWork {
+  Nanos duration = std::chrono::milliseconds(1);
+
+  bool operator==(const HostWork&) const = default;
+};
+
+}  // namespace step
+
+using Work = std::variant<step::Launch, step::Copy, step::Memset, step::CreateEvents, step::RecordEvent,
+                          step::WaitEvent, step::DestroyEvents, step::SyncStream, step::SyncEvent,
+                          step::SyncDevice, step::QueryStream, step::Allocate, step::Free, step::HostWork>;
+
+/// Where a step goes.
+struct Target {
+  enum class Kind : std::uint8_t {
+    Each,     ///< Once for every stream.
+    Rotate,   ///< One stream a round, in turn.
+    Default,  ///< The legacy default stream.
+    Host,     ///< Once, for steps that need no stream.
+    Stream,   ///< The one numbered `stream`.
+  };
+
+  Kind kind = Kind::Each;
+  std::uint32_t stream = 0;  ///< Counted from 1.
+
+  bool operator==(const Target&) const = default;
+};
+template <>
+inline constexpr auto kSpellings<Target::Kind> = spellings("each", "rotate", "default", "host");
+
+struct Step {
+  Work work;
+  Target on;
+
+  bool operator==(const Step&) const = default;
+};
+
+}  // namespace overlapse

@@ -1,0 +1,50 @@
+#include "core/trace/labels.h"
+
+#include <fmt/core.h>
+
+#include "core/base/units.h"
+
+namespace overlapse {
+namespace {
+
+std::uint64_t volume(const Dim3& dim) {
+  return std::uint64_t{dim[0]} * dim[1] * dim[2];
+}
+
+}  // namespace
+
+std::string streamLabel(const Records& records, StreamId id) {
+  const Stream& stream = records.streams[id];
+  if (stream.name) return records.names[*stream.name];
+  return stream.kind == StreamKind::Default ? "Default stream" : fmt::format("Stream {}", stream.id);
+}
+
+std::string threadLabel(const Records& records, ThreadId id) {
+  const Thread& thread = records.threads[id];
+  return thread.name ? records.names[*thread.name] : fmt::format("Thread {}", thread.id);
+}
+
+std::string streamTraits(const Stream& stream) {
+  std::string traits(stream.kind == StreamKind::Default ? "" : spell(stream.kind));
+  if (stream.priority && *stream.priority != 0) {
+    traits += fmt::format("{}priority {}", traits.empty() ? "" : ", ", *stream.priority);
+  }
+  return traits;
+}
+
+std::string formatDim(const Dim3& dim) {
+  std::string text = formatCount(dim[0]);
+  if (dim[1] != 1 || dim[2] != 1) text += " × " + formatCount(dim[1]);
+  if (dim[2] != 1) text += " × " + formatCount(dim[2]);
+  return text;
+}
+
+std::string sizeLabel(const Shape& shape) {
+  if (shape.grid && shape.block) {
+    return fmt::format("{} × {}", formatCount(volume(*shape.grid), "block", "blocks"),
+                       formatCount(volume(*shape.block), "thread", "threads"));
+  }
+  return shape.bytes ? formatBytes(*shape.bytes) : std::string();
+}
+
+}  // namespace overlapse

@@ -1,0 +1,22 @@
+#pragma once
+
+#include <string>
+
+#include "core/trace/records.h"
+
+namespace overlapse {
+
+/// The name that the program gave it through NVTX, else one made from its id.
+std::string streamLabel(const Records& records, StreamId id);
+std::string threadLabel(const Records& records, ThreadId id);
+
+/// Such as "non-blocking, priority -1"; empty where nothing was recorded.
+std::string streamTraits(const Stream& stream);
+
+/// "1024" or "32 × 32".
+std::string formatDim(const Dim3& dim);
+
+/// Such as "8 blocks × 128 threads" or "256 MiB"; empty where nothing was recorded.
+std::string sizeLabel(const Shape& shape);
+
+}  // namespace overlapse

@@ -1,0 +1,36 @@
+#include "core/trace/platform.h"
+
+#include <algorithm>
+
+#include <fmt/format.h>
+
+namespace overlapse {
+
+const Gpu* Platform::gpu(std::uint32_t id) const {
+  const auto found = std::ranges::find(gpus, id, &Gpu::id);
+  return found == gpus.end() ? nullptr : &*found;
+}
+
+std::string_view osLabel(Os os) {
+  return spellings("Unknown system", "Linux", "Windows", "WSL2").at(static_cast<std::size_t>(os));
+}
+
+std::string deviceLabel(const Platform& platform, std::uint32_t id) {
+  const Gpu* gpu = platform.gpu(id);
+  return gpu == nullptr || gpu->name.empty() ? fmt::format("GPU {}", id)
+                                             : fmt::format("GPU {} · {}", id, gpu->name);
+}
+
+std::string platformLabel(const Platform& platform) {
+  std::vector<std::string> parts;
+  for (const Gpu& gpu : platform.gpus) {
+    if (!gpu.name.empty() && std::ranges::count(parts, gpu.name) == 0) parts.push_back(gpu.name);
+  }
+  parts.emplace_back(osLabel(platform.os));
+  if (!platform.driverModel.empty()) parts.push_back(platform.driverModel);
+  if (!platform.driver.empty()) parts.push_back("driver " + platform.driver);
+  if (!platform.toolkit.empty()) parts.push_back("CUDA " + platform.toolkit);
+  return fmt::format("{}", fmt::join(parts, " · "));
+}
+
+}  // namespace overlapse

@@ -1,0 +1,144 @@
+#pragma once
+
+#include <array>
+#include <compare>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "core/base/spelling.h"
+#include "core/trace/names.h"
+#include "core/trace/spans.h"
+
+namespace overlapse {
+
+// Capture files store these enums by number: add values at the end only.
+
+enum class OperationKind : std::uint8_t { Kernel, Copy, Memset };
+template <>
+inline constexpr auto kSpellings<OperationKind> = spellings("kernel", "copy", "memset");
+
+enum class CopyDirection : std::uint8_t {
+  Unknown,
+  HostToDevice,
+  DeviceToHost,
+  DeviceToDevice,
+  HostToHost,
+  Peer
+};
+template <>
+inline constexpr auto kSpellings<CopyDirection> = spellings("", "HtoD", "DtoH", "DtoD", "HtoH", "PtoP");
+
+enum class MemoryKind : std::uint8_t { Unknown, Pageable, Pinned, Device, Array, Managed };
+template <>
+inline constexpr auto kSpellings<MemoryKind> =
+    spellings("", "pageable", "pinned", "device", "array", "managed");
+
+enum class StreamKind : std::uint8_t { Unknown, Blocking, NonBlocking, Default };
+template <>
+inline constexpr auto kSpellings<StreamKind> = spellings("", "blocking", "non-blocking", "default");
+
+enum class SyncKind : std::uint8_t { EventRecord, StreamWaitEvent, EventSync, StreamSync, DeviceSync };
+template <>
+inline constexpr auto kSpellings<SyncKind> =
+    spellings("event record", "stream wait", "event sync", "stream sync", "device sync");
+
+using Dim3 = std::array<std::uint32_t, 3>;
+
+/// What operations have in common when they differ only in time and place. Programs repeat few shapes.
+struct Shape {
+  OperationKind kind = OperationKind::Kernel;
+  NameId name{};
+  std::optional<Dim3> grid;
+  std::optional<Dim3> block;
+  std::optional<std::uint32_t> registers;
+  std::optional<std::uint32_t> staticShared;
+  std::optional<std::uint32_t> dynamicShared;
+  std::optional<std::uint64_t> bytes;
+  CopyDirection direction = CopyDirection::Unknown;
+  MemoryKind source = MemoryKind::Unknown;
+  MemoryKind destination = MemoryKind::Unknown;
+
+  auto operator<=>(const Shape&) const = default;
+};
+
+struct Stream {
+  std::uint32_t process = 0;
+  std::uint32_t device = 0;
+  std::uint32_t context = 0;
+  std::uint32_t id = 0;  ///< As CUPTI numbers it.
+  StreamKind kind = StreamKind::Unknown;
+  std::optional<std::int32_t> priority;
+  std::optional<NameId> name;
+
+  bool operator==(const Stream&) const = default;
+};
+
+struct Thread {
+  std::uint32_t process = 0;
+  std::uint32_t id = 0;
+  std::optional<NameId> name;
+
+  bool operator==(const Thread&) const = default;
+};
+
+/// A kernel, a copy or a memset.
+struct Operation {
+  StreamId stream{};
+  ShapeId shape{};
+  Correlation correlation = Correlation::None;
+  QueueId queue = QueueId::Unknown;
+
+  bool operator==(const Operation&) const = default;
+};
+
+/// Time on a host thread: an API call, an NVTX range, or overhead that CUPTI reports.
+struct HostSpan {
+  ThreadId thread{};
+  NameId name{};
+  Correlation correlation = Correlation::None;
+  std::uint32_t result = 0;  ///< A call's return code.
+
+  bool operator==(const HostSpan&) const = default;
+};
+
+/// Which stream and event a synchronising call was about. Its time is the call's.
+struct Sync {
+  SyncKind kind = SyncKind::EventRecord;
+  std::uint32_t process = 0;
+  Correlation correlation = Correlation::None;
+  std::optional<StreamId> stream;
+  std::optional<std::uint32_t> event;
+  /// Names one recording of an event, and so joins a wait to its record. Event ids are reused.
+  std::optional<std::uint64_t> recording;
+
+  bool operator==(const Sync&) const = default;
+};
+
+/// What a source recorded, in any order. What it did not record is absent.
+struct Records {
+  NameTable names;
+  Table<ShapeId, Shape> shapes;
+  Table<StreamId, Stream> streams;
+  Table<ThreadId, Thread> threads;
+
+  Spans<Operation> operations;
+  Spans<HostSpan> calls;
+  Spans<HostSpan> ranges;
+  Spans<HostSpan> overheads;
+  std::vector<Sync> syncs;
+
+  /// Records that CUPTI had no room for, or delivered without their times.
+  std::uint64_t dropped = 0;
+
+  [[nodiscard]] const Shape& shapeOf(Row operation) const { return shapes[operations.info[operation].shape]; }
+  [[nodiscard]] const Stream& streamOf(Row operation) const {
+    return streams[operations.info[operation].stream];
+  }
+};
+
+/// The name of a copy or memset, such as "Memcpy HtoD (pinned)".
+std::string transferName(const Shape& shape);
+
+}  // namespace overlapse

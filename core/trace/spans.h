@@ -1,0 +1,43 @@
+#pragma once
+
+#include <vector>
+
+#include "core/base/interval.h"
+#include "core/trace/ids.h"
+
+namespace overlapse {
+
+/// The time columns of a table. They stand apart so that a search reads nothing else.
+struct SpanTimes {
+  std::vector<Nanos> start;
+  std::vector<Nanos> end;
+
+  [[nodiscard]] Row size() const { return static_cast<Row>(start.size()); }
+  [[nodiscard]] Interval time(Row row) const { return {start[row], end[row]}; }
+};
+
+/// Things that take time: 16 bytes a row, plus `Info`.
+template <typename Info>
+struct Spans : SpanTimes {
+  std::vector<Info> info;
+
+  void add(Interval when, const Info& what) {
+    start.push_back(when.start);
+    end.push_back(when.end);
+    info.push_back(what);
+  }
+
+  void reserve(std::size_t rows) {
+    start.reserve(rows);
+    end.reserve(rows);
+    info.reserve(rows);
+  }
+
+  void clear() {
+    start.clear();
+    end.clear();
+    info.clear();
+  }
+};
+
+}  // namespace overlapse

@@ -1,0 +1,112 @@
+#include "core/trace/trace.h"
+
+#include <future>
+#include <optional>
+
+#include "core/trace/call_index.h"
+
+namespace overlapse {
+namespace {
+
+std::vector<Nanos> sumKernelDurations(const Trace& trace) {
+  std::vector<Nanos> sums;
+  sums.reserve(trace.operations.size());
+  for (const Lane& lane : trace.operationLanes.lanes) {
+    Nanos sum{};
+    for (Row row = lane.first; row < lane.last; ++row) {
+      if (trace.shapeOf(row).kind == OperationKind::Kernel) sum += trace.operations.time(row).length();
+      sums.push_back(sum);
+    }
+  }
+  return sums;
+}
+
+Interval extentOf(const Trace& trace) {
+  std::optional<Interval> extent;
+  for (const SpanKind kind : {SpanKind::Operation, SpanKind::Call, SpanKind::Range, SpanKind::Overhead}) {
+    const SpanTimes& times = trace.times(kind);
+    for (const Lane& lane : trace.lanes(kind).lanes) {
+      const Interval covered{times.start[lane.first], times.end[lane.last - 1]};
+      extent = covered.joinedWith(extent.value_or(covered));
+    }
+  }
+  return extent.value_or(Interval{});
+}
+
+}  // namespace
+
+const SpanTimes& Trace::times(SpanKind kind) const {
+  if (kind == SpanKind::Operation) return operations;
+  if (kind == SpanKind::EventMark) return eventMarks;
+  return hostSpans(kind);
+}
+
+const Lanes& Trace::lanes(SpanKind kind) const {
+  switch (kind) {
+    case SpanKind::Operation: return operationLanes;
+    case SpanKind::Call: return callLanes;
+    case SpanKind::Range: return rangeLanes;
+    case SpanKind::Overhead: return overheadLanes;
+    case SpanKind::EventMark: break;
+  }
+  return eventMarkLanes;
+}
+
+const Spans<HostSpan>& Trace::hostSpans(SpanKind kind) const {
+  if (kind == SpanKind::Range) return ranges;
+  return kind == SpanKind::Overhead ? overheads : calls;
+}
+
+NameId Trace::nameOf(Item item) const {
+  if (item.kind == SpanKind::Operation) return shapeOf(item.row).name;
+  if (item.kind == SpanKind::EventMark) return calls.info[eventMarks.info[item.row].call].name;
+  return hostSpans(item.kind).info[item.row].name;
+}
+
+std::vector<Item> Trace::linkedTo(Item item, std::size_t limit) const {
+  std::vector<Item> linked;
+  if (item.kind == SpanKind::Operation && issuingCall[item.row] != kNoRow) {
+    linked.push_back({SpanKind::Call, issuingCall[item.row]});
+  } else if (item.kind == SpanKind::EventMark) {
+    linked.push_back({SpanKind::Call, eventMarks.info[item.row].call});
+  } else if (item.kind == SpanKind::Call) {
+    for (Row row = 0; row < operations.size() && linked.size() < limit; ++row) {
+      if (issuingCall[row] == item.row) linked.push_back({SpanKind::Operation, row});
+    }
+    for (Row row = 0; row < eventMarks.size() && linked.size() < limit; ++row) {
+      if (eventMarks.info[row].call == item.row) linked.push_back({SpanKind::EventMark, row});
+    }
+  }
+  return linked;
+}
+
+std::shared_ptr<const Trace> indexRecords(Records records, const Watch& watch) {
+  auto result = std::make_shared<Trace>();
+  Trace& trace = *result;
+  static_cast<Records&>(trace) = std::move(records);
+
+  // The host's tables and the GPU's have nothing in common until they are joined.
+  auto hostSide = std::async(std::launch::async, [&trace] {
+    const std::size_t threads = trace.threads.size();
+    trace.callLanes = arrangeInLanes(trace.calls, &HostSpan::thread, threads);
+    trace.rangeLanes = arrangeInLanes(trace.ranges, &HostSpan::thread, threads);
+    trace.overheadLanes = arrangeInLanes(trace.overheads, &HostSpan::thread, threads);
+    return CallIndex(trace);
+  });
+  trace.operationLanes = arrangeInLanes(trace.operations, &Operation::stream, trace.streams.size());
+  watch.throwIfStopped();
+  trace.kernelThrough = sumKernelDurations(trace);
+  CallIndex calls = hostSide.get();
+  watch.throwIfStopped();
+
+  trace.issuingCall.reserve(trace.operations.size());
+  for (const Operation& operation : trace.operations.info) {
+    trace.issuingCall.push_back(calls.find(trace.streams[operation.stream].process, operation.correlation));
+  }
+  trace.eventMarks = placeEventMarks(trace, calls);
+  trace.eventMarkLanes = arrangeInLanes(trace.eventMarks, &EventMark::stream, trace.streams.size());
+  trace.extent = extentOf(trace);
+  return result;
+}
+
+}  // namespace overlapse

@@ -1,0 +1,62 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <vector>
+
+#include "core/base/watch.h"
+#include "core/trace/event_marks.h"
+#include "core/trace/lanes.h"
+#include "core/trace/records.h"
+
+namespace overlapse {
+
+enum class SpanKind : std::uint8_t { Operation, Call, Range, Overhead, EventMark };
+
+/// One thing on the timeline.
+struct Item {
+  SpanKind kind = SpanKind::Operation;
+  Row row = 0;
+
+  bool operator==(const Item&) const = default;
+};
+
+/// Records sorted into lanes and joined to each other. It never changes, so threads share it freely.
+/// An operation costs 52 bytes here and a call 40.
+struct Trace : Records {
+  Spans<EventMark> eventMarks;
+
+  Lanes operationLanes;
+  Lanes callLanes;
+  Lanes rangeLanes;
+  Lanes overheadLanes;
+  Lanes eventMarkLanes;
+
+  /// As `operationLanes.busyThrough`, counting kernels only.
+  std::vector<Nanos> kernelThrough;
+  /// For each operation, the call that issued it or kNoRow.
+  std::vector<Row> issuingCall;
+  /// From the first start to the last end of anything.
+  Interval extent;
+
+  [[nodiscard]] const SpanTimes& times(SpanKind kind) const;
+  [[nodiscard]] const Lanes& lanes(SpanKind kind) const;
+  /// For calls, ranges and overheads.
+  [[nodiscard]] const Spans<HostSpan>& hostSpans(SpanKind kind) const;
+  /// An event mark has the name of its call.
+  [[nodiscard]] NameId nameOf(Item item) const;
+  [[nodiscard]] Interval timeOf(Item item) const { return times(item.kind).time(item.row); }
+
+  /// The start of the operation's call or, where that was not recorded, its own.
+  [[nodiscard]] Nanos issuedAt(Row operation) const {
+    const Row call = issuingCall[operation];
+    return call == kNoRow ? operations.start[operation] : calls.start[call];
+  }
+
+  /// The call behind an operation or event mark; the operations and marks of a call, up to `limit`.
+  [[nodiscard]] std::vector<Item> linkedTo(Item item, std::size_t limit) const;
+};
+
+std::shared_ptr<const Trace> indexRecords(Records records, const Watch& watch = {});
+
+}  // namespace overlapse

@@ -1,0 +1,3 @@
+add_subdirectory(device)
+add_subdirectory(runner)
+add_subdirectory(tracer)

@@ -1,0 +1,13 @@
+#pragma once
+
+#include <cstdint>
+
+/// What every kernel takes. The widths are fixed because the host may be built by another compiler than the
+/// one behind nvcc.
+struct KernelArguments {
+  float* data;
+  std::uint64_t elements;
+  std::uint64_t nanoseconds;
+  std::uint32_t iterations;
+  std::uint32_t sharedFloats;
+};

@@ -1,0 +1,53 @@
+#pragma once
+
+#include <variant>
+#include <vector>
+
+#include "core/scenario/plan.h"
+#include "core/trace/capture.h"
+#include "kernels/runner/buffers.h"
+#include "kernels/runner/kernel_library.h"
+
+namespace overlapse::runner {
+
+/// Makes the calls of a plan on the current device, and no others while the clock runs.
+class Executor {
+public:
+  /// Both must outlive it.
+  Executor(const Scenario& scenario, const Plan& plan);
+
+  /// Runs the plan once from the same starting state, inside an NVTX range.
+  Repeat repeat(const char* range);
+
+  [[nodiscard]] const Buffers& buffers() const { return buffers_; }
+
+private:
+  void prepare();
+  void tidyUp();
+  [[nodiscard]] cudaStream_t stream(const Action& action) const { return streams_[action.stream].get(); }
+
+  void issue(const step::Launch& launch, const Action& action);
+  void issue(const step::Copy& copy, const Action& action);
+  void issue(const step::Memset& memset, const Action& action);
+  void issue(const step::CreateEvents& create, const Action& action);
+  void issue(const step::RecordEvent& record, const Action& action);
+  void issue(const step::WaitEvent& wait, const Action& action);
+  void issue(const step::DestroyEvents& destroy, const Action& action);
+  void issue(const step::SyncStream& sync, const Action& action);
+  void issue(const step::SyncEvent& sync, const Action& action);
+  static void issue(const step::SyncDevice& sync, const Action& action);
+  void issue(const step::QueryStream& query, const Action& action);
+  void issue(const step::Allocate& allocate, const Action& action);
+  void issue(const step::Free& free, const Action& action);
+  static void issue(const step::HostWork& work, const Action& action);
+
+  const Scenario* scenario_;
+  const Plan* plan_;
+  KernelLibrary kernels_;
+  std::vector<OwnedStream> streams_;  ///< The first is null: the default stream.
+  Buffers buffers_;
+  std::vector<OwnedEvent> events_;
+  std::vector<std::variant<DeviceMemory, PinnedMemory>> allocations_;
+};
+
+}  // namespace overlapse::runner

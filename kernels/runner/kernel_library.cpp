@@ -1,0 +1,42 @@
+#include "kernels/runner/kernel_library.h"
+
+#include "kernels/device/arguments.h"
+#include "kernels/device/fatbin.h"
+
+namespace overlapse::runner {
+
+KernelLibrary::KernelLibrary() {
+  cudaLibrary_t library = nullptr;
+  check(cudaLibraryLoadData(&library, kernelFatbin(), nullptr, nullptr, 0, nullptr, nullptr, 0),
+        "Loading the kernels");
+  library_.reset(library);
+}
+
+const void* KernelLibrary::function(Kernel kernel) {
+  cudaKernel_t& handle = entries_.at(static_cast<std::size_t>(kernel)).handle;
+  if (handle == nullptr) {
+    check(cudaLibraryGetKernel(&handle, library_.get(), std::string(spell(kernel)).c_str()),
+          "cudaLibraryGetKernel");
+  }
+  return handle;
+}
+
+void KernelLibrary::launch(Kernel kernel, const step::Launch& launch, void* data, cudaStream_t stream) {
+  const LaunchSize size = sizeOf(launch, kernel);
+  const void* handle = function(kernel);
+  if (auto& allowed = entries_.at(static_cast<std::size_t>(kernel)).sharedAllowed; size.shared > allowed) {
+    check(cudaFuncSetAttribute(handle, cudaFuncAttributeMaxDynamicSharedMemorySize,
+                               static_cast<int>(size.shared)),
+          "cudaFuncSetAttribute");
+    allowed = size.shared;
+  }
+  KernelArguments arguments{static_cast<float*>(data), size.elements,
+                            static_cast<std::uint64_t>(launch.duration.count()), launch.iterations,
+                            static_cast<std::uint32_t>(size.shared / sizeof(float))};
+  void* parameter = &arguments;
+  check(cudaLaunchKernel(handle, dim3(static_cast<unsigned>(size.grid)), dim3(launch.block), &parameter,
+                         size.shared, stream),
+        "cudaLaunchKernel");
+}
+
+}  // namespace overlapse::runner

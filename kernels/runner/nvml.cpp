@@ -1,0 +1,69 @@
+#include "kernels/runner/nvml.h"
+
+#include <array>
+
+namespace overlapse::runner {
+namespace {
+
+// Values of nvmlReturn_t.
+constexpr int kSuccess = 0;
+constexpr int kInsufficientSize = 7;
+constexpr int kFunctionNotFound = 13;
+
+constexpr unsigned kBusyPercent = 25;
+
+}  // namespace
+
+template <typename... Arguments>
+int Nvml::call(const char* name, Arguments... arguments) const {
+  auto* const function = library_.find<int(Arguments...)>(name);
+  return function == nullptr ? kFunctionNotFound : function(arguments...);
+}
+
+Nvml::Nvml() : library_("libnvidia-ml.so.1") {
+  call("nvmlInit_v2");
+}
+
+Nvml::~Nvml() {
+  call("nvmlShutdown");
+}
+
+std::string Nvml::driverVersion() const {
+  std::array<char, 80> text{};
+  return call("nvmlSystemGetDriverVersion", text.data(), unsigned{text.size()}) == kSuccess ? text.data()
+                                                                                            : "";
+}
+
+// NVML numbers devices differently from CUDA, and ignores CUDA_VISIBLE_DEVICES.
+void* Nvml::handleOf(int device) const {
+  std::array<char, 32> bus{};
+  void* handle = nullptr;
+  if (cudaDeviceGetPCIBusId(bus.data(), bus.size(), device) == cudaSuccess) {
+    call("nvmlDeviceGetHandleByPciBusId_v2", bus.data(), &handle);
+  }
+  return handle;
+}
+
+std::optional<std::uint32_t> Nvml::countProcesses(const char* function, int device) const {
+  void* const handle = handleOf(device);
+  if (handle == nullptr) return std::nullopt;
+  unsigned count = 0;  // With no room for entries, it reports only how many there are.
+  const int status = call(function, handle, &count, static_cast<void*>(nullptr));
+  return status == kSuccess || status == kInsufficientSize ? std::optional(count) : std::nullopt;
+}
+
+std::optional<std::uint32_t> Nvml::computeProcesses(int device) const {
+  return countProcesses("nvmlDeviceGetComputeRunningProcesses_v3", device);
+}
+
+bool Nvml::busyWithGraphics(int device) const {
+  struct {
+    unsigned gpu;
+    unsigned memory;
+  } percent{};
+  return countProcesses("nvmlDeviceGetGraphicsRunningProcesses_v3", device).value_or(0) > 0 &&
+         call("nvmlDeviceGetUtilizationRates", handleOf(device), &percent) == kSuccess &&
+         percent.gpu >= kBusyPercent;
+}
+
+}  // namespace overlapse::runner

@@ -1,0 +1,12 @@
+#pragma once
+
+#include "core/base/files.h"
+#include "core/launch/machine.h"
+
+namespace overlapse::runner {
+
+/// Lists the GPUs and measures the limits of one. It loads every kernel, so it needs a process of its own.
+/// Throws NoGpuError with what is missing, and InputError if there is no such device.
+Machine surveyMachine(int device, const fs::path& tracer);
+
+}  // namespace overlapse::runner

@@ -1,0 +1,14 @@
+#pragma once
+
+// All that the tracer exports. CUDA and NVTX fix the first two names.
+extern "C" {
+
+/// Called by the driver when CUDA_INJECTION64_PATH names this library. Returns 1 on success.
+[[gnu::visibility("default")]] int InitializeInjection();
+
+/// Called by NVTX when NVTX_INJECTION64_PATH does, which can be before or after.
+[[gnu::visibility("default")]] int InitializeInjectionNvtx2(void* exportTable);
+
+/// The CUDA release of the CUPTI that was loaded, coded like CUDART_VERSION. It starts no tracing.
+[[gnu::visibility("default")]] int overlapseCuptiRelease();
+}

@@ -1,0 +1,280 @@
+#include "kernels/tracer/translator.h"
+
+#include <fmt/core.h>
+
+namespace overlapse::tracer {
+namespace {
+
+constexpr std::uint32_t kNotApplicable = CUPTI_SYNCHRONIZATION_INVALID_VALUE;
+
+template <typename Record>
+const Record& as(const CUpti_Activity& record) {
+  return reinterpret_cast<const Record&>(record);
+}
+
+std::string_view textOf(const char* text) {
+  return text == nullptr ? "" : text;
+}
+
+Dim3 dim(std::int32_t x, std::int32_t y, std::int32_t z) {
+  return {static_cast<std::uint32_t>(x), static_cast<std::uint32_t>(y), static_cast<std::uint32_t>(z)};
+}
+
+CopyDirection directionOf(unsigned kind) {
+  switch (kind) {
+    case CUPTI_ACTIVITY_MEMCPY_KIND_HTOD:
+    case CUPTI_ACTIVITY_MEMCPY_KIND_HTOA: return CopyDirection::HostToDevice;
+    case CUPTI_ACTIVITY_MEMCPY_KIND_DTOH:
+    case CUPTI_ACTIVITY_MEMCPY_KIND_ATOH: return CopyDirection::DeviceToHost;
+    case CUPTI_ACTIVITY_MEMCPY_KIND_DTOD:
+    case CUPTI_ACTIVITY_MEMCPY_KIND_DTOA:
+    case CUPTI_ACTIVITY_MEMCPY_KIND_ATOD:
+    case CUPTI_ACTIVITY_MEMCPY_KIND_ATOA: return CopyDirection::DeviceToDevice;
+    case CUPTI_ACTIVITY_MEMCPY_KIND_HTOH: return CopyDirection::HostToHost;
+    case CUPTI_ACTIVITY_MEMCPY_KIND_PTOP: return CopyDirection::Peer;
+    default: return CopyDirection::Unknown;
+  }
+}
+
+MemoryKind memoryOf(unsigned kind) {
+  switch (kind) {
+    case CUPTI_ACTIVITY_MEMORY_KIND_PAGEABLE: return MemoryKind::Pageable;
+    case CUPTI_ACTIVITY_MEMORY_KIND_PINNED: return MemoryKind::Pinned;
+    case CUPTI_ACTIVITY_MEMORY_KIND_DEVICE:
+    case CUPTI_ACTIVITY_MEMORY_KIND_DEVICE_STATIC: return MemoryKind::Device;
+    case CUPTI_ACTIVITY_MEMORY_KIND_ARRAY: return MemoryKind::Array;
+    case CUPTI_ACTIVITY_MEMORY_KIND_MANAGED:
+    case CUPTI_ACTIVITY_MEMORY_KIND_MANAGED_STATIC: return MemoryKind::Managed;
+    default: return MemoryKind::Unknown;
+  }
+}
+
+std::optional<SyncKind> syncKindOf(CUpti_ActivitySynchronizationType type) {
+  switch (type) {
+    case CUPTI_ACTIVITY_SYNCHRONIZATION_TYPE_EVENT_SYNCHRONIZE: return SyncKind::EventSync;
+    case CUPTI_ACTIVITY_SYNCHRONIZATION_TYPE_STREAM_WAIT_EVENT: return SyncKind::StreamWaitEvent;
+    case CUPTI_ACTIVITY_SYNCHRONIZATION_TYPE_STREAM_SYNCHRONIZE: return SyncKind::StreamSync;
+    case CUPTI_ACTIVITY_SYNCHRONIZATION_TYPE_CONTEXT_SYNCHRONIZE: return SyncKind::DeviceSync;
+    default: return std::nullopt;
+  }
+}
+
+StreamKind streamKindOf(unsigned flag) {
+  switch (flag & CUPTI_ACTIVITY_STREAM_CREATE_MASK) {
+    case CUPTI_ACTIVITY_STREAM_CREATE_FLAG_DEFAULT: return StreamKind::Blocking;
+    case CUPTI_ACTIVITY_STREAM_CREATE_FLAG_NON_BLOCKING: return StreamKind::NonBlocking;
+    case CUPTI_ACTIVITY_STREAM_CREATE_FLAG_NULL: return StreamKind::Default;
+    default: return StreamKind::Unknown;
+  }
+}
+
+std::string_view overheadName(CUpti_ActivityOverheadKind kind) {
+  switch (kind) {
+    case CUPTI_ACTIVITY_OVERHEAD_DRIVER_COMPILER: return "JIT compilation";
+    case CUPTI_ACTIVITY_OVERHEAD_CUPTI_BUFFER_FLUSH: return "CUPTI buffer flush";
+    case CUPTI_ACTIVITY_OVERHEAD_CUPTI_INSTRUMENTATION: return "CUPTI instrumentation";
+    case CUPTI_ACTIVITY_OVERHEAD_CUPTI_RESOURCE: return "CUPTI resource";
+    case CUPTI_ACTIVITY_OVERHEAD_RUNTIME_TRIGGERED_MODULE_LOADING: return "Module loading";
+    case CUPTI_ACTIVITY_OVERHEAD_LAZY_FUNCTION_LOADING: return "Lazy function loading";
+    case CUPTI_ACTIVITY_OVERHEAD_COMMAND_BUFFER_FULL: return "Command buffer full";
+    case CUPTI_ACTIVITY_OVERHEAD_ACTIVITY_BUFFER_REQUEST: return "CUPTI buffer request";
+    case CUPTI_ACTIVITY_OVERHEAD_UVM_ACTIVITY_INIT: return "CUPTI unified memory set-up";
+    default: return "Overhead";
+  }
+}
+
+/// "cudaLaunchKernel_v7000" is cudaLaunchKernel to everyone who calls it.
+std::string_view withoutVersion(std::string_view name) {
+  const auto digits = name.find_last_not_of("0123456789") + 1;
+  return digits < name.size() && name.substr(0, digits).ends_with("_v") ? name.substr(0, digits - 2) : name;
+}
+
+}  // namespace
+
+void Translator::add(const CUpti_Activity& record) {
+  switch (record.kind) {
+    case CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL: addKernel(as<CUpti_ActivityKernel9>(record)); break;
+    case CUPTI_ACTIVITY_KIND_MEMCPY: addCopy(as<CUpti_ActivityMemcpy6>(record)); break;
+    case CUPTI_ACTIVITY_KIND_MEMCPY2: addCopy(as<CUpti_ActivityMemcpyPtoP4>(record)); break;
+    case CUPTI_ACTIVITY_KIND_MEMSET: addMemset(as<CUpti_ActivityMemset4>(record)); break;
+    case CUPTI_ACTIVITY_KIND_RUNTIME:
+    case CUPTI_ACTIVITY_KIND_DRIVER: addCall(as<CUpti_ActivityAPI>(record)); break;
+    case CUPTI_ACTIVITY_KIND_SYNCHRONIZATION: addSync(as<CUpti_ActivitySynchronization2>(record)); break;
+    case CUPTI_ACTIVITY_KIND_CUDA_EVENT: addEventRecord(as<CUpti_ActivityCudaEvent2>(record)); break;
+    case CUPTI_ACTIVITY_KIND_STREAM: addStream(as<CUpti_ActivityStream>(record)); break;
+    case CUPTI_ACTIVITY_KIND_CONTEXT: addContext(as<CUpti_ActivityContext3>(record)); break;
+    case CUPTI_ACTIVITY_KIND_OVERHEAD: addOverhead(as<CUpti_ActivityOverhead3>(record)); break;
+    case CUPTI_ACTIVITY_KIND_MARKER: addMarker(as<CUpti_ActivityMarker2>(record)); break;
+    case CUPTI_ACTIVITY_KIND_NAME: addName(as<CUpti_ActivityName>(record)); break;
+    default: break;
+  }
+}
+
+void Translator::nameThread(std::uint32_t id, std::string_view name) {
+  const ThreadId thread = threadOf(id);
+  records_.threads[thread].name = records_.names.intern(name);
+}
+
+void Translator::clearBatch() {
+  records_.operations.clear();
+  records_.calls.clear();
+  records_.ranges.clear();
+  records_.overheads.clear();
+  records_.syncs.clear();
+  records_.dropped = 0;
+}
+
+template <typename Record>
+void Translator::addOperation(const Record& record, Shape shape) {
+  const auto time = timeOf(record.start, record.end);
+  if (!time) return;
+  const auto [known, isNew] = shapes_.try_emplace(shape);
+  if (isNew) {
+    if (shape.kind != OperationKind::Kernel) shape.name = records_.names.intern(transferName(shape));
+    known->second = records_.shapes.add(shape);
+  }
+  const StreamId stream = streamOf(record.contextId, record.streamId);
+  records_.streams[stream].device = record.deviceId;
+  records_.operations.add(
+      *time, {stream, known->second, Correlation{record.correlationId}, QueueId{record.channelID}});
+}
+
+void Translator::addKernel(const CUpti_ActivityKernel9& kernel) {
+  addOperation(kernel, {.kind = OperationKind::Kernel,
+                        .name = records_.names.intern(textOf(kernel.name)),
+                        .grid = dim(kernel.gridX, kernel.gridY, kernel.gridZ),
+                        .block = dim(kernel.blockX, kernel.blockY, kernel.blockZ),
+                        .registers = std::uint32_t{kernel.registersPerThread},
+                        .staticShared = static_cast<std::uint32_t>(kernel.staticSharedMemory),
+                        .dynamicShared = static_cast<std::uint32_t>(kernel.dynamicSharedMemory)});
+}
+
+template <typename Record>
+void Translator::addCopy(const Record& copy) {
+  addOperation(copy, {.kind = OperationKind::Copy,
+                      .bytes = std::uint64_t{copy.bytes},
+                      .direction = directionOf(copy.copyKind),
+                      .source = memoryOf(copy.srcKind),
+                      .destination = memoryOf(copy.dstKind)});
+}
+
+void Translator::addMemset(const CUpti_ActivityMemset4& memset) {
+  addOperation(memset, {.kind = OperationKind::Memset,
+                        .bytes = std::uint64_t{memset.bytes},
+                        .destination = memoryOf(memset.memoryKind)});
+}
+
+void Translator::addCall(const CUpti_ActivityAPI& call) {
+  const auto domain =
+      call.kind == CUPTI_ACTIVITY_KIND_RUNTIME ? CUPTI_CB_DOMAIN_RUNTIME_API : CUPTI_CB_DOMAIN_DRIVER_API;
+  if (const auto time = timeOf(call.start, call.end)) {
+    records_.calls.add(*time, {threadOf(call.threadId), callName(domain, call.cbid),
+                               Correlation{call.correlationId}, call.returnValue});
+  }
+}
+
+void Translator::addSync(const CUpti_ActivitySynchronization2& sync) {
+  const auto kind = syncKindOf(sync.type);
+  if (!kind) return;
+  Sync entry{.kind = *kind, .process = process_, .correlation = Correlation{sync.correlationId}};
+  if (*kind == SyncKind::StreamSync || *kind == SyncKind::StreamWaitEvent) {
+    if (sync.streamId != kNotApplicable) entry.stream = streamOf(sync.contextId, sync.streamId);
+  }
+  if (*kind == SyncKind::EventSync || *kind == SyncKind::StreamWaitEvent) {
+    entry.event = std::uint32_t{sync.cudaEventId};
+    if (static_cast<std::uint32_t>(sync.cudaEventSyncId) != kNotApplicable)
+      entry.recording = std::uint64_t{sync.cudaEventSyncId};
+  }
+  records_.syncs.push_back(entry);
+}
+
+void Translator::addEventRecord(const CUpti_ActivityCudaEvent2& event) {
+  records_.syncs.push_back({SyncKind::EventRecord, process_, Correlation{event.correlationId},
+                            streamOf(event.contextId, event.streamId), std::uint32_t{event.eventId},
+                            std::uint64_t{event.cudaEventSyncId}});
+}
+
+void Translator::addStream(const CUpti_ActivityStream& stream) {
+  Stream& entry = records_.streams[streamOf(stream.contextId, stream.streamId)];
+  if (entry.kind != StreamKind::Default) entry.kind = streamKindOf(stream.flag);
+  entry.priority = static_cast<std::int32_t>(stream.priority);
+}
+
+void Translator::addContext(const CUpti_ActivityContext3& context) {
+  const std::uint32_t id = context.contextId;
+  deviceOfContext_[id] = context.deviceId;
+  records_.streams[streamOf(id, context.nullStreamId)].kind = StreamKind::Default;
+  for (const auto& [key, stream] : streams_) {
+    if (key.first == id) records_.streams[stream].device = context.deviceId;
+  }
+}
+
+void Translator::addOverhead(const CUpti_ActivityOverhead3& overhead) {
+  const auto time = timeOf(overhead.start, overhead.end);
+  if (!time) return;
+  const bool onThread = overhead.objectKind == CUPTI_ACTIVITY_OBJECT_THREAD;
+  if (!onThread) nameThread(0, "Driver");
+  records_.overheads.add(*time, {threadOf(onThread ? overhead.objectId.pt.threadId : 0),
+                                 records_.names.intern(overheadName(overhead.overheadKind)),
+                                 Correlation{overhead.correlationId}});
+}
+
+void Translator::addMarker(const CUpti_ActivityMarker2& marker) {
+  const auto time = timeOf(marker.timestamp, marker.timestamp);
+  if (!time) return;
+  const HalfRange half{time->start, threadOf(marker.objectId.pt.threadId),
+                       records_.names.intern(textOf(marker.name))};
+  const auto flags = static_cast<unsigned>(marker.flags);
+  if ((flags & CUPTI_ACTIVITY_FLAG_MARKER_INSTANTANEOUS) != 0) {
+    records_.ranges.add(*time, {half.thread, half.name});
+    return;
+  }
+  const auto [other, isFirst] = halfRanges_.try_emplace(std::uint32_t{marker.id}, half);
+  if (isFirst) return;
+  const bool isStart = (flags & CUPTI_ACTIVITY_FLAG_MARKER_START) != 0;
+  const HalfRange& start = isStart ? half : other->second;
+  const HalfRange& end = isStart ? other->second : half;
+  records_.ranges.add({start.time, std::max(start.time, end.time)}, {start.thread, start.name});
+  halfRanges_.erase(other);
+}
+
+void Translator::addName(const CUpti_ActivityName& name) {
+  if (name.objectKind == CUPTI_ACTIVITY_OBJECT_THREAD) {
+    nameThread(name.objectId.pt.threadId, textOf(name.name));
+  } else if (name.objectKind == CUPTI_ACTIVITY_OBJECT_STREAM) {
+    const StreamId stream = streamOf(name.objectId.dcs.contextId, name.objectId.dcs.streamId);
+    records_.streams[stream].name = records_.names.intern(textOf(name.name));
+  }
+}
+
+std::optional<Interval> Translator::timeOf(std::uint64_t start, std::uint64_t end) {
+  const Interval time{Nanos(start), Nanos(end)};
+  if (time.start > Nanos{} && time.end >= time.start) return time;
+  ++records_.dropped;
+  return std::nullopt;
+}
+
+StreamId Translator::streamOf(std::uint32_t context, std::uint32_t id) {
+  const auto [known, isNew] = streams_.try_emplace({context, id});
+  if (isNew) known->second = records_.streams.add({process_, deviceOfContext_[context], context, id});
+  return known->second;
+}
+
+ThreadId Translator::threadOf(std::uint32_t id) {
+  const auto [known, isNew] = threads_.try_emplace(id);
+  if (isNew) known->second = records_.threads.add({process_, id});
+  return known->second;
+}
+
+NameId Translator::callName(CUpti_CallbackDomain domain, CUpti_CallbackId id) {
+  const auto [known, isNew] = callNames_.try_emplace((std::uint64_t{domain} << 32U) | id);
+  if (isNew) {
+    const char* name = nullptr;
+    const bool named = cuptiGetCallbackName(domain, id, &name) == CUPTI_SUCCESS && name != nullptr;
+    known->second =
+        records_.names.intern(named ? std::string(withoutVersion(name)) : fmt::format("CUDA call {}", id));
+  }
+  return known->second;
+}
+
+}  // namespace overlapse::tracer

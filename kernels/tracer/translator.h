@@ -1,0 +1,69 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <unordered_map>
+#include <utility>
+
+#include <cupti.h>
+
+#include "core/trace/records.h"
+
+namespace overlapse::tracer {
+
+/// Turns CUPTI's activity records into Records. They may come in any order.
+///
+/// It reads the layouts of CUDA 12.8. Later releases only append to them.
+class Translator {
+public:
+  explicit Translator(std::uint32_t process) : process_(process) {}
+
+  void add(const CUpti_Activity& record);
+  void addDropped(std::uint64_t count) { records_.dropped += count; }
+  void nameThread(std::uint32_t id, std::string_view name);
+
+  /// What has come since the last clearBatch(), with the tables of all time.
+  [[nodiscard]] const Records& batch() const { return records_; }
+  void clearBatch();
+
+private:
+  /// One end of an NVTX range whose other end has not come yet.
+  struct HalfRange {
+    Nanos time;
+    ThreadId thread;
+    NameId name;
+  };
+
+  void addKernel(const CUpti_ActivityKernel9& kernel);
+  template <typename Record>
+  void addCopy(const Record& copy);
+  void addMemset(const CUpti_ActivityMemset4& memset);
+  template <typename Record>
+  void addOperation(const Record& record, Shape shape);
+  void addCall(const CUpti_ActivityAPI& call);
+  void addSync(const CUpti_ActivitySynchronization2& sync);
+  void addEventRecord(const CUpti_ActivityCudaEvent2& event);
+  void addStream(const CUpti_ActivityStream& stream);
+  void addContext(const CUpti_ActivityContext3& context);
+  void addOverhead(const CUpti_ActivityOverhead3& overhead);
+  void addMarker(const CUpti_ActivityMarker2& marker);
+  void addName(const CUpti_ActivityName& name);
+
+  /// Counts the record as dropped if it has no usable times.
+  std::optional<Interval> timeOf(std::uint64_t start, std::uint64_t end);
+  StreamId streamOf(std::uint32_t context, std::uint32_t id);
+  ThreadId threadOf(std::uint32_t id);
+  NameId callName(CUpti_CallbackDomain domain, CUpti_CallbackId id);
+
+  std::uint32_t process_;
+  Records records_;
+  std::map<Shape, ShapeId> shapes_;
+  std::map<std::pair<std::uint32_t, std::uint32_t>, StreamId> streams_;
+  std::unordered_map<std::uint32_t, ThreadId> threads_;
+  std::unordered_map<std::uint32_t, std::uint32_t> deviceOfContext_;
+  std::unordered_map<std::uint64_t, NameId> callNames_;
+  std::unordered_map<std::uint32_t, HalfRange> halfRanges_;
+};
+
+}  // namespace overlapse::tracer
