@@ -22,13 +22,28 @@ function(overlapse_configure target)
     -Wno-missing-field-initializers)
 endfunction()
 
-# overlapse_library(NAME SOURCES ... [PUBLIC deps...] [PRIVATE deps...]) defines overlapse::NAME.
+# Most of the time that a small file takes to compile goes into these.
+function(overlapse_precompile target)
+  if(target STREQUAL overlapse_base)
+    target_precompile_headers(${target} PRIVATE
+      <algorithm> <chrono> <filesystem> <fstream> <functional> <map> <memory> <optional> <set> <span>
+      <stop_token> <unordered_map> <variant> <vector> <fmt/format.h>)
+  else()
+    target_precompile_headers(${target} REUSE_FROM overlapse_base)
+  endif()
+endfunction()
+
+# overlapse_library(NAME [OWN_HEADERS] SOURCES ... [PUBLIC deps...] [PRIVATE deps...]) defines overlapse::NAME.
+# OWN_HEADERS leaves precompiling to the caller.
 function(overlapse_library name)
-  cmake_parse_arguments(ARG "" "" "SOURCES;PUBLIC;PRIVATE" ${ARGN})
+  cmake_parse_arguments(ARG "OWN_HEADERS" "" "SOURCES;PUBLIC;PRIVATE" ${ARGN})
   add_library(overlapse_${name} STATIC ${ARG_SOURCES})
   add_library(overlapse::${name} ALIAS overlapse_${name})
   overlapse_configure(overlapse_${name})
   target_link_libraries(overlapse_${name} PUBLIC ${ARG_PUBLIC} PRIVATE ${ARG_PRIVATE})
+  if(NOT ARG_OWN_HEADERS)
+    overlapse_precompile(overlapse_${name})
+  endif()
 endfunction()
 
 # overlapse_program(NAME SOURCES ... LINK deps...) puts a program into bin/.

@@ -18,12 +18,7 @@ void describeMachine(const Machine& machine) {
   line("Driver", fmt::format("{}{}supports CUDA {}", platform.driver, platform.driver.empty() ? "" : ", ",
                              platform.driverCuda));
   line("Built with", "CUDA " + platform.toolkit);
-  for (const Gpu& gpu : platform.gpus) {
-    line(fmt::format("GPU {}", gpu.id),
-         fmt::format("{}, compute capability {}, {} SMs, {}, {}", gpu.name, gpu.computeCapability,
-                     gpu.smCount.value_or(0), formatBytes(gpu.memoryBytes.value_or(0)),
-                     formatCount(gpu.copyEngines.value_or(0), "copy engine", "copy engines")));
-  }
+  for (const Gpu& gpu : platform.gpus) line(fmt::format("GPU {}", gpu.id), describeGpu(gpu));
   line("Run", fmt::format("yes, with {} free on GPU {}", formatBytes(machine.capacity.freeDeviceBytes),
                           machine.capacity.device));
   line("Trace", machine.cannotTrace ? "no. " + *machine.cannotTrace : "yes, with CUPTI " + platform.cupti);

@@ -6,7 +6,6 @@
 #include "app/cli/commands.h"
 #include "app/cli/terminal.h"
 #include "core/formats/capture_file.h"
-#include "core/formats/ovl/blocks.h"
 #include "core/formats/stats_output.h"
 #include "core/launch/scenario_run.h"
 #include "core/scenario/presets.h"
@@ -21,7 +20,8 @@ struct Job {
 };
 
 Job jobFromFile(const fs::path& path) {
-  if (!ovl::hasSignature(path)) return {path.stem().string(), loadScenario(path)};
+  if (!isCaptureFile(path) && lowerCase(path.extension().string()) != ".ovl")
+    return {path.stem().string(), loadScenario(path)};
   const Capture capture = loadCaptureInfo(path);
   if (!capture.scenario)
     throw InputError(

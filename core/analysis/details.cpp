@@ -1,7 +1,8 @@
 #include "core/analysis/details.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
+#include "core/analysis/repeats.h"
 #include "core/base/units.h"
 #include "core/trace/labels.h"
 
@@ -9,6 +10,10 @@ namespace overlapse {
 namespace {
 
 using Lines = std::vector<Details::Line>;
+
+std::string formatInstant(Nanos offset) {
+  return formatOffset(offset, offset, Nanos(1));
+}
 
 std::string placeOf(const Trace& trace, StreamId id) {
   const std::string traits = streamTraits(trace.streams[id]);
@@ -87,10 +92,47 @@ Lines markLines(const Trace& trace, Row row, Nanos origin) {
   return lines;
 }
 
+std::string repeatTimes(const Capture& capture, bool traced) {
+  constexpr std::size_t kMostListed = 20;
+  std::vector<std::string> times;
+  for (const Run& run : capture.runs) {
+    if ((run.trace != nullptr) != traced) continue;
+    for (const Repeat& repeat : run.repeats) {
+      if (times.size() <= kMostListed)
+        times.push_back(times.size() < kMostListed ? formatDuration(repeat.wall) : "…");
+    }
+  }
+  return fmt::to_string(fmt::join(times, ", "));
+}
+
 }  // namespace
 
-std::string formatInstant(Nanos offset) {
-  return formatOffset(offset, offset, Nanos(1));
+Lines factsOf(const Capture& capture) {
+  const Platform& platform = capture.platform;
+  Lines lines;
+  for (const Gpu& gpu : platform.gpus) lines.push_back({"GPU", describeGpu(gpu)});
+  std::vector<std::string> variables;
+  for (const auto& [name, value] : platform.variables) variables.push_back(fmt::format("{}={}", name, value));
+  constexpr auto kResults =
+      spellings("not checked: nothing computed, or a blocking copy raced with the streams",
+                "equal to the host's, in a sample of each buffer", "wrong");
+  lines.insert(lines.end(),
+               {{"System", fmt::format("{}{}{}", osLabel(platform.os), platform.osVersion.empty() ? "" : ": ",
+                                       platform.osVersion)},
+                {"Driver", platform.driver},
+                {"Driver model", platform.driverModel},
+                {"CUDA toolkit", platform.toolkit},
+                {"CUPTI", platform.cupti},
+                {"Variables", fmt::to_string(fmt::join(variables, ", "))},
+                {"Recorded", capture.recordedAt},
+                {"Untraced repeats", repeatTimes(capture, false)},
+                {"Traced repeats", repeatTimes(capture, true)},
+                {"Results", std::string(capture.scenario && capture.complete
+                                            ? kResults.at(static_cast<std::size_t>(timingOf(capture).results))
+                                            : "")}});
+  for (const Note& note : capture.notes) lines.push_back({"Note", note.text});
+  std::erase_if(lines, [](const Details::Line& line) { return line.value.empty(); });
+  return lines;
 }
 
 Details detailsOf(const Trace& trace, Item item, Nanos origin) {

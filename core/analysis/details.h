@@ -4,7 +4,7 @@
 #include <string_view>
 #include <vector>
 
-#include "core/trace/trace.h"
+#include "core/trace/capture.h"
 
 namespace overlapse {
 
@@ -23,7 +23,7 @@ struct Details {
 /// Instants are given from `origin`.
 Details detailsOf(const Trace& trace, Item item, Nanos origin);
 
-/// An offset with all its digits, such as "12.345678 ms".
-std::string formatInstant(Nanos offset);
+/// Where and how a capture was made, and the times of its repeats.
+std::vector<Details::Line> factsOf(const Capture& capture);
 
 }  // namespace overlapse

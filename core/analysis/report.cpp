@@ -18,7 +18,7 @@ Report reportOn(const Capture& capture, std::optional<Part> part) {
                        formatCount(dropped, "record", "records"))});
     }
   }
-  report.part = std::move(part);
+  if (part) report.part = std::make_shared<const Part>(std::move(*part));
   return report;
 }
 

@@ -10,8 +10,8 @@ namespace overlapse {
 
 /// The figures that `stats`, the window and the exports all show for a part.
 struct Report {
-  /// Absent if nothing was traced.
-  std::optional<Part> part;
+  /// Null if nothing was traced.
+  std::shared_ptr<const Part> part;
   std::vector<DeviceStats> devices;
   EventSummary events;
   Timing timing;

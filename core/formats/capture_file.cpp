@@ -138,6 +138,10 @@ Capture namingDamage(const fs::path& path, const Read& read) {
 
 }  // namespace
 
+bool isCaptureFile(const fs::path& path) {
+  return ovl::hasSignature(path);
+}
+
 Capture loadCapture(const fs::path& path, const Watch& watch) {
   return namingDamage(path, [&](ovl::BlockReader& file) { return readCapture(file, path, watch); });
 }

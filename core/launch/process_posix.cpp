@@ -3,7 +3,6 @@
 #include <csignal>
 #include <optional>
 #include <system_error>
-#include <utility>
 
 #include <fcntl.h>
 #include <fmt/core.h>
@@ -123,7 +122,9 @@ void takeLines(std::string& text, const std::function<void(std::string_view)>& o
     from = to + 1;
   }
   text.erase(0, from);
-  if (text.size() > kMaxLineBytes) onLine(std::exchange(text, {}));
+  if (text.size() <= kMaxLineBytes) return;
+  onLine(text);
+  text.clear();
 }
 
 }  // namespace

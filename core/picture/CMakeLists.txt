@@ -1,0 +1,3 @@
+overlapse_library(picture
+  SOURCES colouring.cpp draw_list.cpp layout.cpp load.cpp navigation.cpp palette.cpp picking.cpp viewport.cpp
+  PUBLIC overlapse::analysis)

@@ -37,20 +37,6 @@ Target usualTarget(const Scenario& scenario) {
   return work == scenario.steps.end() ? Target{} : work->on;
 }
 
-template <typename Value>
-Field derived(std::string_view key, std::string_view label, codec::Codec<Value> codec, std::string_view help,
-              std::function<Value()> read, std::function<void(const Value&)> write) {
-  return {.key = key,
-          .label = label,
-          .help = help,
-          .form = codec.form,
-          .choices = codec.choices,
-          .whenEmpty = codec.whenEmpty,
-          .get = [read = std::move(read), print = codec.print] { return print(read()); },
-          .set = [write = std::move(write),
-                  parse = codec.parse](std::string_view text) { write(parse(trimmed(text))); }};
-}
-
 Field named(std::vector<Field> fields, std::string_view key) {
   return std::move(*std::ranges::find(fields, key, &Field::key));
 }
@@ -95,10 +81,9 @@ Field mixField(Scenario& scenario) {
     return launch == scenario.steps.end() ? std::vector<Kernel>()
                                           : std::get<step::Launch>(launch->work).kernels;
   };
-  Field field =
-      derived<std::vector<Kernel>>("kernel", "Mix", codec::list(codec::choice<Kernel>(), kMaxStreams, "none"),
-                                   "The kernels that are dealt to the streams in turn.", read,
-                                   [&scenario](const auto& kernels) { setMix(scenario, kernels); });
+  Field field = codec::derivedField<std::vector<Kernel>>(
+      "kernel", "Mix", codec::kernelMix("none"), "The kernels that are dealt to the streams in turn.", read,
+      [&scenario](const auto& kernels) { setMix(scenario, kernels); });
   field.applies = std::ranges::count_if(scenario.steps, is<step::Launch>) <= 1;
   return field;
 }
@@ -161,7 +146,7 @@ void setChained(Scenario& scenario, bool chained) {
 
 std::vector<Field> eventFields(Scenario& scenario) {
   std::vector<Field> fields{
-      derived<std::uint32_t>(
+      codec::derivedField<std::uint32_t>(
           "events", "Recorded", codec::count(0U, kMaxEventsPerStep),
           "How many events each stream records after its work, in every round.",
           [&scenario] {
@@ -169,7 +154,7 @@ std::vector<Field> eventFields(Scenario& scenario) {
             return record == nullptr ? 0 : record->count;
           },
           [&scenario](std::uint32_t count) { setEventCount(scenario, count); }),
-      derived<bool>(
+      codec::derivedField<bool>(
           "chained", "Wait for the latest event", codec::flag(),
           "Each stream waits for the latest event before it begins a round, which chains the streams.",
           [&scenario] { return std::ranges::any_of(scenario.steps, is<step::WaitEvent>); },
@@ -188,7 +173,7 @@ std::vector<Section> basicsOf(Scenario& scenario) {
   const auto copyField = [&](std::string_view key) {
     return common(scenario, isTransfer, {step::Copy{}}, key);
   };
-  const Field transfers = derived<Transfers>(
+  const Field transfers = codec::derivedField<Transfers>(
       "transfers", "Direction", codec::choice<Transfers>(),
       "An upload before the kernel, a download after it, or both.",
       [&scenario] { return transfersOf(scenario); },

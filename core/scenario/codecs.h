@@ -11,6 +11,7 @@
 #include "core/base/spelling.h"
 #include "core/base/units.h"
 #include "core/scenario/field.h"
+#include "core/scenario/scenario.h"
 
 // A codec turns one kind of value into text and back; field() makes a Field of a codec and a member.
 namespace overlapse::codec {
@@ -22,6 +23,8 @@ struct Codec {
   Field::Form form = Field::Form::Value;
   std::vector<std::string> choices;
   std::string_view whenEmpty;
+  std::optional<std::pair<int, int>> range;
+  std::string_view (*explain)(std::string_view choice) = nullptr;
 };
 
 template <typename Value, typename Parse, typename Show>
@@ -36,7 +39,11 @@ auto within(Value least, Value most, Parse parse, Show show) {
 
 template <typename Integer>
 Codec<Integer> count(Integer least, Integer most) {
-  return {within(least, most, parseCount, [](std::uint64_t n) { return formatCount(n); }), exactCount};
+  constexpr Integer kSmall = 1'000'000;
+  Codec<Integer> codec{within(least, most, parseCount, [](std::uint64_t n) { return formatCount(n); }),
+                       exactCount};
+  if (most <= kSmall) codec.range = {static_cast<int>(least), static_cast<int>(most)};
+  return codec;
 }
 
 inline Codec<std::uint64_t> bytes(std::uint64_t least, std::uint64_t most) {
@@ -101,19 +108,36 @@ Codec<std::vector<Value>> list(Codec<Value> inner, std::size_t most, std::string
   return {parse, print, Field::Form::List, std::move(inner.choices), whenEmpty};
 }
 
+inline Codec<std::vector<Kernel>> kernelMix(std::string_view whenEmpty = {}) {
+  auto codec = list(choice<Kernel>(), kMaxStreams, whenEmpty);
+  codec.explain = [](std::string_view name) { return traitsOf(choice<Kernel>().parse(name)).description; };
+  return codec;
+}
+
+/// A field for a value that is worked out from others.
 template <typename Value>
-Field field(std::string_view key, std::string_view label, Value& member, Codec<Value> codec,
-            std::string_view help) {
+Field derivedField(std::string_view key, std::string_view label, Codec<Value> codec, std::string_view help,
+                   std::function<Value()> read, std::function<void(const Value&)> write) {
   const bool verbatim = codec.form == Field::Form::Text;
   return {.key = key,
           .label = label,
           .help = help,
           .form = codec.form,
           .choices = std::move(codec.choices),
+          .explain = codec.explain,
           .whenEmpty = codec.whenEmpty,
-          .get = [&member, print = std::move(codec.print)] { return print(member); },
-          .set = [&member, verbatim, parse = std::move(codec.parse)](
-                     std::string_view words) { member = parse(verbatim ? words : trimmed(words)); }};
+          .range = codec.range,
+          .get = [read = std::move(read), print = std::move(codec.print)] { return print(read()); },
+          .set = [write = std::move(write), verbatim, parse = std::move(codec.parse)](
+                     std::string_view words) { write(parse(verbatim ? words : trimmed(words))); }};
+}
+
+template <typename Value>
+Field field(std::string_view key, std::string_view label, Value& member, Codec<Value> codec,
+            std::string_view help) {
+  return derivedField<Value>(
+      key, label, std::move(codec), help, [&member] { return member; },
+      [&member](const Value& value) { member = value; });
 }
 
 }  // namespace overlapse::codec

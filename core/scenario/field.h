@@ -2,8 +2,10 @@
 
 #include <cstdint>
 #include <functional>
+#include <optional>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 namespace overlapse {
@@ -23,8 +25,12 @@ struct Field {
   Form form = Form::Value;
   /// The allowed words, if they are few.
   std::vector<std::string> choices;
+  /// A sentence on one of them, where the words alone do not say enough.
+  std::string_view (*explain)(std::string_view choice) = nullptr;
   /// What leaving it empty means; empty if it must have a value.
   std::string_view whenEmpty;
+  /// For a small whole number, its least and its most.
+  std::optional<std::pair<int, int>> range;
   /// False where the other settings give it no effect.
   bool applies = true;
 

@@ -10,7 +10,7 @@ namespace overlapse {
 
 /// A table of the scenario file.
 struct Section {
-  std::string_view key;  ///< Empty for the top level.
+  std::string key;  ///< Empty for the top level.
   std::string_view label;
   std::vector<Field> fields;
 };

@@ -91,7 +91,7 @@ Fields fieldsOf(step::Launch& s) {
   const bool iterates = any([](const KernelTraits& traits) { return traits.iterates; });
   const bool spins = std::ranges::count(s.kernels, Kernel::Spin) > 0;
   return {
-      field("kernel", "Kernels", s.kernels, codec::list(codec::choice<Kernel>(), kMaxStreams),
+      field("kernel", "Kernels", s.kernels, codec::kernelMix(),
             "One or several of square, cube, add, spin, memory, shared, registers and empty. They are dealt "
             "to the streams in turn."),
       field("grid", "Grid", s.grid, codec::orEmpty(codec::count(1U, kMaxGrid), "a thread per element"),

@@ -40,10 +40,8 @@ std::string formatDim(const Dim3& dim) {
 }
 
 std::string sizeLabel(const Shape& shape) {
-  if (shape.grid && shape.block) {
-    return fmt::format("{} × {}", formatCount(volume(*shape.grid), "block", "blocks"),
-                       formatCount(volume(*shape.block), "thread", "threads"));
-  }
+  if (shape.grid && shape.block)
+    return formatCount(volume(*shape.grid)) + " × " + formatCount(volume(*shape.block));
   return shape.bytes ? formatBytes(*shape.bytes) : std::string();
 }
 

@@ -16,7 +16,7 @@ std::string streamTraits(const Stream& stream);
 /// "1024" or "32 × 32".
 std::string formatDim(const Dim3& dim);
 
-/// Such as "8 blocks × 128 threads" or "256 MiB"; empty where nothing was recorded.
+/// Such as "8 × 128" for blocks and threads, or "256 MiB"; empty where nothing was recorded.
 std::string sizeLabel(const Shape& shape);
 
 }  // namespace overlapse

@@ -4,6 +4,8 @@
 
 #include <fmt/format.h>
 
+#include "core/base/units.h"
+
 namespace overlapse {
 
 const Gpu* Platform::gpu(std::uint32_t id) const {
@@ -13,6 +15,15 @@ const Gpu* Platform::gpu(std::uint32_t id) const {
 
 std::string_view osLabel(Os os) {
   return spellings("Unknown system", "Linux", "Windows", "WSL2").at(static_cast<std::size_t>(os));
+}
+
+std::string describeGpu(const Gpu& gpu) {
+  std::string text = gpu.name;
+  if (!gpu.computeCapability.empty()) text += ", compute capability " + gpu.computeCapability;
+  if (gpu.smCount) text += ", " + formatCount(*gpu.smCount, "SM", "SMs");
+  if (gpu.memoryBytes) text += ", " + formatBytes(*gpu.memoryBytes);
+  if (gpu.copyEngines) text += ", " + formatCount(*gpu.copyEngines, "copy engine", "copy engines");
+  return text;
 }
 
 std::string deviceLabel(const Platform& platform, std::uint32_t id) {

@@ -52,6 +52,9 @@ struct Platform {
 
 std::string_view osLabel(Os os);
 
+/// Its name and main properties, less what is unknown.
+std::string describeGpu(const Gpu& gpu);
+
 /// "GPU 0 · NVIDIA H100 80GB HBM3".
 std::string deviceLabel(const Platform& platform, std::uint32_t id);
 

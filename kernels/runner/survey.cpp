@@ -36,7 +36,7 @@ int countDevices(int driverVersion) {
   return count;
 }
 
-Gpu describeGpu(int device) {
+Gpu queryGpu(int device) {
   cudaDeviceProp p{};
   check(cudaGetDeviceProperties(&p, device), "cudaGetDeviceProperties");
   return {.id = static_cast<std::uint32_t>(device),
@@ -109,7 +109,7 @@ Machine surveyMachine(int device, const fs::path& tracer) {
   machine.platform.driver = nvml.driverVersion();
   machine.platform.driverCuda = releaseName(driverVersion);
   machine.platform.toolkit = releaseName(CUDART_VERSION);
-  for (int i = 0; i < count; ++i) machine.platform.gpus.push_back(describeGpu(i));
+  for (int i = 0; i < count; ++i) machine.platform.gpus.push_back(queryGpu(i));
   machine.capacity = measureCapacity(machine.platform.gpus[static_cast<std::size_t>(device)]);
   tryTracer(tracer, machine);
   return machine;

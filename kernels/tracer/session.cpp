@@ -160,6 +160,8 @@ void start() {
             }),
         "cuptiActivityRegisterCallbacks");
   for (const CUpti_ActivityKind kind : kKinds) check(cuptiActivityEnable(kind), "cuptiActivityEnable");
+  // The runtime asks this at every launch, which would double the calls recorded and tell nothing.
+  cuptiActivityEnableDriverApi(CUPTI_DRIVER_TRACE_CBID_cuKernelGetName, 0);
   if (std::atexit([] { session().finish(); }) != 0) throw RunError("Cannot register an exit handler.");
   session().startFlushing();
 }

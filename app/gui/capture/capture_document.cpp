@@ -1,0 +1,88 @@
+#include "app/gui/capture/capture_document.h"
+
+namespace overlapse::gui {
+
+OpenedCapture::OpenedCapture(Capture loaded)
+    : capture(std::make_shared<const Capture>(std::move(loaded))),
+      choices(partChoicesOf(*capture)),
+      report(std::make_shared<const Report>(reportOn(*capture, judgedPart(*capture)))) {}
+
+CaptureDocument::CaptureDocument(OpenedCapture opened, JobMonitor& monitor)
+    : opened_(std::move(opened)),
+      monitor_(&monitor),
+      choice_(opened_.choices.judged),
+      partJob_(monitor),
+      rangeJob_(monitor),
+      matchJob_(monitor) {}
+
+void CaptureDocument::choosePart(std::size_t index) {
+  partJob_.start(
+      "Collecting operations",
+      [capture = capture(), choice = choices().all.at(index)](const Watch&) {
+        return std::make_shared<const Report>(reportOn(*capture, choice.collect()));
+      },
+      [this, index](std::shared_ptr<const Report> report) {
+        rangeJob_.abandon();
+        matchJob_.abandon();
+        choice_ = index;
+        opened_.report = std::move(report);
+        range_.reset();
+        rangeReport_.reset();
+        item_.reset();
+        refilter();
+        emit partChanged();
+        emit itemChanged();
+        emit reportChanged();
+      });
+}
+
+void CaptureDocument::selectRange(std::optional<Interval> range) {
+  range_ = range;
+  emit rangeChanged();
+  if (!range) {
+    rangeJob_.abandon();
+    if (std::exchange(rangeReport_, nullptr)) emit reportChanged();
+    return;
+  }
+  rangeJob_.start(
+      "Working out the selection",
+      [capture = capture(), part = part(), time = *range](const Watch&) {
+        return std::make_shared<const Report>(reportOn(*capture, sliceOf(*part, time, "Selection")));
+      },
+      [this](std::shared_ptr<const Report> report) {
+        rangeReport_ = std::move(report);
+        emit reportChanged();
+      });
+}
+
+void CaptureDocument::selectItem(std::optional<Item> item) {
+  if (std::exchange(item_, item) != item) emit itemChanged();
+}
+
+void CaptureDocument::goTo(Item item) {
+  selectItem(item);
+  emit revealRequested(item);
+}
+
+void CaptureDocument::search(const QString& text) {
+  searchText_ = text.trimmed().toStdString();
+  refilter();
+  emit filterChanged();
+}
+
+void CaptureDocument::goToNextMatch(bool backwards) {
+  matchJob_.start(
+      "Searching",
+      [part = part(), filter = filter_, from = item_, backwards](const Watch&) {
+        return nextMatch(*part, filter, from, backwards);
+      },
+      [this](std::optional<Item> match) {
+        if (match) goTo(*match);
+      });
+}
+
+void CaptureDocument::refilter() {
+  filter_ = NameFilter(part()->trace->names, searchText_);
+}
+
+}  // namespace overlapse::gui

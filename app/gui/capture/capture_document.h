@@ -1,0 +1,75 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+
+#include "app/gui/support/background_job.h"
+#include "core/analysis/operation_list.h"
+#include "core/analysis/report.h"
+
+namespace overlapse::gui {
+
+/// A capture with its judged part worked out. Making one is slow, so it is done off the window's thread.
+struct OpenedCapture {
+  explicit OpenedCapture(Capture loaded);
+
+  std::shared_ptr<const Capture> capture;
+  PartChoices choices;
+  std::shared_ptr<const Report> report;
+};
+
+/// One open capture and what is chosen in it. Its views change it and follow it, and never each other.
+class CaptureDocument : public QObject {
+  Q_OBJECT
+
+public:
+  CaptureDocument(OpenedCapture opened, JobMonitor& monitor);
+
+  [[nodiscard]] const std::shared_ptr<const Capture>& capture() const { return opened_.capture; }
+  [[nodiscard]] const PartChoices& choices() const { return opened_.choices; }
+  [[nodiscard]] std::size_t choice() const { return choice_; }
+  /// Null if nothing was traced.
+  [[nodiscard]] const std::shared_ptr<const Part>& part() const { return opened_.report->part; }
+  /// On the selected range if there is one, else on the part.
+  [[nodiscard]] const std::shared_ptr<const Report>& report() const {
+    return rangeReport_ ? rangeReport_ : opened_.report;
+  }
+  [[nodiscard]] const std::shared_ptr<const Report>& partReport() const { return opened_.report; }
+  [[nodiscard]] std::optional<Interval> range() const { return range_; }
+  [[nodiscard]] std::optional<Item> item() const { return item_; }
+  [[nodiscard]] const NameFilter& filter() const { return filter_; }
+  [[nodiscard]] JobMonitor& monitor() const { return *monitor_; }
+
+  void choosePart(std::size_t index);
+  void selectRange(std::optional<Interval> range);
+  void selectItem(std::optional<Item> item);
+  /// Selects it and asks the timeline to bring it into view.
+  void goTo(Item item);
+  void search(const QString& text);
+  void goToNextMatch(bool backwards);
+
+signals:
+  void partChanged();
+  void reportChanged();
+  void rangeChanged();
+  void itemChanged();
+  void filterChanged();
+  void revealRequested(overlapse::Item item);
+
+private:
+  void refilter();
+
+  OpenedCapture opened_;
+  JobMonitor* monitor_;
+  std::size_t choice_;
+  std::optional<Interval> range_;
+  std::shared_ptr<const Report> rangeReport_;
+  std::optional<Item> item_;
+  std::string searchText_;
+  NameFilter filter_;
+  BackgroundJob partJob_;
+  BackgroundJob rangeJob_;
+  BackgroundJob matchJob_;
+};
+
+}  // namespace overlapse::gui

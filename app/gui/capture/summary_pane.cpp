@@ -1,0 +1,156 @@
+#include "app/gui/capture/summary_pane.h"
+
+#include "app/gui/capture/table_model.h"
+#include "app/gui/support/theme.h"
+#include "core/analysis/headline.h"
+#include "core/base/units.h"
+
+namespace overlapse::gui {
+namespace {
+
+enum class Key : std::uint8_t { Name, Where, Count, Total, Median, Longest, Bandwidth };
+
+constexpr auto kColumns = std::to_array<Column>({
+    {"Name", "A click goes to the longest of that name.", 0, false},
+    {"On", "Operations run on the GPU, calls on the host.", 4, false},
+    {"Count", "How many there are.", 9},
+    {"Total", "The sum of their durations.", 8},
+    {"Median", "The typical cost of one.", 8},
+    {"Longest", "The longest one.", 8},
+    {"Bandwidth", "Bytes over the time for which they ran.", 10},
+});
+
+double rankOf(const NameSummary& s, Key key) {
+  switch (key) {
+    case Key::Count: return static_cast<double>(s.durations.count);
+    case Key::Total: return static_cast<double>(s.total.count());
+    case Key::Median: return static_cast<double>(s.durations.median.count());
+    case Key::Longest: return static_cast<double>(s.durations.most.count());
+    case Key::Bandwidth:
+      return static_cast<double>(s.bytes.value_or(0)) / static_cast<double>(s.total.count() + 1);
+    default: return s.longest.kind == SpanKind::Call ? 1 : 0;
+  }
+}
+
+class SummaryModel : public TableModel {
+public:
+  SummaryModel(CaptureDocument& document, QObject* parent)
+      : TableModel(kColumns, parent), document_(&document), job_(document.monitor()) {
+    connect(document_, &CaptureDocument::reportChanged, this, &SummaryModel::recount);
+    connect(document_, &CaptureDocument::filterChanged, this, &SummaryModel::arrange);
+    recount();
+  }
+
+  void sort(int column, Qt::SortOrder order) override {
+    key_ = static_cast<Key>(column);
+    descending_ = order == Qt::DescendingOrder;
+    arrange();
+  }
+
+  [[nodiscard]] const NameSummary* summaryAt(const QModelIndex& index) const {
+    return index.isValid() && isCurrent() ? &rows_[static_cast<std::size_t>(index.row())] : nullptr;
+  }
+
+  [[nodiscard]] QModelIndex indexOf(std::optional<Item> item) const {
+    if (!item || !isCurrent()) return {};
+    const auto found = std::ranges::find(rows_, trace_->nameOf(*item), &NameSummary::name);
+    return found == rows_.end() ? QModelIndex() : index(static_cast<int>(found - rows_.begin()), 0);
+  }
+
+protected:
+  [[nodiscard]] std::size_t size() const override { return rows_.size(); }
+
+  [[nodiscard]] Colour colour(std::size_t row) const override {
+    const NameSummary& s = rows_[row];
+    const std::string& name = trace_->names[s.name];
+    return s.longest.kind == SpanKind::Call ? callColour(currentPalette(), name)
+                                            : colourOf(trace_->shapeOf(s.longest.row), name);
+  }
+
+  [[nodiscard]] std::string text(std::size_t row, int column) const override {
+    const NameSummary& s = rows_[row];
+    switch (static_cast<Key>(column)) {
+      case Key::Name: return trace_->names[s.name];
+      case Key::Where: return s.longest.kind == SpanKind::Call ? "host" : "GPU";
+      case Key::Count: return formatCount(s.durations.count);
+      case Key::Total: return formatDuration(s.total);
+      case Key::Median: return formatDuration(s.durations.median);
+      case Key::Longest: return formatDuration(s.durations.most);
+      case Key::Bandwidth: break;
+    }
+    return s.bytes ? formatBandwidth(*s.bytes, s.total) : "";
+  }
+
+private:
+  [[nodiscard]] bool isCurrent() const { return trace_ == document_->part()->trace; }
+
+  void recount() {
+    const auto part = document_->report()->part;
+    job_.start(
+        "Summing up", [part](const Watch&) { return summariseNames(*part); },
+        [this, part](std::vector<NameSummary> summaries) {
+          beginResetModel();
+          rows_.clear();
+          trace_ = part->trace;
+          all_ = std::move(summaries);
+          endResetModel();
+          arrange();
+        });
+  }
+
+  void arrange() {
+    if (!isCurrent()) return;
+    beginResetModel();
+    rows_ = all_;
+    std::erase_if(rows_, [&](const NameSummary& s) { return !document_->filter().matches(s.name); });
+    std::ranges::stable_sort(rows_, [&](const NameSummary& first, const NameSummary& second) {
+      const NameSummary& a = descending_ ? second : first;
+      const NameSummary& b = descending_ ? first : second;
+      return key_ == Key::Name ? lowerCase(trace_->names[a.name]) < lowerCase(trace_->names[b.name])
+                               : rankOf(a, key_) < rankOf(b, key_);
+    });
+    endResetModel();
+  }
+
+  CaptureDocument* document_;
+  std::shared_ptr<const Trace> trace_;
+  std::vector<NameSummary> all_;
+  std::vector<NameSummary> rows_;
+  Key key_ = Key::Where;
+  bool descending_ = false;
+  BackgroundJob job_;
+};
+
+}  // namespace
+
+QWidget* summaryPane(CaptureDocument& document) {
+  auto* pane = new QWidget;
+  auto* model = new SummaryModel(document, pane);
+  QTableView* view = model->makeView("summary", static_cast<int>(Key::Where), Qt::AscendingOrder);
+  QLabel* note = paragraph({}, "quiet");
+  note->setObjectName("summaryNote");
+  note->setContentsMargins(8, 6, 8, 2);
+  note->hide();
+  auto* layout = boxOf<QVBoxLayout>(pane, {6, 0, 0, 0});
+  layout->addWidget(note);
+  layout->addWidget(view, 1);
+
+  const auto pick = [&document, model](const QModelIndex& index) {
+    if (const NameSummary* summary = model->summaryAt(index)) document.goTo(summary->longest);
+  };
+  QObject::connect(view, &QTableView::clicked, pane, pick);
+  QObject::connect(view, &QTableView::activated, pane, pick);
+  QObject::connect(&document, &CaptureDocument::itemChanged, pane,
+                   [&document, model, view] { view->setCurrentIndex(model->indexOf(document.item())); });
+  QObject::connect(model, &QAbstractItemModel::modelReset, pane, [&document, model, note] {
+    const std::string events = eventSentence(document.report()->events);
+    const bool empty = model->rowCount({}) == 0;
+    note->setText(
+        empty ? "No name is here. Clear the search, or press Esc in the timeline to drop the selection."
+              : qt("Events: " + events + "."));
+    note->setVisible(empty || !events.empty());
+  });
+  return pane;
+}
+
+}  // namespace overlapse::gui

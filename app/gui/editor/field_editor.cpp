@@ -1,0 +1,109 @@
+#include "app/gui/editor/field_editor.h"
+
+#include <QCheckBox>
+#include <QComboBox>
+#include <QGridLayout>
+#include <QLineEdit>
+#include <QSpinBox>
+#include <QWheelEvent>
+
+#include "app/gui/support/widgets.h"
+
+namespace overlapse::gui {
+namespace {
+
+using Edited = std::function<void(const QString&)>;
+
+/// Scrolling a form must not change the values that pass under the cursor.
+template <typename Input>
+class Unscrollable : public Input {
+public:
+  Unscrollable() { this->setFocusPolicy(Qt::StrongFocus); }
+
+protected:
+  void wheelEvent(QWheelEvent* event) override { event->ignore(); }
+};
+
+FieldEditor checkBox(const Field& field, const Edited& edited) {
+  constexpr std::size_t kLongestBeside = 16;
+  const bool wide = field.label.size() > kLongestBeside;
+  auto* box = new QCheckBox(wide ? qt(field.label) : QString());
+  QObject::connect(box, &QCheckBox::clicked, box, [edited](bool on) { edited(on ? "true" : "false"); });
+  return {box, [box](const QString& text) { box->setChecked(text == "true"); }, wide};
+}
+
+FieldEditor comboBox(const Field& field, const Edited& edited) {
+  auto* box = new Unscrollable<QComboBox>;
+  if (!field.whenEmpty.empty()) box->addItem(qt(field.whenEmpty), QString(""));
+  for (const std::string& choice : field.choices) box->addItem(qt(choice), qt(choice));
+  QObject::connect(box, &QComboBox::currentIndexChanged, box,
+                   [box, edited] { edited(box->currentData().toString()); });
+  return {box, [box](const QString& text) {
+            const QSignalBlocker quiet(box);
+            if (box->findData(text) < 0 && !text.isEmpty()) box->addItem(text, text);
+            box->setCurrentIndex(text.isEmpty() ? 0 : box->findData(text));
+          }};
+}
+
+/// A button for each choice. Those that stay on keep their order.
+FieldEditor chips(const Field& field, const Edited& edited) {
+  constexpr int kColumns = 4;
+  auto* widget = new QWidget;
+  auto* grid = boxOf<QGridLayout>(widget, {0, 0, 0, 2}, 4);
+  const auto chosen = std::make_shared<QStringList>();
+  for (const std::string& choice : field.choices) {
+    auto* chip = new QToolButton;
+    chip->setObjectName(qt(choice));
+    chip->setText(qt(choice));
+    chip->setCheckable(true);
+    chip->setProperty("role", "chip");
+    chip->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Fixed);
+    if (field.explain != nullptr) chip->setToolTip(plainTip(qt(field.explain(choice))));
+    QObject::connect(chip, &QToolButton::clicked, widget, [chip, chosen, edited](bool on) {
+      chosen->removeAll(chip->text());
+      if (on) chosen->append(chip->text());
+      edited(chosen->join(", "));
+    });
+    grid->addWidget(chip, grid->count() / kColumns, grid->count() % kColumns);
+  }
+  const auto show = [widget, chosen](const QString& text) {
+    *chosen = text.split(", ", Qt::SkipEmptyParts);
+    for (auto* chip : widget->findChildren<QToolButton*>()) chip->setChecked(chosen->contains(chip->text()));
+  };
+  return {widget, show, true};
+}
+
+FieldEditor spinBox(std::pair<int, int> range, const Edited& edited) {
+  auto* box = new Unscrollable<QSpinBox>;
+  box->setRange(range.first, range.second);
+  box->setCorrectionMode(QAbstractSpinBox::CorrectToNearestValue);
+  QObject::connect(box, &QSpinBox::valueChanged, box,
+                   [edited](int value) { edited(QString::number(value)); });
+  return {box, [box](const QString& text) {
+            const QSignalBlocker quiet(box);
+            box->setValue(text.toInt());
+          }};
+}
+
+FieldEditor lineEdit(const Field& field, const Edited& edited) {
+  auto* edit = new QLineEdit;
+  edit->setPlaceholderText(qt(field.whenEmpty));
+  QObject::connect(edit, &QLineEdit::textEdited, edit, edited);
+  return {edit, [edit](const QString& text) {
+            if (edit->text() == text) return;
+            edit->setText(text);
+            edit->setCursorPosition(0);
+          }};
+}
+
+}  // namespace
+
+FieldEditor editorFor(const Field& field, const Edited& edited) {
+  if (field.range) return spinBox(*field.range, edited);
+  if (field.choices.empty()) return lineEdit(field, edited);
+  if (field.form == Field::Form::List) return chips(field, edited);
+  return field.choices.front() == "false" && field.whenEmpty.empty() ? checkBox(field, edited)
+                                                                     : comboBox(field, edited);
+}
+
+}  // namespace overlapse::gui

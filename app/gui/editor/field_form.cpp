@@ -1,0 +1,126 @@
+#include "app/gui/editor/field_form.h"
+
+#include "app/gui/support/widgets.h"
+#include "core/scenario/settings.h"
+
+namespace overlapse::gui {
+namespace {
+
+QString pathOf(const Section& section, const Field& field) {
+  return section.key.empty() ? qt(field.key) : qt(section.key) + '.' + qt(field.key);
+}
+
+std::vector<Field> flattened(std::vector<Section> sections) {
+  std::vector<Field> fields;
+  for (Section& section : sections) std::ranges::move(section.fields, std::back_inserter(fields));
+  return fields;
+}
+
+QString signatureOf(const std::vector<Section>& sections) {
+  QString signature;
+  for (const Section& section : sections) {
+    signature += qt(section.label);
+    for (const Field& field : section.fields)
+      signature += QString(" %1/%2").arg(pathOf(section, field)).arg(field.choices.size());
+  }
+  return signature;
+}
+
+}  // namespace
+
+FieldForm::FieldForm(const QString& name, ScenarioDocument& document, Describe describe)
+    : document_(&document), describe_(std::move(describe)), grid_(boxOf<QGridLayout>(nullptr, {}, 4)) {
+  setObjectName(name);
+  grid_->setHorizontalSpacing(10);
+  grid_->setColumnMinimumWidth(0, 84);
+  grid_->setColumnStretch(1, 1);
+  auto* layout = boxOf<QVBoxLayout>(this, {12, 0, 12, 8});
+  layout->addLayout(grid_);
+  layout->addStretch(1);
+  connect(document_, &ScenarioDocument::changed, this, &FieldForm::refresh);
+  connect(document_, &ScenarioDocument::problemsChanged, this, &FieldForm::markProblems);
+  refresh();
+}
+
+void FieldForm::refresh() {
+  Scenario scenario = document_->scenario();
+  const auto sections = describe_(scenario);
+  if (const QString signature = signatureOf(sections); std::exchange(signature_, signature) != signature)
+    rebuild(sections);
+  const auto fields = flattened(sections);
+  for (std::size_t i = 0; i < entries_.size(); ++i) {
+    Entry& entry = entries_[i];
+    entry.editor.widget->setVisible(fields[i].applies);
+    if (entry.label != nullptr) entry.label->setVisible(fields[i].applies);
+    if (entry.absence != nullptr) entry.absence->setVisible(!fields[i].applies);
+    if (editing_ == i) continue;
+    entry.editor.show(qt(fields[i].get()));
+    setMistyped(entry, {});
+  }
+  markProblems();
+}
+
+void FieldForm::rebuild(const std::vector<Section>& sections) {
+  for (Entry& entry : entries_) setMistyped(entry, {});
+  entries_.clear();
+  clearLayout(grid_);
+  int row = 0;
+  for (const Section& section : sections) {
+    QLabel* heading = plainLabel(qt(section.label), "heading");
+    heading->setContentsMargins(0, 8, 0, 1);
+    grid_->addWidget(heading, row++, 0, 1, 2);
+    for (const Field& field : section.fields) {
+      Entry entry{
+          pathOf(section, field),
+          editorFor(field, [this, index = entries_.size()](const QString& text) { edit(index, text); })};
+      QWidget* widget = entry.editor.widget;
+      widget->setObjectName(entry.path);
+      widget->setAccessibleName(qt(field.label));
+      widget->setToolTip(plainTip(qt(field.help)));
+      if (&field == &section.fields.front()) {
+        entry.absence =
+            paragraph("This scenario has more here than fits these fields. Use the Steps tab.", "quiet");
+        grid_->addWidget(entry.absence, row, 0, 1, 2);
+      }
+      if (entry.editor.wide) {
+        grid_->addWidget(widget, row, 0, 1, 2);
+      } else {
+        entry.label = plainLabel(qt(field.label));
+        entry.label->setToolTip(widget->toolTip());
+        grid_->addWidget(entry.label, row, 0);
+        grid_->addWidget(widget, row, 1);
+      }
+      ++row;
+      entries_.push_back(std::move(entry));
+    }
+  }
+}
+
+void FieldForm::edit(std::size_t index, const QString& text) {
+  Scenario scenario = document_->scenario();
+  try {
+    assign(flattened(describe_(scenario)).at(index), text.toStdString());
+  } catch (const InputError& error) {
+    setMistyped(entries_[index], qt(error.what()));
+    return;
+  }
+  setMistyped(entries_[index], {});
+  editing_ = index;
+  document_->replace(std::move(scenario), objectName() + entries_[index].path);
+  editing_.reset();
+}
+
+void FieldForm::setMistyped(Entry& entry, const QString& message) {
+  entry.mistyped = !message.isEmpty();
+  document_->setTypingProblem(objectName() + entry.path, message);
+}
+
+void FieldForm::markProblems() {
+  for (const Entry& entry : entries_) {
+    const bool blamed = std::ranges::any_of(document_->problems(),
+                                            [&](const Problem& p) { return qt(p.field) == entry.path; });
+    setLook(entry.editor.widget, "invalid", entry.mistyped || blamed);
+  }
+}
+
+}  // namespace overlapse::gui

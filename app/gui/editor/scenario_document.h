@@ -1,0 +1,57 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include <QUndoStack>
+
+#include "app/gui/support/background_job.h"
+#include "core/scenario/checks.h"
+
+namespace overlapse::gui {
+
+/// The scenario being edited, with its history and what is wrong with it.
+class ScenarioDocument : public QObject {
+  Q_OBJECT
+
+public:
+  ScenarioDocument(Scenario scenario, JobMonitor& monitor);
+
+  [[nodiscard]] const Scenario& scenario() const { return scenario_; }
+  [[nodiscard]] QUndoStack& history() { return history_; }
+
+  /// Every change can be undone, so picking a preset need not ask. Changes in a row with the same non-empty
+  /// `source`, such as the letters of one number, are undone together.
+  void replace(Scenario scenario, const QString& source = {});
+
+  /// What the GPU allows; nothing while that is unknown.
+  void setCapacity(const std::optional<Capacity>& capacity);
+
+  /// Text in a field that is no value yet, and so is not in the scenario. An empty message takes it back.
+  void setTypingProblem(const QString& source, const QString& message);
+
+  /// Those of the checks, as of the last change that has been checked.
+  [[nodiscard]] const std::vector<Problem>& problems() const { return problems_; }
+  /// A sentence for the first thing that keeps it from running; empty if there is none.
+  [[nodiscard]] QString firstProblem() const;
+  [[nodiscard]] bool hasTypingProblem() const { return !typingProblems_.empty(); }
+
+signals:
+  void changed();
+  void problemsChanged();
+
+private:
+  class Change;
+
+  void take(const Scenario& scenario);
+  void recheck();
+
+  Scenario scenario_;
+  std::optional<Capacity> capacity_;
+  std::vector<Problem> problems_;
+  std::map<QString, QString> typingProblems_;
+  QUndoStack history_;
+  BackgroundJob checkJob_;
+};
+
+}  // namespace overlapse::gui

@@ -1,0 +1,21 @@
+#pragma once
+
+#include <QWidget>
+
+#include "app/gui/editor/preset_chooser.h"
+
+namespace overlapse::gui {
+
+/// The sidebar: presets, the three views of the scenario, and what is wrong with it.
+class ScenarioPanel : public QWidget {
+public:
+  /// `fileActions` become buttons beside the presets.
+  ScenarioPanel(ScenarioDocument& document, std::vector<Preset> presets, const QList<QAction*>& fileActions);
+
+  [[nodiscard]] PresetChooser& chooser() const { return *chooser_; }
+
+private:
+  PresetChooser* chooser_;
+};
+
+}  // namespace overlapse::gui

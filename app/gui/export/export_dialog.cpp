@@ -1,0 +1,152 @@
+#include "app/gui/export/export_dialog.h"
+
+#include <QComboBox>
+#include <QDialogButtonBox>
+#include <QFileDialog>
+#include <QFormLayout>
+#include <QLineEdit>
+#include <QMessageBox>
+#include <QPushButton>
+
+#include "app/gui/support/theme.h"
+#include "app/gui/support/widgets.h"
+#include "core/base/units.h"
+
+namespace overlapse::gui {
+namespace {
+
+struct Format {
+  const char* label;
+  const char* nameEnding;
+  const char* extension;
+  std::optional<CsvTable> table;
+};
+
+constexpr auto kFormats = std::to_array<Format>({
+    {"Picture (PNG)", "", ".png", {}},
+    {"Picture (PDF)", "", ".pdf", {}},
+    {"Operations (CSV)", "-operations", ".csv", CsvTable::Operations},
+    {"Statistics (CSV)", "-statistics", ".csv", CsvTable::Statistics},
+    {"Summary by name (CSV)", "-summary", ".csv", CsvTable::Summary},
+});
+
+const Format& formatOf(const QComboBox& box) {
+  return kFormats.at(box.currentData().toUInt());
+}
+
+bool mayReplace(QWidget* parent, const fs::path& path) {
+  if (!fs::exists(path)) return true;
+  QMessageBox box(QMessageBox::Question, "Export", textOf(path.filename()) + " exists already. Replace it?",
+                  QMessageBox::Yes | QMessageBox::No, parent);
+  box.setTextFormat(Qt::PlainText);
+  box.setDefaultButton(QMessageBox::No);
+  return box.exec() == QMessageBox::Yes;
+}
+
+}  // namespace
+
+ExportDialog::ExportDialog(const QString& stem, bool hasTimeline,
+                           std::vector<ExportRequest::Stretch> stretches, QWidget* parent)
+    : QDialog(parent),
+      stretches_(std::move(stretches)),
+      form_(new QFormLayout),
+      format_(new QComboBox),
+      stretch_(new QComboBox),
+      size_(new QLineEdit("1600")),
+      theme_(new QComboBox),
+      path_(new QLineEdit(stem)),
+      problem_(paragraph()) {
+  setWindowTitle("Export");
+  setMinimumWidth(520);
+  for (unsigned i = 0; i < kFormats.size(); ++i) {
+    if (hasTimeline || kFormats.at(i).table == CsvTable::Statistics)
+      format_->addItem(kFormats.at(i).label, i);
+  }
+  stretch_->addItem("Everything");
+  for (const auto& [time, label] : stretches_)
+    stretch_->addItem(qt("The " + label + ", " + formatDuration(time.length())));
+  stretch_->setCurrentIndex(stretch_->count() - 1);
+  theme_->addItems({"Light", "Dark"});
+  theme_->setCurrentIndex(static_cast<int>(currentTheme()));
+  size_->setToolTip(
+      plainTip("In pixels, such as 3840x2160. With a width alone, the height is what the rows need."));
+
+  auto* browseButton = new QPushButton("Browse…");
+  browseButton->setAutoDefault(false);
+  auto* file = boxOf<QHBoxLayout>(nullptr, {}, 6);
+  file->addWidget(path_, 1);
+  file->addWidget(browseButton);
+  form_->setSpacing(8);
+  for (const auto& [label, widget] : std::initializer_list<std::pair<const char*, QWidget*>>{
+           {"Format", format_}, {"Range", stretch_}, {"Size", size_}, {"Theme", theme_}}) {
+    widget->setObjectName(label);
+    form_->addRow(label, widget);
+  }
+  path_->setObjectName("File");
+  form_->addRow("File", file);
+  problem_->setObjectName("notice");
+  problem_->setProperty("severity", "failure");
+  problem_->setMargin(8);
+
+  auto* buttons = new QDialogButtonBox;
+  buttons->addButton("Cancel", QDialogButtonBox::RejectRole);
+  buttons->addButton("Export", QDialogButtonBox::AcceptRole)->setObjectName("confirm");
+  auto* layout = boxOf<QVBoxLayout>(this, {16, 16, 16, 14}, 12);
+  layout->addLayout(form_);
+  layout->addWidget(problem_);
+  layout->addStretch(1);
+  layout->addWidget(buttons);
+  problem_->hide();
+
+  connect(buttons, &QDialogButtonBox::accepted, this, &ExportDialog::accept);
+  connect(buttons, &QDialogButtonBox::rejected, this, &ExportDialog::reject);
+  connect(browseButton, &QPushButton::clicked, this, &ExportDialog::browse);
+  connect(format_, &QComboBox::currentIndexChanged, this, &ExportDialog::followFormat);
+  followFormat();
+}
+
+void ExportDialog::followFormat() {
+  const Format& format = formatOf(*format_);
+  QString path = path_->text();
+  if (path.endsWith(ending_)) path.chop(ending_.size());
+  ending_ = QString(format.nameEnding) + format.extension;
+  path_->setText(path + ending_);
+  for (QWidget* widget : std::initializer_list<QWidget*>{size_, theme_}) {
+    widget->setEnabled(!format.table);
+    form_->labelForField(widget)->setEnabled(!format.table);
+  }
+}
+
+void ExportDialog::browse() {
+  const Format& format = formatOf(*format_);
+  const QString path =
+      QFileDialog::getSaveFileName(this, "Export to", path_->text(), QString("*") + format.extension, nullptr,
+                                   QFileDialog::DontConfirmOverwrite);
+  if (!path.isEmpty()) path_->setText(path);
+}
+
+void ExportDialog::accept() {
+  const Format& format = formatOf(*format_);
+  try {
+    QString path = path_->text().trimmed();
+    if (path.isEmpty()) throw InputError("Give the file a name.");
+    if (!path.endsWith(format.extension, Qt::CaseInsensitive)) path += format.extension;
+    request_ = {.path = pathOf(path)};
+    if (stretch_->currentIndex() > 0)
+      request_.stretch = stretches_.at(static_cast<std::size_t>(stretch_->currentIndex() - 1));
+    if (format.table) {
+      request_.content = *format.table;
+    } else {
+      PictureOptions options{.theme = static_cast<Theme>(theme_->currentIndex())};
+      parsePictureSize(size_->text(), options);
+      request_.content = options;
+    }
+    requireWritable(request_.path);
+    if (mayReplace(this, request_.path)) QDialog::accept();
+  } catch (const std::exception& error) {
+    problem_->setText(qt(error.what()));
+    problem_->show();
+  }
+}
+
+}  // namespace overlapse::gui

@@ -1,0 +1,221 @@
+#include "app/gui/export/picture.h"
+
+#include <QBuffer>
+#include <QImage>
+#include <QPdfWriter>
+#include <QRegularExpression>
+
+#include <fmt/core.h>
+
+#include "app/gui/support/widgets.h"
+#include "app/gui/timeline/scene_painter.h"
+#include "core/analysis/headline.h"
+#include "core/base/units.h"
+
+namespace overlapse::gui {
+namespace {
+
+// The page is laid out at about this size and then scaled, so that text keeps its share of a large picture.
+constexpr double kPageWidth = 1280;
+constexpr double kLeastPageHeight = 380;
+constexpr double kMargin = 24;
+constexpr double kTitleHeight = 62;
+constexpr double kFigureHeight = 62;
+constexpr double kLineHeight = 20;
+constexpr double kRowStretch = 1.3;
+constexpr std::size_t kMostInLegend = 24;
+constexpr std::size_t kMostNotes = 4;
+
+class Page {
+public:
+  Page(const Capture& capture, const Report& report, Theme theme)
+      : capture_(&capture),
+        report_(&report),
+        palette_(paletteOf(theme)),
+        layout_(layoutOf(*report.part, capture.platform)) {
+    const Trace& trace = *report.part->trace;
+    std::size_t names = 0;
+    for (const NameSummary& name : summariseNames(*report.part)) {
+      if (name.longest.kind != SpanKind::Operation || names++ >= kMostInLegend) continue;
+      const std::string& text = trace.names[name.name];
+      legend_.emplace_back(colourOf(trace.shapeOf(name.longest.row), text), text);
+    }
+    if (names > kMostInLegend)
+      legend_.emplace_back(Colour::None, fmt::format("and {} more", names - kMostInLegend));
+    if (report.events.of(EventVerb::Record).count > 0) legend_.emplace_back(Colour::None, "◆ event record");
+    if (report.events.of(EventVerb::Wait).count > 0)
+      legend_.emplace_back(Colour::None, "○ wait for an event");
+  }
+
+  [[nodiscard]] double naturalHeight(double width) {
+    return headerHeight() + kRulerHeight + (layout_.height() * kRowStretch) + legendHeight(width);
+  }
+
+  void paint(QPainter& painter, QSizeF size, double pixelRatio) {
+    painter.fillRect(QRectF({}, size), qt(palette_.surface));
+    paintHeader(painter, size.width());
+
+    constexpr double kInset = kMargin / 2;
+    const double top = std::round(headerHeight() * pixelRatio) / pixelRatio;
+    const Canvas canvas{{size.width() - (2 * kInset),
+                         std::max(2 * kRulerHeight, size.height() - top - legendHeight(size.width()))},
+                        0,
+                        pixelRatio};
+    const Part& part = *report_->part;
+    const Scene scene{
+        report_->part, palette_, Colouring(*part.trace, palette_),
+        fitted(layout_, canvas.size.height() - kRulerHeight, 0),
+        canvas.viewportOf({part.window.start, std::max(part.window.end, part.window.start + Nanos(1))})};
+    painter.save();
+    painter.translate(canvas.snap(kInset), top);
+    ScenePainter().paint(painter, scene, canvas);
+    painter.restore();
+    flowLegend(&painter, size.width(),
+               top + std::min(canvas.size.height(), kRulerHeight + scene.layout.height()));
+  }
+
+private:
+  [[nodiscard]] std::span<const Note> notes() const {
+    return std::span(report_->notes).first(std::min(report_->notes.size(), kMostNotes));
+  }
+
+  [[nodiscard]] double headerHeight() const {
+    return kTitleHeight + (kLineHeight * static_cast<double>(notes().size())) +
+           (kFigureHeight * static_cast<double>(std::max<std::size_t>(report_->devices.size(), 1))) + 8;
+  }
+
+  double legendHeight(double width) { return flowLegend(nullptr, width, 0); }
+
+  void write(QPainter& painter, TextCache& font, Colour ink, QPointF at, std::string_view text, double room) {
+    painter.setPen(qt(ink));
+    font.draw(painter, at, text, room);
+  }
+
+  void paintHeader(QPainter& painter, double width) {
+    const double room = width - (2 * kMargin);
+    write(painter, title_, palette_.text, {kMargin, 26},
+          capture_->title + (capture_->complete ? "" : " (incomplete)"), room - 90);
+    write(painter, text_, palette_.quietText, {width - kMargin - text_.widthOf("Overlapse"), 26}, "Overlapse",
+          room);
+    write(painter, text_, palette_.quietText, {kMargin, 47},
+          platformLabel(capture_->platform) + " · " + report_->part->label, room);
+    double y = kTitleHeight;
+    for (const Note& note : notes()) {
+      write(painter, text_, note.severity == Severity::Info ? palette_.quietText : palette_.warning,
+            {kMargin, y + 6}, note.text, room);
+      y += kLineHeight;
+    }
+
+    std::vector<std::vector<Figure>> rows;
+    for (const DeviceStats& device : report_->devices) {
+      rows.push_back(figuresOf(device));
+      if (report_->devices.size() > 1) rows.back().front().detail += fmt::format(" on GPU {}", device.id);
+    }
+    rows.resize(std::max<std::size_t>(rows.size(), 1));
+    std::ranges::move(runFiguresOf(*report_), std::back_inserter(rows.front()));
+    const double column =
+        std::min(190.0, room / static_cast<double>(std::max<std::size_t>(rows.front().size(), 1)));
+    for (const auto& row : rows) {
+      double x = kMargin;
+      for (const Figure& figure : row) {
+        write(painter, small_, palette_.quietText, {x, y + 14}, figure.label, column - 8);
+        write(painter, title_, palette_.text, {x, y + 33}, figure.value, column - 8);
+        write(painter, small_, palette_.quietText, {x, y + 52}, figure.detail, column - 8);
+        x += column;
+      }
+      y += kFigureHeight;
+    }
+  }
+
+  /// Returns the height that it takes. Without a painter it only measures.
+  double flowLegend(QPainter* painter, double width, double top) {
+    constexpr double kSwatch = 10;
+    constexpr double kWidest = 300;
+    QPointF at(kMargin, top + kLineHeight);
+    for (const auto& [swatch, text] : legend_) {
+      const double indent = swatch == Colour::None ? 0 : kSwatch + 6;
+      const double needed = indent + std::min(kWidest, text_.widthOf(text));
+      if (at.x() > kMargin && at.x() + needed > width - kMargin) at = {kMargin, at.y() + kLineHeight};
+      if (painter != nullptr) {
+        painter->fillRect(QRectF(at.x(), at.y() - (kSwatch / 2), kSwatch, kSwatch), qt(swatch));
+        write(*painter, text_, palette_.text, at + QPointF(indent, 0), text, kWidest);
+      }
+      at.rx() += needed + 22;
+    }
+    return at.y() - top + kMargin;
+  }
+
+  const Capture* capture_;
+  const Report* report_;
+  Palette palette_;
+  Layout layout_;
+  std::vector<std::pair<Colour, std::string>> legend_;
+  TextCache title_{pixelFont(19, QFont::DemiBold)};
+  TextCache text_{pixelFont(12)};
+  TextCache small_{pixelFont(11)};
+};
+
+QByteArray asPng(Page& page, QSize pixels, double scale) {
+  QImage image(pixels, QImage::Format_RGB32);
+  if (image.isNull())
+    throw RunError("There is not enough memory for a picture of that size. Ask for a smaller one.");
+  {
+    QPainter painter(&image);
+    painter.scale(scale, scale);
+    page.paint(painter, QSizeF(pixels) / scale, scale);
+  }
+  QBuffer buffer;
+  if (!image.save(&buffer, "PNG")) throw RunError("The picture could not be encoded as PNG.");
+  return buffer.data();
+}
+
+QByteArray asPdf(Page& page, QSizeF size, const QString& title) {
+  constexpr int kPointsPerInch = 72;
+  constexpr double kColumnsPerPoint = 4;
+  QBuffer buffer;
+  buffer.open(QIODevice::WriteOnly);
+  {
+    QPdfWriter writer(&buffer);
+    writer.setTitle(title);
+    writer.setCreator("Overlapse");
+    writer.setResolution(kPointsPerInch);
+    writer.setPageSize(QPageSize(size, QPageSize::Point, {}, QPageSize::ExactMatch));
+    writer.setPageMargins({});
+    QPainter painter(&writer);
+    painter.setRenderHint(QPainter::LosslessImageRendering);
+    page.paint(painter, size, kColumnsPerPoint);
+  }
+  return buffer.data();
+}
+
+}  // namespace
+
+void parsePictureSize(const QString& text, PictureOptions& options) {
+  const auto match = QRegularExpression(R"(^\s*(\d{1,9})\s*(?:[xX×]\s*(\d{1,9})\s*)?$)").match(text);
+  options.width = match.captured(1).toInt();
+  options.height = match.hasCaptured(2) ? std::optional(match.captured(2).toInt()) : std::nullopt;
+  for (const int side : {options.width, options.height.value_or(kSmallestPicture)}) {
+    if (side >= kSmallestPicture && side <= kLargestPicture) continue;
+    throw InputError(fmt::format(
+        "The size is {}, but it must be like 1600x900, or a width alone, with sides from {} to {} pixels.",
+        text.toStdString(), kSmallestPicture, kLargestPicture));
+  }
+}
+
+void exportPicture(const Capture& capture, const Report& report, const PictureOptions& options,
+                   const fs::path& path) {
+  if (!report.part)
+    throw InputError("This capture has no timeline to draw. Its statistics can be exported as CSV.");
+  Page page(capture, report, options.theme);
+  double scale = options.width / kPageWidth;
+  if (options.height) scale = std::min(scale, *options.height / kLeastPageHeight);
+  const double needed = std::min<double>(page.naturalHeight(kPageWidth) * scale, kLargestPicture);
+  const QSize pixels(options.width, options.height.value_or(static_cast<int>(std::ceil(needed))));
+
+  const bool pdf = lowerCase(path.extension().string()) == ".pdf";
+  const QByteArray bytes =
+      pdf ? asPdf(page, QSizeF(pixels) / scale, qt(capture.title)) : asPng(page, pixels, scale);
+  replaceFile(path, std::string_view(bytes.constData(), static_cast<std::size_t>(bytes.size())));
+}
+
+}  // namespace overlapse::gui

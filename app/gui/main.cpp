@@ -1,0 +1,115 @@
+#include <iostream>
+
+#include <QApplication>
+#include <QCommandLineParser>
+
+#include "app/gui/export/picture.h"
+#include "app/gui/support/theme.h"
+#include "app/gui/support/widgets.h"
+#include "app/gui/window/main_window.h"
+#include "app/gui/window/preferences.h"
+#include "core/base/version.h"
+#include "core/formats/capture_file.h"
+#include "core/scenario/settings.h"
+
+namespace overlapse::gui {
+namespace {
+
+void describeArguments(QCommandLineParser& parser) {
+  parser.setApplicationDescription("Shows whether CUDA work overlaps, by running it on your GPU.");
+  parser.addPositionalArgument("FILE", "Captures or a scenario to open.", "[FILE...]");
+  parser.addOptions({
+      {"export", "Write FILE's timeline as .png or .pdf, with no window and no display.", "OUT"},
+      {"size", "Of the picture: 1600x900, or a width alone (1600 by default).", "WxH"},
+      {"range", "Draw the operations issued inside the NVTX ranges of this name.", "NAME"},
+      {"theme", "light or dark.", "NAME"},
+      {{"h", "help"}, "Print this help."},
+      {"version", "Print the version."},
+  });
+}
+
+std::optional<Theme> themeOf(const QCommandLineParser& parser) {
+  if (!parser.isSet("theme")) return std::nullopt;
+  const std::string word = parser.value("theme").toStdString();
+  if (const auto theme = fromSpelling<Theme>(word)) return theme;
+  throw InputError(unknownWord("theme", word, kSpellings<Theme>));
+}
+
+void exportWithoutWindow(const QCommandLineParser& parser) {
+  if (parser.positionalArguments().size() != 1)
+    throw InputError("--export takes one capture: overlapse-gui FILE --export OUT.png");
+  const fs::path input = pathOf(parser.positionalArguments().first());
+  const fs::path output = pathOf(parser.value("export"));
+  if (const std::string ending = lowerCase(output.extension().string());
+      ending != ".png" && ending != ".pdf") {
+    throw InputError("--export writes .png or .pdf. `overlapse export` writes the other formats.");
+  }
+  PictureOptions options{.theme = themeOf(parser).value_or(Theme::Light)};
+  if (parser.isSet("size")) parsePictureSize(parser.value("size"), options);
+  requireApart(input, output);
+  requireWritable(output);
+
+  const Capture capture = loadCapture(input);
+  const auto range =
+      parser.isSet("range") ? std::optional(parser.value("range").toStdString()) : std::nullopt;
+  exportPicture(capture, reportOn(capture, judgedPart(capture, range)), options, output);
+}
+
+/// Qt would abort instead.
+void requireDisplay() {
+  for (const char* variable : {"DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM"}) {
+    if (!qEnvironmentVariableIsEmpty(variable)) return;
+  }
+  throw InputError(
+      "There is no display for the window. Use `overlapse run` here and open the capture elsewhere, or "
+      "--export OUT.png.");
+}
+
+int dispatch(int argc, char** argv) {
+  // The arguments decide whether a display is needed, so they are read before Qt looks for one.
+  QStringList arguments;
+  for (const char* argument : std::span(argv, static_cast<std::size_t>(argc)))
+    arguments.append(QString::fromLocal8Bit(argument));
+  QCommandLineParser parser;
+  describeArguments(parser);
+  if (!parser.parse(arguments))
+    throw InputError(parser.errorText().toStdString() + " --help lists the options.");
+
+  const bool windowless = parser.isSet("export") || parser.isSet("help") || parser.isSet("version");
+  if (windowless) {
+    qputenv("QT_QPA_PLATFORM", "offscreen");
+    qputenv("QT_QPA_PLATFORMTHEME", "");
+    qputenv("QT_LOGGING_RULES", "default.warning=false");  // A server has no XDG_RUNTIME_DIR, and Qt says so.
+  } else if (parser.isSet("size") || parser.isSet("range")) {
+    throw InputError("--size and --range go with --export.");
+  }
+  requireDisplay();
+  int programOnly = 1;
+  const QApplication application(programOnly, argv);
+
+  if (parser.isSet("help")) {
+    std::cout << parser.helpText().toStdString();
+  } else if (parser.isSet("version")) {
+    std::cout << "Overlapse " << version() << '\n';
+  } else if (windowless) {
+    exportWithoutWindow(parser);
+  } else {
+    applyTheme(themeOf(parser).value_or(preferences::theme().value_or(currentTheme())));
+    MainWindow window(Installation::current(), parser.positionalArguments());
+    window.show();
+    return QApplication::exec();
+  }
+  return 0;
+}
+
+}  // namespace
+}  // namespace overlapse::gui
+
+int main(int argc, char** argv) {
+  try {
+    return overlapse::gui::dispatch(argc, argv);
+  } catch (const std::exception& error) {
+    std::cerr << error.what() << '\n';
+    return static_cast<int>(overlapse::exitStatusOf(error));
+  }
+}

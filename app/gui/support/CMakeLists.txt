@@ -1,0 +1,8 @@
+overlapse_view(support
+  SOURCES activity_bar.cpp background_job.cpp icons.cpp notice_bar.cpp theme.cpp widgets.cpp
+  PUBLIC overlapse::picture)
+target_precompile_headers(overlapse_gui_support PRIVATE <QtWidgets> <thread> <variant> <fmt/format.h>)
+
+set(resources ${PROJECT_SOURCE_DIR}/resources)
+file(GLOB icons CONFIGURE_DEPENDS ${resources}/icons/*.png)
+qt_add_resources(overlapse_gui_support look PREFIX / BASE ${resources} FILES ${resources}/style.qss ${icons})

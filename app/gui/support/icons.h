@@ -1,0 +1,36 @@
+#pragma once
+
+#include <cstdint>
+
+#include <QIcon>
+
+#include "core/picture/palette.h"
+
+namespace overlapse::gui {
+
+enum class Glyph : std::uint8_t {
+  Run,
+  Stop,
+  Open,
+  Save,
+  Export,
+  Back,
+  ZoomIn,
+  ZoomOut,
+  Fit,
+  Frame,
+  Add,
+  Copy,
+  Remove,
+  Up,
+  Down,
+  Close
+};
+
+/// Drawn when shown, so that it is sharp at any scale and follows the theme.
+QIcon iconOf(Glyph glyph);
+
+/// A small square of an operation's colour.
+QIcon swatchOf(Colour colour);
+
+}  // namespace overlapse::gui

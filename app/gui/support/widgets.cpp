@@ -1,0 +1,99 @@
+#include "app/gui/support/widgets.h"
+
+#include <memory>
+
+#include <QAction>
+#include <QHeaderView>
+#include <QScrollArea>
+#include <QStyle>
+#include <QTextDocument>
+
+namespace overlapse::gui {
+
+QLabel* plainLabel(const QString& text, const char* role) {
+  auto* label = new QLabel;
+  label->setTextFormat(Qt::PlainText);
+  label->setText(text);
+  if (role != nullptr) label->setProperty("role", role);
+  return label;
+}
+
+QLabel* paragraph(const QString& text, const char* role) {
+  QLabel* label = plainLabel(text, role);
+  label->setWordWrap(true);
+  label->setTextInteractionFlags(Qt::TextSelectableByMouse);
+  label->setMinimumWidth(1);
+  return label;
+}
+
+QString plainTip(const QString& text) {
+  return text.isEmpty() ? text : Qt::convertFromPlainText(text, Qt::WhiteSpaceNormal);
+}
+
+QString withoutMnemonics(QString text) {
+  return text.replace('&', "&&");
+}
+
+void setLook(QWidget* widget, const char* property, const QVariant& value) {
+  if (widget->property(property) == value) return;
+  widget->setProperty(property, value);
+  widget->style()->unpolish(widget);
+  widget->style()->polish(widget);
+}
+
+void setTip(QAction* action, const QString& tip) {
+  const QString keys = action->shortcut().toString(QKeySequence::NativeText);
+  action->setToolTip(keys.isEmpty() ? tip : QString("%1 (%2)").arg(tip, keys));
+}
+
+QToolButton* buttonFor(QAction* action, Qt::ToolButtonStyle style) {
+  auto* button = new QToolButton;
+  button->setDefaultAction(action);
+  button->setToolButtonStyle(style);
+  button->setIconSize({16, 16});
+  button->setObjectName(action->objectName() + "Button");
+  return button;
+}
+
+QTableView* listTable(QAbstractItemModel* model, const QString& name) {
+  auto* table = new QTableView;
+  table->setObjectName(name);
+  table->setAccessibleName(name);
+  table->setModel(model);
+  table->setSelectionBehavior(QAbstractItemView::SelectRows);
+  table->setSelectionMode(QAbstractItemView::SingleSelection);
+  table->setEditTriggers(QAbstractItemView::NoEditTriggers);
+  table->setHorizontalScrollMode(QAbstractItemView::ScrollPerPixel);
+  table->setShowGrid(false);
+  table->setWordWrap(false);
+  table->setTabKeyNavigation(false);
+  table->verticalHeader()->hide();
+  table->verticalHeader()->setSectionResizeMode(QHeaderView::Fixed);
+  table->verticalHeader()->setMinimumSectionSize(1);
+  table->verticalHeader()->setDefaultSectionSize(table->fontMetrics().height() + 8);
+  table->horizontalHeader()->setHighlightSections(false);
+  return table;
+}
+
+void clearLayout(QLayout* layout) {
+  while (const std::unique_ptr<QLayoutItem> item{layout->takeAt(0)}) {
+    if (item->layout() != nullptr) clearLayout(item->layout());
+    // Later, since the widget may be the one whose signal led here.
+    if (QWidget* widget = item->widget()) {
+      widget->hide();
+      widget->setObjectName("");
+      widget->deleteLater();
+    }
+  }
+}
+
+QWidget* scrolling(QWidget* content) {
+  auto* area = new QScrollArea;
+  area->setWidget(content);
+  area->setWidgetResizable(true);
+  area->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
+  area->setFocusPolicy(Qt::NoFocus);
+  return area;
+}
+
+}  // namespace overlapse::gui

@@ -1,0 +1,64 @@
+#pragma once
+
+#include <filesystem>
+#include <string_view>
+
+#include <QBoxLayout>
+#include <QColor>
+#include <QLabel>
+#include <QTableView>
+#include <QToolButton>
+
+#include "core/picture/palette.h"
+
+// Qt shows a string that looks like HTML as HTML. Names come from files, so every label and tooltip is made
+// here.
+namespace overlapse::gui {
+
+inline QString qt(std::string_view text) {
+  return QString::fromUtf8(text.data(), static_cast<qsizetype>(text.size()));
+}
+inline QColor qt(Colour colour) {
+  return QColor::fromRgba(number(colour));
+}
+inline std::filesystem::path pathOf(const QString& text) {
+  return text.toStdU16String();
+}
+inline QString textOf(const std::filesystem::path& path) {
+  return QString::fromStdU16String(path.u16string());
+}
+
+/// `role` picks a look from style.qss: "quiet" or "heading".
+QLabel* plainLabel(const QString& text = {}, const char* role = nullptr);
+/// Wraps, can be selected, and never makes its parent wider.
+QLabel* paragraph(const QString& text = {}, const char* role = nullptr);
+QString plainTip(const QString& text);
+/// For tabs and menus, where & would make a shortcut.
+QString withoutMnemonics(QString text);
+
+/// Sets a property that style.qss selects on.
+void setLook(QWidget* widget, const char* property, const QVariant& value);
+
+/// Adds the action's shortcut to the tip.
+void setTip(QAction* action, const QString& tip);
+QToolButton* buttonFor(QAction* action, Qt::ToolButtonStyle style = Qt::ToolButtonIconOnly);
+
+/// Selects one whole row at a time, and has no grid.
+QTableView* listTable(QAbstractItemModel* model, const QString& name);
+
+/// Makes a layout with these margins and this spacing.
+template <typename Layout>
+Layout* boxOf(QWidget* parent, const QMargins& margins = {}, int spacing = 0) {
+  auto* layout = new Layout(parent);
+  layout->setContentsMargins(margins);
+  layout->setSpacing(spacing);
+  return layout;
+}
+
+/// Deletes all that is in it.
+void clearLayout(QLayout* layout);
+
+/// A frameless area that scrolls `content` up and down.
+QWidget* scrolling(QWidget* content);
+
+}  // namespace overlapse::gui

@@ -1,0 +1,147 @@
+#include "app/gui/timeline/overlay_painter.h"
+
+#include "app/gui/support/widgets.h"
+#include "core/analysis/details.h"
+#include "core/base/units.h"
+
+namespace overlapse::gui {
+namespace {
+
+/// Far enough outside the canvas to be unseen, and near enough for the rasteriser's fixed point.
+double boundedX(const Viewport& viewport, Nanos instant) {
+  return std::clamp(viewport.xOf(instant), viewport.left - (8 * viewport.width),
+                    viewport.right() + (8 * viewport.width));
+}
+
+std::optional<QRectF> rectOf(const Scene& scene, const Canvas& canvas, Item item) {
+  const Band* band = scene.layout.bandOf(item);
+  if (band == nullptr) return std::nullopt;
+  const Interval time = scene.trace().timeOf(item);
+  const double spare = item.kind == SpanKind::EventMark ? 6 : 0;
+  const double left = canvas.snap(boundedX(scene.viewport, time.start)) - spare;
+  const double right = std::max(canvas.snap(boundedX(scene.viewport, time.end)) + spare - 1, left + 1);
+  return QRectF(QPointF(left, canvas.snap(band->top + canvas.rowOffset())),
+                QPointF(right, canvas.snap(band->top + band->height + canvas.rowOffset())));
+}
+
+void paintFocus(QPainter& painter, const Scene& scene, const Canvas& canvas, const Overlay::Focus& focus,
+                double weight) {
+  const auto own = rectOf(scene, canvas, focus.item);
+  if (!own) return;
+  const QColor ink = qt(scene.palette.text);
+  const auto outline = [&](const QRectF& rect, double width) {
+    painter.setPen(QPen(ink, width));
+    painter.setBrush(Qt::NoBrush);
+    painter.drawRect(rect.adjusted(-width / 2, -width / 2, width / 2, width / 2));
+  };
+  outline(*own, weight);
+  for (const Item other : focus.linked) {
+    const auto rect = rectOf(scene, canvas, other);
+    if (!rect) continue;
+    outline(*rect, 1);
+    const bool fromOwn = focus.item.kind == SpanKind::Call;
+    paintArrow(painter, (fromOwn ? *own : *rect).bottomLeft(), (fromOwn ? *rect : *own).topLeft());
+  }
+}
+
+}  // namespace
+
+void OverlayPainter::paint(QPainter& painter, const Scene& scene, const Canvas& canvas,
+                           const Overlay& overlay) {
+  const Viewport& viewport = scene.viewport;
+  painter.save();
+  painter.setRenderHint(QPainter::Antialiasing);
+  if (overlay.range) paintRange(painter, scene, canvas, *overlay.range);
+
+  painter.setClipRect(
+      QRectF(QPointF(viewport.left - 2, kRulerHeight), QPointF(viewport.right() + 2, canvas.size.height())));
+  if (overlay.selected) paintFocus(painter, scene, canvas, *overlay.selected, 2);
+  if (overlay.hovered) paintFocus(painter, scene, canvas, *overlay.hovered, 1);
+  painter.setClipping(false);
+
+  if (const auto cursor = overlay.cursor;
+      cursor && cursor->x() >= viewport.left && cursor->x() <= viewport.right()) {
+    painter.fillRect(QRectF(canvas.snap(cursor->x()), kRulerHeight, 1, canvas.size.height()),
+                     qt(withAlpha(scene.palette.quietText, 0.35)));
+    const Nanos origin = scene.part->origin;
+    paintBadge(painter, canvas, cursor->x(),
+               formatOffset(viewport.timeAt(cursor->x()) - origin, viewport.time.end - origin,
+                            viewport.durationOf(5)),
+               scene.palette.text);
+    if (overlay.hovered) paintTooltip(painter, scene, canvas, overlay.hovered->item, *cursor);
+  }
+  painter.restore();
+}
+
+void OverlayPainter::paintRange(QPainter& painter, const Scene& scene, const Canvas& canvas, Interval range) {
+  const Viewport& viewport = scene.viewport;
+  if (!viewport.time.touches(range)) return;
+  const Interval shown = range.clippedTo(viewport.time);
+  const double left = canvas.snap(viewport.xOf(shown.start));
+  const double right = canvas.snap(viewport.xOf(shown.end));
+  const double height = canvas.size.height();
+  // Veiling what is outside leaves the colours inside as they are.
+  const QColor veil = qt(withAlpha(scene.palette.surface, 0.55));
+  painter.fillRect(QRectF(QPointF(viewport.left, kRulerHeight), QPointF(left, height)), veil);
+  painter.fillRect(QRectF(QPointF(right, kRulerHeight), QPointF(viewport.right(), height)), veil);
+  painter.fillRect(QRectF(left, 2, right - left, kRulerHeight - 2), qt(withAlpha(scene.palette.accent, 0.2)));
+  if (shown.start == range.start) painter.fillRect(QRectF(left, 2, 1, height), qt(scene.palette.accent));
+  if (shown.end == range.end) painter.fillRect(QRectF(right - 1, 2, 1, height), qt(scene.palette.accent));
+  paintBadge(painter, canvas, (left + right) / 2, formatDuration(range.length()), scene.palette.accent);
+}
+
+void OverlayPainter::paintBadge(QPainter& painter, const Canvas& canvas, double x, const std::string& text,
+                                Colour fill) {
+  const double width = text_.widthOf(text) + 12;
+  const QRectF badge(std::min(x - (width / 2), canvas.size.width() - width), 3, width, kRulerHeight - 7);
+  painter.setPen(Qt::NoPen);
+  painter.setBrush(qt(fill));
+  painter.drawRoundedRect(badge, 4, 4);
+  painter.setPen(qt(inkOn(fill)));
+  text_.draw(painter, {badge.left() + 6, badge.center().y()}, text, width);
+}
+
+void OverlayPainter::paintTooltip(QPainter& painter, const Scene& scene, const Canvas& canvas, Item item,
+                                  QPointF cursor) {
+  constexpr std::size_t kMostLines = 4;
+  constexpr double kLine = 17;
+  constexpr double kPadding = 9;
+  constexpr double kWidest = 460;
+  constexpr double kDistance = 14;
+  const Details details = detailsOf(scene.trace(), item, scene.part->origin);
+  const auto lines = std::span(details.lines).first(std::min(details.lines.size(), kMostLines));
+  double labelWidth = 0;
+  double valueWidth = 0;
+  for (const auto& line : lines) {
+    labelWidth = std::max(labelWidth, text_.widthOf(line.label) + kDistance);
+    valueWidth = std::max(valueWidth, text_.widthOf(line.value));
+  }
+  const double room = std::min(kWidest, std::max(title_.widthOf(details.title), labelWidth + valueWidth) + 1);
+  QRectF card(cursor + QPointF(kDistance, kDistance),
+              QSizeF(room + (2 * kPadding), (static_cast<double>(lines.size() + 1) * kLine) + kPadding + 4));
+  if (card.right() > canvas.size.width()) card.moveRight(std::max(card.width(), cursor.x() - kDistance));
+  if (card.bottom() > canvas.size.height() - 2)
+    card.moveBottom(std::max(card.height(), canvas.size.height() - 2));
+  card.moveTopLeft({std::round(card.left()) + 0.5, std::round(card.top()) + 0.5});
+
+  const Palette& palette = scene.palette;
+  painter.setPen(Qt::NoPen);
+  painter.setBrush(QColor(0, 0, 0, 28));
+  painter.drawRoundedRect(card.adjusted(-1, 1, 1, 3), 7, 7);
+  painter.setPen(qt(blend(palette.line, palette.quietText, 0.3)));
+  painter.setBrush(qt(palette.surface));
+  painter.drawRoundedRect(card, 6, 6);
+
+  QPointF at(card.left() + kPadding, card.top() + kPadding + 5);
+  painter.setPen(qt(palette.text));
+  title_.draw(painter, at, details.title, room);
+  for (const auto& line : lines) {
+    at.ry() += kLine;
+    painter.setPen(qt(palette.quietText));
+    text_.draw(painter, at, line.label, room);
+    painter.setPen(qt(palette.text));
+    text_.draw(painter, at + QPointF(labelWidth, 0), line.value, room - labelWidth);
+  }
+}
+
+}  // namespace overlapse::gui

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "app/gui/timeline/scene_painter.h"
+
+namespace overlapse::gui {
+
+/// What the user is pointing at or has picked.
+struct Overlay {
+  struct Focus {
+    Item item;
+    std::vector<Item> linked;
+  };
+
+  std::optional<Focus> selected;
+  std::optional<Focus> hovered;
+  std::optional<Interval> range;
+  std::optional<QPointF> cursor;
+};
+
+/// Paints what changes with the mouse, over a scene that need not be painted again. Tooltips are painted
+/// too, which keeps names plain text and lets them follow the cursor.
+class OverlayPainter {
+public:
+  void paint(QPainter& painter, const Scene& scene, const Canvas& canvas, const Overlay& overlay);
+
+private:
+  void paintRange(QPainter& painter, const Scene& scene, const Canvas& canvas, Interval range);
+  void paintBadge(QPainter& painter, const Canvas& canvas, double x, const std::string& text, Colour fill);
+  void paintTooltip(QPainter& painter, const Scene& scene, const Canvas& canvas, Item item, QPointF cursor);
+
+  TextCache text_{pixelFont(11)};
+  TextCache title_{pixelFont(12, QFont::DemiBold)};
+};
+
+}  // namespace overlapse::gui

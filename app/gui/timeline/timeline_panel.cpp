@@ -1,0 +1,71 @@
+#include "app/gui/timeline/timeline_panel.h"
+
+#include <QAction>
+#include <QScrollBar>
+
+#include "app/gui/support/widgets.h"
+#include "app/gui/timeline/overview_strip.h"
+#include "app/gui/timeline/timeline_view.h"
+
+namespace overlapse::gui {
+namespace {
+
+constexpr double kZoomStep = 1.6;
+
+}  // namespace
+
+TimelinePanel::TimelinePanel(const QList<QWidget*>& controls)
+    : timeline_(new TimelineView), bar_(boxOf<QHBoxLayout>(nullptr, {12, 2, 12, 4}, 2)) {
+  for (QWidget* control : controls) {
+    bar_->addWidget(control);
+    bar_->addSpacing(6);
+  }
+  bar_->addStretch(1);
+
+  QAction* back = addZoomAction("back", Glyph::Back, "Back to the previous view",
+                                {Qt::Key_Backspace, Qt::ALT | Qt::Key_Left});
+  connect(back, &QAction::triggered, this, [this] { timeline_->navigate(&Navigation::back); });
+  connect(addZoomAction("zoomOut", Glyph::ZoomOut, "Zoom out", {Qt::Key_Minus, Qt::Key_S}),
+          &QAction::triggered, this, [this] { timeline_->zoomBy(1 / kZoomStep); });
+  connect(addZoomAction("zoomIn", Glyph::ZoomIn, "Zoom in", {Qt::Key_Plus, Qt::Key_Equal, Qt::Key_W}),
+          &QAction::triggered, this, [this] { timeline_->zoomBy(kZoomStep); });
+  connect(addZoomAction("frame", Glyph::Frame, "Zoom to the selection", {Qt::Key_Z}), &QAction::triggered,
+          timeline_, &TimelineView::frameSelection);
+  connect(addZoomAction("fit", Glyph::Fit, "Fit everything", {Qt::Key_F, Qt::Key_Home}), &QAction::triggered,
+          this, [this] { timeline_->navigate([](Navigation& n) { n.show(n.bounds()); }); });
+
+  auto* scrollBar = new QScrollBar(Qt::Vertical);
+  scrollBar->setSingleStep(20);
+  connect(scrollBar, &QScrollBar::valueChanged, timeline_, &TimelineView::setScroll);
+  connect(timeline_, &TimelineView::viewChanged, this, [this, scrollBar, back] {
+    const QSignalBlocker quiet(scrollBar);
+    scrollBar->setMaximum(timeline_->scrollLimit());
+    scrollBar->setPageStep(timeline_->height());
+    scrollBar->setValue(timeline_->scroll());
+    scrollBar->setEnabled(scrollBar->maximum() > 0);
+    back->setEnabled(timeline_->navigation().canGoBack());
+  });
+
+  auto* rows = boxOf<QHBoxLayout>(nullptr);
+  rows->addWidget(timeline_, 1);
+  rows->addWidget(scrollBar);
+  auto* layout = boxOf<QVBoxLayout>(this);
+  layout->addLayout(bar_);
+  layout->addWidget(new OverviewStrip(*timeline_));
+  layout->addLayout(rows, 1);
+  setFocusProxy(timeline_);
+}
+
+QAction* TimelinePanel::addZoomAction(const char* name, Glyph glyph, const QString& tip,
+                                      const QList<QKeySequence>& keys) {
+  auto* action = new QAction(iconOf(glyph), tip, this);
+  action->setObjectName(name);
+  action->setShortcuts(keys);
+  action->setShortcutContext(Qt::WidgetWithChildrenShortcut);
+  setTip(action, tip);
+  addAction(action);
+  bar_->addWidget(buttonFor(action));
+  return action;
+}
+
+}  // namespace overlapse::gui

@@ -1,0 +1,288 @@
+#include "app/gui/timeline/timeline_view.h"
+
+#include <cmath>
+
+#include "app/gui/support/theme.h"
+#include "app/gui/timeline/painted_layers.h"
+#include "core/picture/picking.h"
+
+namespace overlapse::gui {
+namespace {
+
+using Move = Navigation::Move;
+
+constexpr double kLeastRowScale = 0.58;
+constexpr double kZoomPerNotch = 1.3;
+constexpr double kNotch = 120;
+constexpr int kScrollStep = 40;
+constexpr double kPanStep = 0.12;
+constexpr std::size_t kMostLinks = 200;
+constexpr qint64 kGestureMilliseconds = 600;
+
+}  // namespace
+
+TimelineView::TimelineView() {
+  setObjectName("timeline");
+  setAccessibleName("Timeline");
+  setFocusPolicy(Qt::StrongFocus);
+  setMinimumSize(320, 110);
+  setBackground(QBrush(Qt::NoBrush));
+  for (QCPAxis* axis : axisRect()->axes()) {
+    axis->setVisible(false);
+    axis->setTicks(false);
+    axis->setTickLabels(false);
+  }
+  new PaintedPlottable(*this, [this](QPainter& painter) {
+    if (scene_.part) scenePainter_.paint(painter, scene_, canvas());
+  });
+  new PaintedOverlay(*this, [this](QPainter& painter) {
+    if (scene_.part) overlayPainter_.paint(painter, scene_, canvas(), overlay_);
+  });
+}
+
+Canvas TimelineView::canvas() const {
+  return {size(), static_cast<double>(scroll_), bufferDevicePixelRatio()};
+}
+
+int TimelineView::scrollLimit() const {
+  return std::max(0, static_cast<int>(std::lround(scene_.layout.height() + kRulerHeight)) - height());
+}
+
+void TimelineView::setPart(std::shared_ptr<const Part> part, const Platform& platform) {
+  scene_.part = std::move(part);
+  naturalLayout_ = layoutOf(*scene_.part, platform);
+  navigation_ = Navigation(scene_.part->window);
+  overlay_ = {};
+  drag_.reset();
+  filter_ = {};
+  relayout();
+  restyle();
+}
+
+void TimelineView::setFilter(const NameFilter& filter) {
+  filter_ = filter;
+  restyle();
+}
+
+void TimelineView::setSelectedItem(std::optional<Item> item) {
+  overlay_.selected = focusOn(item);
+  redrawOverlay();
+}
+
+void TimelineView::setSelectedRange(std::optional<Interval> range) {
+  overlay_.range = range;
+  redrawOverlay();
+}
+
+void TimelineView::setScroll(int pixels) {
+  const int allowed = std::clamp(pixels, 0, scrollLimit());
+  if (std::exchange(scroll_, allowed) != allowed) redraw();
+}
+
+void TimelineView::navigate(const std::function<void(Navigation&)>& change) {
+  change(navigation_);
+  redraw();
+}
+
+void TimelineView::zoomBy(double factor) {
+  const Interval view = navigation_.view();
+  Interval around = view;
+  if (overlay_.selected && view.touches(scene_.trace().timeOf(overlay_.selected->item))) {
+    around = scene_.trace().timeOf(overlay_.selected->item).clippedTo(view);
+  }
+  const Nanos anchor = overlay_.cursor
+                           ? scene_.viewport.timeAt(std::max(overlay_.cursor->x(), scene_.viewport.left))
+                           : around.start + (around.length() / 2);
+  navigate([&](Navigation& n) { n.zoom(factor, anchor, gesture()); });
+}
+
+void TimelineView::frameSelection() {
+  if (const auto range = overlay_.range) {
+    navigate([&](Navigation& n) { n.frame(*range); });
+  } else if (const auto& selected = overlay_.selected) {
+    navigate([&](Navigation& n) { n.frame(scene_.trace().timeOf(selected->item)); });
+  }
+}
+
+void TimelineView::reveal(Item item) {
+  if (const Band* band = scene_.layout.bandOf(item)) {
+    const double rows = height() - kRulerHeight;
+    if (band->top < scroll_ || band->top + band->height > scroll_ + rows)
+      setScroll(static_cast<int>(band->middle() - (rows / 2)));
+  }
+  navigate([&](Navigation& n) { n.reveal(scene_.trace().timeOf(item)); });
+}
+
+void TimelineView::restyle() {
+  if (!scene_.part) return;
+  scene_.palette = currentPalette();
+  scene_.colours = Colouring(scene_.trace(), scene_.palette, filter_);
+  redraw();
+}
+
+void TimelineView::relayout() {
+  scene_.layout = fitted(naturalLayout_, height() - kRulerHeight, kLeastRowScale);
+  scroll_ = std::min(scroll_, scrollLimit());
+  scene_.viewport = canvas().viewportOf(navigation_.view());
+}
+
+void TimelineView::redraw() {
+  scene_.viewport = canvas().viewportOf(navigation_.view());
+  if (overlay_.cursor) overlay_.hovered = focusOn(itemUnder(*overlay_.cursor));
+  setBufferDevicePixelRatio(devicePixelRatioF());
+  replot(rpQueuedReplot);
+  emit viewChanged();
+}
+
+void TimelineView::redrawOverlay() {
+  layer(PaintedOverlay::kLayer)->replot();
+}
+
+void TimelineView::pointAt(std::optional<QPointF> cursor) {
+  overlay_.cursor = cursor;
+  overlay_.hovered = focusOn(cursor ? itemUnder(*cursor) : std::nullopt);
+  redrawOverlay();
+}
+
+std::optional<Item> TimelineView::itemUnder(QPointF point) const {
+  if (!scene_.part || point.y() < kRulerHeight) return std::nullopt;
+  return overlapse::itemAt(scene_, point.x(), point.y() - canvas().rowOffset());
+}
+
+Nanos TimelineView::timeUnder(QPointF point) const {
+  return snappedTime(scene_, point.x(), point.y() < kRulerHeight ? -1 : point.y() - canvas().rowOffset());
+}
+
+std::optional<Overlay::Focus> TimelineView::focusOn(std::optional<Item> item) const {
+  if (!item) return std::nullopt;
+  if (overlay_.hovered && overlay_.hovered->item == *item) return overlay_.hovered;
+  return Overlay::Focus{*item, scene_.trace().linkedTo(*item, kMostLinks)};
+}
+
+Move TimelineView::gesture() {
+  const bool continues = lastStep_.isValid() && lastStep_.elapsed() < kGestureMilliseconds;
+  lastStep_.start();
+  return continues ? Move::Continues : Move::Begins;
+}
+
+void TimelineView::resizeEvent(QResizeEvent* event) {
+  relayout();
+  setBufferDevicePixelRatio(devicePixelRatioF());
+  QCustomPlot::resizeEvent(event);
+  emit viewChanged();
+}
+
+void TimelineView::changeEvent(QEvent* event) {
+  if (event->type() == QEvent::PaletteChange || event->type() == QEvent::StyleChange) restyle();
+  QCustomPlot::changeEvent(event);
+}
+
+void TimelineView::leaveEvent(QEvent* /*event*/) {
+  pointAt(std::nullopt);
+}
+
+void TimelineView::wheelEvent(QWheelEvent* event) {
+  const QPointF notches = QPointF(event->angleDelta()) / kNotch;
+  const bool sideways = std::abs(notches.x()) > std::abs(notches.y());
+  if (event->modifiers().testFlag(Qt::ShiftModifier) || event->position().x() < kGutterWidth) {
+    setScroll(scroll_ - static_cast<int>((notches.x() + notches.y()) * kScrollStep));
+  } else if (sideways) {
+    navigate([&](Navigation& n) { n.pan(scaled(n.view().length(), -notches.x() * kPanStep), gesture()); });
+  } else {
+    const Nanos anchor = scene_.viewport.timeAt(event->position().x());
+    navigate([&](Navigation& n) { n.zoom(std::pow(kZoomPerNotch, notches.y()), anchor, gesture()); });
+  }
+}
+
+void TimelineView::mousePressEvent(QMouseEvent* event) {
+  if (event->button() == Qt::BackButton) navigate(&Navigation::back);
+  if (!scene_.part || !(event->button() & (Qt::LeftButton | Qt::MiddleButton | Qt::RightButton))) return;
+  const QPointF point = event->position();
+  drag_ = Drag{point, navigation_.view(), scroll_};
+  if (point.y() < kRulerHeight || event->modifiers().testFlag(Qt::ShiftModifier) ||
+      event->button() == Qt::RightButton) {
+    drag_->anchor = timeUnder(point);
+  }
+}
+
+void TimelineView::mouseMoveEvent(QMouseEvent* event) {
+  const QPointF point = event->position();
+  if (!drag_) {
+    setCursor(point.y() < kRulerHeight ? Qt::IBeamCursor : Qt::ArrowCursor);
+    pointAt(point);
+    return;
+  }
+  const QPointF moved = point - drag_->from;
+  if (!drag_->moved && moved.manhattanLength() < 4) return;
+  const Move move = std::exchange(drag_->moved, true) ? Move::Continues : Move::Begins;
+  overlay_.cursor.reset();
+  overlay_.hovered.reset();
+  if (const auto anchor = drag_->anchor) {
+    const Nanos other = timeUnder(point);
+    setSelectedRange(Interval{std::min(*anchor, other), std::max(*anchor, other)});
+    return;
+  }
+  setCursor(Qt::ClosedHandCursor);
+  scroll_ = std::clamp(drag_->scroll - static_cast<int>(moved.y()), 0, scrollLimit());
+  const Nanos shift = scene_.viewport.durationOf(-moved.x());
+  const Interval from = drag_->view;
+  navigate([&](Navigation& n) { n.show({from.start + shift, from.end + shift}, move); });
+}
+
+void TimelineView::mouseReleaseEvent(QMouseEvent* event) {
+  const auto drag = std::exchange(drag_, std::nullopt);
+  if (!drag) return;
+  unsetCursor();
+  if (drag->anchor) {
+    const bool spansTime = drag->moved && overlay_.range && overlay_.range->length() > Nanos{};
+    emit rangePicked(spansTime ? overlay_.range : std::nullopt);
+  } else if (!drag->moved) {
+    emit itemPicked(itemUnder(event->position()));
+  }
+}
+
+void TimelineView::mouseDoubleClickEvent(QMouseEvent* event) {
+  const auto item = itemUnder(event->position());
+  navigate([&](Navigation& n) { n.frame(item ? scene_.trace().timeOf(*item) : n.bounds()); });
+}
+
+void TimelineView::stepSelection(bool backwards) {
+  if (!scene_.part) return;
+  const auto next = overlay_.selected ? neighbourOf(scene_, overlay_.selected->item, backwards)
+                                      : nextMatch(*scene_.part, filter_, std::nullopt, backwards);
+  if (!next) return;
+  emit itemPicked(next);
+  reveal(*next);
+}
+
+void TimelineView::keyPressEvent(QKeyEvent* event) {
+  const auto pan = [&](double share) {
+    navigate([&](Navigation& n) { n.pan(scaled(n.view().length(), share), gesture()); });
+  };
+  if (event->modifiers() & (Qt::ControlModifier | Qt::AltModifier)) {
+    event->ignore();
+    return;
+  }
+  switch (event->key()) {
+    case Qt::Key_Left:
+    case Qt::Key_A: pan(-kPanStep); break;
+    case Qt::Key_Right:
+    case Qt::Key_D: pan(kPanStep); break;
+    case Qt::Key_Up: setScroll(scroll_ - kScrollStep); break;
+    case Qt::Key_Down: setScroll(scroll_ + kScrollStep); break;
+    case Qt::Key_PageUp: setScroll(scroll_ - height()); break;
+    case Qt::Key_PageDown: setScroll(scroll_ + height()); break;
+    case Qt::Key_Comma: stepSelection(true); break;
+    case Qt::Key_Period: stepSelection(false); break;
+    case Qt::Key_M:
+      if (overlay_.selected) emit rangePicked(scene_.trace().timeOf(overlay_.selected->item));
+      break;
+    case Qt::Key_Escape:
+      emit rangePicked(std::nullopt);
+      emit itemPicked(std::nullopt);
+      break;
+    default: event->ignore();
+  }
+}
+
+}  // namespace overlapse::gui

@@ -1,0 +1,93 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+
+#include <QElapsedTimer>
+#include <qcustomplot.h>
+
+#include "app/gui/timeline/overlay_painter.h"
+#include "core/picture/navigation.h"
+
+namespace overlapse::gui {
+
+/// The timeline itself. One plottable paints all rows, and hover and selection are on a buffered layer.
+/// It turns mouse and keys into movements of the view, and into picks that it leaves to its owner.
+class TimelineView : public QCustomPlot {
+  Q_OBJECT
+
+public:
+  TimelineView();
+
+  void setPart(std::shared_ptr<const Part> part, const Platform& platform);
+  void setFilter(const NameFilter& filter);
+  void setSelectedItem(std::optional<Item> item);
+  void setSelectedRange(std::optional<Interval> range);
+  void setScroll(int pixels);
+
+  [[nodiscard]] const Scene& scene() const { return scene_; }
+  [[nodiscard]] Canvas canvas() const;
+  [[nodiscard]] const Navigation& navigation() const { return navigation_; }
+  [[nodiscard]] const Overlay& overlay() const { return overlay_; }
+  [[nodiscard]] int scroll() const { return scroll_; }
+  [[nodiscard]] int scrollLimit() const;
+
+  /// Applies `change` to the navigation, and shows the result.
+  void navigate(const std::function<void(Navigation&)>& change);
+  /// Around the cursor if it is here, else around the selection or the middle.
+  void zoomBy(double factor);
+  /// The selected range, else the selected item.
+  void frameSelection();
+  void reveal(Item item);
+
+signals:
+  void itemPicked(std::optional<overlapse::Item> item);
+  void rangePicked(std::optional<overlapse::Interval> range);
+  void viewChanged();
+
+protected:
+  void resizeEvent(QResizeEvent* event) override;
+  void changeEvent(QEvent* event) override;
+  void leaveEvent(QEvent* event) override;
+  void wheelEvent(QWheelEvent* event) override;
+  void mousePressEvent(QMouseEvent* event) override;
+  void mouseMoveEvent(QMouseEvent* event) override;
+  void mouseReleaseEvent(QMouseEvent* event) override;
+  void mouseDoubleClickEvent(QMouseEvent* event) override;
+  void keyPressEvent(QKeyEvent* event) override;
+
+private:
+  struct Drag {
+    QPointF from;
+    Interval view;
+    int scroll = 0;
+    /// Set if it selects a range; else it pans.
+    std::optional<Nanos> anchor;
+    bool moved = false;
+  };
+
+  void restyle();
+  void relayout();
+  void redraw();
+  void redrawOverlay();
+  void pointAt(std::optional<QPointF> cursor);
+  void stepSelection(bool backwards);
+  [[nodiscard]] std::optional<Item> itemUnder(QPointF point) const;
+  [[nodiscard]] Nanos timeUnder(QPointF point) const;
+  [[nodiscard]] std::optional<Overlay::Focus> focusOn(std::optional<Item> item) const;
+  /// Wheel and key steps in quick succession are one gesture.
+  Navigation::Move gesture();
+
+  Scene scene_;
+  Layout naturalLayout_;
+  NameFilter filter_;
+  Navigation navigation_;
+  Overlay overlay_;
+  int scroll_ = 0;
+  std::optional<Drag> drag_;
+  QElapsedTimer lastStep_;
+  ScenePainter scenePainter_;
+  OverlayPainter overlayPainter_;
+};
+
+}  // namespace overlapse::gui

@@ -1,0 +1,91 @@
+#include "app/gui/window/capture_tabs.h"
+
+#include <QFileInfo>
+#include <QTabBar>
+
+#include "app/gui/support/widgets.h"
+
+namespace overlapse::gui {
+
+CaptureTabs::CaptureTabs(JobMonitor& monitor, QWidget* placeholder)
+    : monitor_(&monitor), tabs_(new QTabWidget) {
+  tabs_->setObjectName("captures");
+  tabs_->setTabsClosable(true);
+  tabs_->setMovable(true);
+  addWidget(placeholder);
+  addWidget(tabs_);
+  connect(tabs_, &QTabWidget::currentChanged, this, [this] {
+    setCurrentIndex(tabs_->count() > 0 ? 1 : 0);
+    emit currentCaptureChanged();
+  });
+  connect(tabs_, &QTabWidget::tabCloseRequested, this,
+          [this](int index) { emit closeRequested(views().at(index)); });
+}
+
+void CaptureTabs::add(const OpenedCapture& capture, const QString& path, std::vector<Note> notes) {
+  constexpr qsizetype kMostLetters = 48;
+  auto* view = new CaptureView(capture, *monitor_, std::move(notes));
+  const QString title = qt(printable(capture.capture->title)).left(kMostLetters);
+  entries_[view] = {unusedTitle(title.isEmpty() ? QFileInfo(path).fileName() : title)};
+  tabs_->addTab(view, {});
+  setPath(view, path);
+  tabs_->setCurrentWidget(view);
+  view->setFocus();
+}
+
+bool CaptureTabs::showFile(const QString& path) {
+  for (const auto& [view, entry] : entries_) {
+    const QFileInfo file(path);
+    if (entry.path.isEmpty() || QFileInfo(entry.path) != file || entry.modified != file.lastModified())
+      continue;
+    tabs_->setCurrentWidget(view);
+    return true;
+  }
+  return false;
+}
+
+void CaptureTabs::remove(CaptureView* view) {
+  tabs_->removeTab(tabs_->indexOf(view));
+  entries_.erase(view);
+  delete view;
+}
+
+void CaptureTabs::step(int by) {
+  if (const int count = tabs_->count(); count > 0)
+    tabs_->setCurrentIndex((tabs_->currentIndex() + by + count) % count);
+}
+
+CaptureView* CaptureTabs::current() const {
+  return qobject_cast<CaptureView*>(tabs_->currentWidget());
+}
+
+QList<CaptureView*> CaptureTabs::views() const {
+  QList<CaptureView*> views;
+  for (int i = 0; i < tabs_->count(); ++i) views.append(qobject_cast<CaptureView*>(tabs_->widget(i)));
+  return views;
+}
+
+void CaptureTabs::setPath(CaptureView* view, const QString& path) {
+  // A capture whose file was just replaced by another's now exists only here.
+  for (auto& [other, entry] : entries_) {
+    if (other != view && !path.isEmpty() && !entry.path.isEmpty() && QFileInfo(entry.path) == QFileInfo(path))
+      setPath(other, {});
+  }
+  Entry& entry = entries_.at(view);
+  entry.path = path;
+  entry.modified = QFileInfo(path).lastModified();
+  const int index = tabs_->indexOf(view);
+  tabs_->setTabText(index, (path.isEmpty() ? "• " : "") + withoutMnemonics(entry.title));
+  tabs_->setTabToolTip(index, plainTip(qt(platformLabel(view->document().capture()->platform)) + '\n' +
+                                       (path.isEmpty() ? "Not saved" : path)));
+}
+
+QString CaptureTabs::unusedTitle(const QString& wanted) const {
+  QString title = wanted;
+  const auto taken = [&](const auto& entry) { return entry.second.title == title; };
+  for (int i = 2; std::ranges::any_of(entries_, taken); ++i)
+    title = QString("%1 %2").arg(wanted, QString::number(i));
+  return title;
+}
+
+}  // namespace overlapse::gui

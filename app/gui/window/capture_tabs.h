@@ -1,0 +1,52 @@
+#pragma once
+
+#include <map>
+
+#include <QDateTime>
+#include <QStackedWidget>
+#include <QTabWidget>
+
+#include "app/gui/capture/capture_view.h"
+
+namespace overlapse::gui {
+
+/// The open captures, and where each is saved. While there are none it shows `placeholder`.
+class CaptureTabs : public QStackedWidget {
+  Q_OBJECT
+
+public:
+  CaptureTabs(JobMonitor& monitor, QWidget* placeholder);
+
+  /// An empty `path` is a run that has not been saved.
+  void add(const OpenedCapture& capture, const QString& path, std::vector<Note> notes = {});
+  /// Returns false if that file is not open, or has changed since.
+  bool showFile(const QString& path);
+  void remove(CaptureView* view);
+  void step(int by);
+
+  /// Null if there is none.
+  [[nodiscard]] CaptureView* current() const;
+  [[nodiscard]] QList<CaptureView*> views() const;
+  [[nodiscard]] QString titleOf(CaptureView* view) const { return entries_.at(view).title; }
+  [[nodiscard]] QString pathOf(CaptureView* view) const { return entries_.at(view).path; }
+  void setPath(CaptureView* view, const QString& path);
+
+signals:
+  void currentCaptureChanged();
+  void closeRequested(overlapse::gui::CaptureView* view);
+
+private:
+  struct Entry {
+    QString title;
+    QString path;
+    QDateTime modified;
+  };
+
+  [[nodiscard]] QString unusedTitle(const QString& wanted) const;
+
+  JobMonitor* monitor_;
+  QTabWidget* tabs_;
+  std::map<CaptureView*, Entry> entries_;
+};
+
+}  // namespace overlapse::gui

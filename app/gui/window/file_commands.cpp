@@ -1,0 +1,198 @@
+#include "app/gui/window/file_commands.h"
+
+#include <variant>
+
+#include <QDir>
+#include <QFileDialog>
+#include <QMessageBox>
+#include <QPushButton>
+#include <QRegularExpression>
+
+#include "app/gui/export/export_dialog.h"
+#include "app/gui/support/widgets.h"
+#include "app/gui/window/preferences.h"
+#include "core/formats/capture_file.h"
+#include "core/scenario/scenario_file.h"
+
+namespace overlapse::gui {
+namespace {
+
+constexpr const char* kWriter = "writer";
+
+}  // namespace
+
+FileCommands::FileCommands(CaptureTabs& tabs, ScenarioDocument& scenario, JobMonitor& monitor)
+    : tabs_(&tabs), scenario_(&scenario), monitor_(&monitor) {
+  connect(tabs_, &CaptureTabs::closeRequested, this, [this](CaptureView* view) {
+    afterSaving({view}, [this, alive = QPointer(view)] {
+      if (alive) tabs_->remove(alive);
+    });
+  });
+}
+
+BackgroundJob& FileCommands::newJob(bool writes) {
+  auto* job = new BackgroundJob(*monitor_, this);
+  if (writes) job->setObjectName(kWriter);
+  connect(job, &BackgroundJob::runningChanged, job, [job](bool running) {
+    if (!running) job->deleteLater();
+  });
+  return *job;
+}
+
+bool FileCommands::writing() const {
+  return std::ranges::any_of(findChildren<BackgroundJob*>(kWriter), &BackgroundJob::running);
+}
+
+void FileCommands::open(const QString& path) {
+  if (tabs_->showFile(path)) return;
+  using Contents = std::variant<Scenario, OpenedCapture>;
+  newJob(false).start(
+      "Opening " + QFileInfo(path).fileName(),
+      [file = pathOf(path)](const Watch& watch) -> Contents {
+        if (isCaptureFile(file) || lowerCase(file.extension().string()) != ".toml")
+          return OpenedCapture(loadCapture(file, watch));
+        return loadScenario(file).scenario;
+      },
+      [this, path](Contents contents) {
+        preferences::addRecentFile(path);
+        if (auto* scenario = std::get_if<Scenario>(&contents)) {
+          scenario_->replace(std::move(*scenario));
+        } else {
+          tabs_->add(std::get<OpenedCapture>(contents), path);
+        }
+      });
+}
+
+void FileCommands::openRecording(const QString& path) {
+  if (tabs_->showFile(path)) return;
+  newJob(false).start(
+      "Opening the recording",
+      [file = pathOf(path)](const Watch& watch) { return OpenedCapture(loadCapture(file, watch)); },
+      [this, path](const OpenedCapture& opened) {
+        if (tabs_->showFile(path)) return;
+        tabs_->add(opened, path,
+                   {{Severity::Info, "A recording that comes with Overlapse, made on " +
+                                         platformLabel(opened.capture->platform) + "."}});
+      });
+}
+
+void FileCommands::askToOpen(const QString& filter) {
+  for (const QString& path : QFileDialog::getOpenFileNames(tabs_, "Open", preferences::folder(), filter))
+    open(path);
+}
+
+QString FileCommands::stemFor(const QString& title) {
+  const QString name =
+      title.toLower().split(QRegularExpression(R"([^\p{L}\p{N}]+)"), Qt::SkipEmptyParts).join('-');
+  return QDir(preferences::folder()).filePath(name.isEmpty() ? "untitled" : name.left(80));
+}
+
+QString FileCommands::askWhereToSave(const QString& title, const QString& proposed,
+                                     const QString& suffix) const {
+  QFileDialog dialog(tabs_, title, proposed + '.' + suffix, "*." + suffix);
+  dialog.setAcceptMode(QFileDialog::AcceptSave);
+  dialog.setDefaultSuffix(suffix);
+  return dialog.exec() == QDialog::Accepted ? dialog.selectedFiles().value(0) : QString();
+}
+
+void FileCommands::saveCapture() {
+  saveEach({tabs_->current()}, [] {});
+}
+
+void FileCommands::saveEach(QList<CaptureView*> views, const std::function<void()>& proceed) {
+  views.removeIf([&](CaptureView* view) { return !tabs_->views().contains(view); });
+  if (views.isEmpty()) {
+    proceed();
+    return;
+  }
+  const QPointer<CaptureView> view = views.takeFirst();
+  const QString path = askWhereToSave("Save " + tabs_->titleOf(view), stemFor(tabs_->titleOf(view)), "ovl");
+  if (path.isEmpty() || !view) return;
+  newJob(true).start(
+      "Saving",
+      [capture = view->document().capture(), path](const Watch& watch) {
+        overlapse::saveCapture(*capture, pathOf(path), watch);
+        return path;
+      },
+      [this, view, views, proceed](const QString& saved) {
+        preferences::addRecentFile(saved);
+        if (view) tabs_->setPath(view, saved);
+        emit wrote(saved);
+        saveEach(views, proceed);
+      });
+}
+
+void FileCommands::afterSaving(QList<CaptureView*> views, const std::function<void()>& proceed) {
+  views.removeIf([&](CaptureView* view) { return !tabs_->pathOf(view).isEmpty(); });
+  if (views.isEmpty()) {
+    proceed();
+    return;
+  }
+  const bool one = views.size() == 1;
+  QMessageBox box(tabs_);
+  box.setWindowTitle("Overlapse");
+  box.setTextFormat(Qt::PlainText);
+  box.setText(one ? QString("The run “%1” is not saved.").arg(tabs_->titleOf(views.first()))
+                  : QString("%1 runs are not saved.").arg(views.size()));
+  QPushButton* save = box.addButton(one ? "Save…" : "Save each…", QMessageBox::AcceptRole);
+  const QPushButton* discard = box.addButton(one ? "Discard" : "Discard all", QMessageBox::DestructiveRole);
+  box.setEscapeButton(box.addButton("Cancel", QMessageBox::RejectRole));
+  box.setDefaultButton(save);
+  box.exec();
+  if (box.clickedButton() == save) saveEach(views, proceed);
+  if (box.clickedButton() == discard) proceed();
+}
+
+void FileCommands::exportCapture() {
+  CaptureView* view = tabs_->current();
+  const CaptureDocument& document = view->document();
+  std::vector<ExportRequest::Stretch> stretches;
+  if (const auto visible = view->visibleTime(); visible && visible != document.part()->window)
+    stretches.push_back({*visible, "visible range"});
+  if (const auto range = document.range()) stretches.push_back({*range, "selected range"});
+  const auto capture = document.capture();
+  const auto report = document.partReport();
+
+  ExportDialog dialog(stemFor(tabs_->titleOf(view)), document.part() != nullptr, std::move(stretches), tabs_);
+  if (dialog.exec() != QDialog::Accepted) return;
+  newJob(true).start(
+      "Exporting",
+      [capture, report, request = dialog.request()](const Watch& watch) {
+        carryOut(request, *capture, *report, watch);
+        return textOf(request.path);
+      },
+      [this](const QString& path) {
+        preferences::setFolderOf(path);
+        emit wrote(path);
+      });
+}
+
+void FileCommands::saveScenario() {
+  if (scenario_->hasTypingProblem()) {
+    emit monitor_->failed(scenario_->firstProblem());
+    return;
+  }
+  const QString path = askWhereToSave("Save the scenario", stemFor(qt(scenario_->scenario().title)), "toml");
+  if (path.isEmpty()) return;
+  newJob(true).start(
+      "Saving",
+      [toml = toToml(scenario_->scenario()), path](const Watch&) {
+        replaceFile(pathOf(path), toml);
+        return path;
+      },
+      [this](const QString& saved) {
+        preferences::addRecentFile(saved);
+        emit wrote(saved);
+      });
+}
+
+void FileCommands::editScenarioOfCapture() {
+  try {
+    const Capture& capture = *tabs_->current()->document().capture();
+    scenario_->replace(parseScenario(capture.scenario.value_or(""), "The capture's scenario").scenario);
+  } catch (const InputError& error) {
+    emit monitor_->failed(qt(error.what()));
+  }
+}
+
+}  // namespace overlapse::gui

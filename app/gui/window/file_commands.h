@@ -1,0 +1,53 @@
+#pragma once
+
+#include <functional>
+
+#include "app/gui/editor/scenario_document.h"
+#include "app/gui/window/capture_tabs.h"
+
+namespace overlapse::gui {
+
+/// Opening, saving, exporting and closing, with their questions. Errors go to the monitor.
+class FileCommands : public QObject {
+  Q_OBJECT
+
+public:
+  FileCommands(CaptureTabs& tabs, ScenarioDocument& scenario, JobMonitor& monitor);
+
+  /// A capture, or a scenario for the editor.
+  void open(const QString& path);
+  /// A capture that comes with Overlapse. It says where it was recorded, and is no recent file.
+  void openRecording(const QString& path);
+  void askToOpen(const QString& filter);
+
+  void saveCapture();
+  void exportCapture();
+  void saveScenario();
+  /// Puts the scenario that made the current capture into the editor.
+  void editScenarioOfCapture();
+
+  /// Asks about those that are not saved, saves them if wanted, and only then calls `proceed`.
+  void afterSaving(QList<CaptureView*> views, const std::function<void()>& proceed);
+  /// Whether a file is being written.
+  [[nodiscard]] bool writing() const;
+
+signals:
+  void wrote(const QString& path);
+
+private:
+  /// A job that deletes itself, so that several can run side by side.
+  BackgroundJob& newJob(bool writes);
+  void saveEach(QList<CaptureView*> views, const std::function<void()>& proceed);
+  [[nodiscard]] static QString stemFor(const QString& title);
+  [[nodiscard]] QString askWhereToSave(const QString& title, const QString& proposed,
+                                       const QString& suffix) const;
+
+  CaptureTabs* tabs_;
+  ScenarioDocument* scenario_;
+  JobMonitor* monitor_;
+};
+
+inline constexpr const char* kAnyFiles = "Captures and scenarios (*.ovl *.toml);;All files (*)";
+inline constexpr const char* kScenarioFiles = "Scenarios (*.toml);;All files (*)";
+
+}  // namespace overlapse::gui

@@ -1,0 +1,47 @@
+#pragma once
+
+#include <optional>
+
+#include "app/gui/capture/capture_document.h"
+#include "app/gui/editor/scenario_document.h"
+#include "core/launch/installation.h"
+#include "core/launch/machine.h"
+
+namespace overlapse::gui {
+
+/// The window's side of this machine's GPU: what there is, and the run in progress.
+class GpuLink : public QObject {
+  Q_OBJECT
+
+public:
+  GpuLink(Installation installation, ScenarioDocument& scenario, JobMonitor& monitor);
+
+  /// Nothing until the first probe has answered, or if there is no GPU.
+  [[nodiscard]] const std::optional<Machine>& machine() const { return machine_; }
+  /// Why there is none; empty while that is not known.
+  [[nodiscard]] const QString& missing() const { return missing_; }
+  [[nodiscard]] bool running() const { return runJob_.running(); }
+
+  /// Runs the scenario as it is now. What keeps it from starting goes to the monitor.
+  void run();
+  void cancel() { runJob_.cancel(); }
+
+signals:
+  void probed();
+  void runningChanged();
+  void captured(const overlapse::gui::OpenedCapture& capture);
+
+private:
+  void probe();
+
+  Installation installation_;
+  ScenarioDocument* scenario_;
+  JobMonitor* monitor_;
+  std::uint32_t probedDevice_ = 0;
+  std::optional<Machine> machine_;
+  QString missing_;
+  BackgroundJob probeJob_;
+  BackgroundJob runJob_;
+};
+
+}  // namespace overlapse::gui

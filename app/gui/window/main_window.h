@@ -1,0 +1,57 @@
+#pragma once
+
+#include <QMainWindow>
+
+#include "app/gui/editor/scenario_panel.h"
+#include "app/gui/support/icons.h"
+#include "app/gui/support/notice_bar.h"
+#include "app/gui/window/file_commands.h"
+#include "app/gui/window/gpu_link.h"
+
+namespace overlapse::gui {
+
+/// Wires the editor, the GPU and the open captures together.
+class MainWindow : public QMainWindow {
+  Q_OBJECT
+
+public:
+  /// With no `files` and no GPU, it opens a recording. Throws InputError if the presets are missing.
+  explicit MainWindow(const Installation& installation, const QStringList& files = {});
+  ~MainWindow() override;
+
+  [[nodiscard]] const JobMonitor& monitor() const { return monitor_; }
+
+protected:
+  void closeEvent(QCloseEvent* event) override;
+  void dragEnterEvent(QDragEnterEvent* event) override;
+  void dropEvent(QDropEvent* event) override;
+
+private:
+  MainWindow(const Installation& installation, std::vector<Preset> presets, const QStringList& files);
+
+  void makeActions();
+  void makeMenus();
+  void makeBars();
+  QAction* makeAction(const char* name, const QString& text, const QKeySequence& keys,
+                      const std::function<void()>& act);
+  [[nodiscard]] QAction* action(const char* name) const;
+  /// That of the preset in the editor, else of the first that has one.
+  void showRecording();
+  void updateActions();
+  void updateGpuLabel();
+
+  fs::path recordings_;
+  std::string firstPreset_;
+  JobMonitor monitor_;
+  ScenarioDocument scenario_;
+  GpuLink gpu_;
+  CaptureTabs* tabs_ = nullptr;
+  FileCommands* files_ = nullptr;
+  ScenarioPanel* editor_ = nullptr;
+  NoticeBar* notices_;
+  QLabel* gpuLabel_;
+  QLabel* captureLabel_;
+  bool mayClose_ = false;
+};
+
+}  // namespace overlapse::gui

@@ -1,0 +1,76 @@
+#include "app/gui/window/preferences.h"
+
+#include <QDir>
+#include <QFileInfo>
+#include <QSettings>
+
+#include "app/gui/support/widgets.h"
+#include "core/base/error.h"
+#include "core/scenario/scenario_file.h"
+
+namespace overlapse::gui::preferences {
+namespace {
+
+constexpr qsizetype kMostRecent = 10;
+
+QSettings store() {
+  return QSettings(QSettings::IniFormat, QSettings::UserScope, "overlapse", "overlapse");
+}
+
+}  // namespace
+
+QStringList recentFiles() {
+  return store().value("recent").toStringList();
+}
+
+void addRecentFile(const QString& path) {
+  QStringList files = recentFiles();
+  files.prepend(QFileInfo(path).absoluteFilePath());
+  files.removeDuplicates();
+  store().setValue("recent", files.mid(0, kMostRecent));
+  setFolderOf(path);
+}
+
+void clearRecentFiles() {
+  store().remove("recent");
+}
+
+QString folder() {
+  const QString last = store().value("folder").toString();
+  return !last.isEmpty() && QDir(last).exists() ? last : QDir::currentPath();
+}
+
+void setFolderOf(const QString& path) {
+  store().setValue("folder", QFileInfo(path).absolutePath());
+}
+
+std::optional<Theme> theme() {
+  return fromSpelling<Theme>(store().value("theme").toString().toStdString());
+}
+
+void setTheme(Theme theme) {
+  store().setValue("theme", qt(spell(theme)));
+}
+
+std::optional<Scenario> scenario() {
+  const std::string toml = store().value("scenario").toString().toStdString();
+  try {
+    return toml.empty() ? std::nullopt : std::optional(parseScenario(toml, "The last scenario").scenario);
+  } catch (const InputError&) {
+    return std::nullopt;  // A newer release left it.
+  }
+}
+
+void setScenario(const Scenario& scenario) {
+  store().setValue("scenario", qt(toToml(scenario)));
+}
+
+QByteArray geometry() {
+  return store().value("geometry").toByteArray();
+}
+
+void setGeometry(const QByteArray& geometry) {
+  store().setValue("geometry", geometry);
+}
+
+}  // namespace overlapse::gui::preferences

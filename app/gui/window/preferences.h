@@ -1,0 +1,33 @@
+#pragma once
+
+#include <optional>
+
+#include <QByteArray>
+#include <QStringList>
+
+#include "core/picture/palette.h"
+#include "core/scenario/scenario.h"
+
+// What is kept from one start of the window to the next.
+namespace overlapse::gui::preferences {
+
+/// The latest first.
+QStringList recentFiles();
+/// Also makes its folder the one that file dialogs start in.
+void addRecentFile(const QString& path);
+void clearRecentFiles();
+
+QString folder();
+void setFolderOf(const QString& path);
+
+std::optional<Theme> theme();
+void setTheme(Theme theme);
+
+/// The one in the editor when the window closed, so that closing need not ask about it.
+std::optional<Scenario> scenario();
+void setScenario(const Scenario& scenario);
+
+QByteArray geometry();
+void setGeometry(const QByteArray& geometry);
+
+}  // namespace overlapse::gui::preferences

@@ -1,0 +1,149 @@
+#include "core/picture/layout.h"
+
+#include <algorithm>
+#include <map>
+#include <set>
+#include <tuple>
+
+#include <fmt/core.h>
+
+#include "core/trace/labels.h"
+
+namespace overlapse {
+namespace {
+
+constexpr double kPadding = 4;
+constexpr double kGap = 1;
+constexpr double kHeadingHeight = 22;
+constexpr double kConcurrencyHeight = 38;
+constexpr double kMostStretch = 1.7;
+
+double naturalHeight(SpanKind kind) {
+  switch (kind) {
+    case SpanKind::Operation: return 26;
+    case SpanKind::Call: return 20;
+    case SpanKind::EventMark: return 10;
+    default: return 16;
+  }
+}
+
+LayoutRow trackRow(const Part& part, std::uint32_t track, std::initializer_list<SpanKind> kinds) {
+  LayoutRow row;
+  double y = kPadding;
+  for (const SpanKind kind : kinds) {
+    for (const Lane& lane : part.trace->lanes(kind).ofTrack(track)) {
+      const Lane shown = rowsTouching(part.trace->times(kind), lane, part.window);
+      if (shown.first == shown.last) continue;
+      row.bands.push_back({kind, lane, y, naturalHeight(kind)});
+      y += naturalHeight(kind) + kGap;
+    }
+  }
+  row.height = std::max(y - kGap, kPadding + naturalHeight(SpanKind::Call)) + kPadding;
+  return row;
+}
+
+void append(Layout& layout, LayoutRow row) {
+  row.top = layout.height();
+  for (Band& band : row.bands) band.top += row.top;
+  layout.rows.push_back(std::move(row));
+}
+
+std::string withProcess(const std::string& detail, std::uint32_t process, bool severalProcesses) {
+  if (!severalProcesses) return detail;
+  return fmt::format("process {}{}{}", process, detail.empty() ? "" : ", ", detail);
+}
+
+void addDevice(const Part& part, const std::string& label, std::vector<StreamId> streams,
+               bool severalProcesses, Layout& layout) {
+  const Trace& trace = *part.trace;
+  std::ranges::sort(streams, {}, [&](StreamId id) {
+    const Stream& stream = trace.streams[id];
+    return std::tuple(stream.process, stream.context, stream.kind != StreamKind::Default, stream.id);
+  });
+  LayoutRow concurrency{
+      .kind = LayoutRow::Kind::Concurrency, .label = "Concurrency", .height = kConcurrencyHeight};
+  bool headed = false;
+  for (const StreamId id : streams) {
+    LayoutRow row = trackRow(part, number(id), {SpanKind::Operation, SpanKind::EventMark});
+    if (row.bands.empty()) continue;
+    if (!std::exchange(headed, true))
+      append(layout, {.kind = LayoutRow::Kind::Heading, .label = label, .height = kHeadingHeight});
+    row.label = streamLabel(trace, id);
+    row.detail = withProcess(streamTraits(trace.streams[id]), trace.streams[id].process, severalProcesses);
+    for (const Band& band : row.bands) {
+      if (band.kind == SpanKind::Operation) concurrency.summed.push_back(band.lane);
+    }
+    append(layout, std::move(row));
+  }
+  if (!concurrency.summed.empty()) append(layout, std::move(concurrency));
+}
+
+/// Only the GPU's rows gain from more height.
+bool stretches(const LayoutRow& row) {
+  return row.kind == LayoutRow::Kind::Concurrency ||
+         (!row.bands.empty() && row.bands.front().kind == SpanKind::Operation);
+}
+
+}  // namespace
+
+const Band* Layout::bandOf(Item item) const {
+  for (const LayoutRow& row : rows) {
+    for (const Band& band : row.bands) {
+      if (band.kind == item.kind && band.lane.first <= item.row && item.row < band.lane.last) return &band;
+    }
+  }
+  return nullptr;
+}
+
+Layout layoutOf(const Part& part, const Platform& platform) {
+  const Trace& trace = *part.trace;
+  std::set<std::uint32_t> processes;
+  std::map<std::uint32_t, std::vector<StreamId>> devices;
+  for (std::uint32_t i = 0; i < trace.streams.size(); ++i) {
+    processes.insert(trace.streams[StreamId{i}].process);
+    devices[trace.streams[StreamId{i}].device].push_back(StreamId{i});
+  }
+
+  std::vector<LayoutRow> threads;
+  for (std::uint32_t i = 0; i < trace.threads.size(); ++i) {
+    LayoutRow row = trackRow(part, i, {SpanKind::Range, SpanKind::Call, SpanKind::Overhead});
+    if (row.bands.empty()) continue;
+    row.label = threadLabel(trace, ThreadId{i});
+    row.detail = withProcess("", trace.threads[ThreadId{i}].process, processes.size() > 1);
+    threads.push_back(std::move(row));
+  }
+  // The program's own threads come before those on which only the tools did something.
+  std::ranges::stable_partition(
+      threads, [](const LayoutRow& row) { return row.bands.front().kind != SpanKind::Overhead; });
+
+  Layout layout;
+  for (LayoutRow& row : threads) append(layout, std::move(row));
+  for (auto& [id, streams] : devices)
+    addDevice(part, deviceLabel(platform, id), std::move(streams), processes.size() > 1, layout);
+  return layout;
+}
+
+Layout fitted(Layout natural, double height, double leastScale) {
+  double flexible = 0;
+  for (const LayoutRow& row : natural.rows) flexible += stretches(row) ? row.height : 0;
+  if (flexible == 0) return natural;
+  const double rigid = natural.height() - flexible;
+  // The other rows give way only once the GPU's have lost a third.
+  constexpr double kGiveWayAt = 2.0 / 3;
+  const double rigidScale =
+      std::clamp(height / (rigid + (flexible * kGiveWayAt)), std::min(1.0, leastScale / kGiveWayAt), 1.0);
+  const double flexibleScale =
+      std::clamp((height - (rigid * rigidScale)) / flexible, leastScale, kMostStretch);
+
+  Layout layout;
+  for (LayoutRow& row : natural.rows) {
+    const double scale = stretches(row) ? flexibleScale : rigidScale;
+    row.height *= scale;
+    for (Band& band : row.bands)
+      band = {band.kind, band.lane, (band.top - row.top) * scale, band.height * scale};
+    append(layout, std::move(row));
+  }
+  return layout;
+}
+
+}  // namespace overlapse

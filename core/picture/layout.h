@@ -1,0 +1,50 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "core/analysis/part.h"
+#include "core/trace/platform.h"
+
+namespace overlapse {
+
+/// Where one lane is drawn, in pixels from the top of the first row.
+struct Band {
+  SpanKind kind = SpanKind::Operation;
+  Lane lane;
+  double top = 0;
+  double height = 0;
+
+  [[nodiscard]] double middle() const { return top + (height / 2); }
+};
+
+struct LayoutRow {
+  enum class Kind : std::uint8_t { Heading, Track, Concurrency };
+
+  Kind kind = Kind::Track;
+  std::string label;
+  std::string detail;
+  double top = 0;
+  double height = 0;
+  std::vector<Band> bands;
+  /// For a concurrency row, the lanes of operations that it adds up.
+  std::vector<Lane> summed;
+};
+
+/// Host threads, then for each device its streams and their concurrency.
+struct Layout {
+  std::vector<LayoutRow> rows;
+
+  [[nodiscard]] double height() const { return rows.empty() ? 0 : rows.back().top + rows.back().height; }
+  /// Null if the item's lane is not shown.
+  [[nodiscard]] const Band* bandOf(Item item) const;
+};
+
+/// A row for every track with something in the part's window, at its natural height.
+Layout layoutOf(const Part& part, const Platform& platform);
+
+/// Stretches or squeezes the rows towards `height`, but to no less than `leastScale` of their natural size.
+Layout fitted(Layout natural, double height, double leastScale);
+
+}  // namespace overlapse

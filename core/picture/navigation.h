@@ -1,0 +1,41 @@
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "core/base/interval.h"
+
+namespace overlapse {
+
+/// The visible stretch of time, kept inside its bounds, and the way back.
+class Navigation {
+public:
+  /// The steps of one gesture, such as a drag or a turn of the wheel, are undone together.
+  enum class Move : std::uint8_t { Begins, Continues };
+
+  explicit Navigation(Interval bounds = {});
+
+  [[nodiscard]] Interval view() const { return view_; }
+  [[nodiscard]] Interval bounds() const { return bounds_; }
+  [[nodiscard]] bool canGoBack() const { return !history_.empty(); }
+
+  void show(Interval time, Move move = Move::Begins);
+  /// Shows it with a margin on both sides.
+  void frame(Interval time);
+  /// Moves or zooms only as far as it takes to make it easy to see.
+  void reveal(Interval time);
+  /// A factor above 1 zooms in. `anchor` stays where it is on the screen.
+  void zoom(double factor, Nanos anchor, Move move = Move::Begins);
+  void pan(Nanos by, Move move = Move::Begins);
+  void back();
+
+private:
+  [[nodiscard]] Nanos allowedLength(Nanos wanted) const;
+
+  Interval bounds_;
+  Interval view_;
+  std::vector<Interval> history_;
+  bool gestureRemembered_ = false;
+};
+
+}  // namespace overlapse

@@ -1,0 +1,62 @@
+#pragma once
+
+#include <cstdint>
+#include <string_view>
+
+#include "core/base/spelling.h"
+#include "core/trace/records.h"
+
+namespace overlapse {
+
+/// 0xAARRGGBB, not premultiplied.
+enum class Colour : std::uint32_t { None = 0 };
+
+constexpr Colour rgb(std::uint32_t value) {
+  return Colour{0xff000000U | value};
+}
+
+constexpr Colour withAlpha(Colour colour, double alpha) {
+  return Colour{(static_cast<std::uint32_t>(alpha * 255) << 24U) | (number(colour) & 0xffffffU)};
+}
+
+Colour blend(Colour from, Colour to, double amount);
+
+/// Black or white, whichever is easier to read on `fill`.
+Colour inkOn(Colour fill);
+
+enum class Theme : std::uint8_t { Light, Dark };
+template <>
+inline constexpr auto kSpellings<Theme> = spellings("light", "dark");
+
+/// All colours but those of operations, which are the same in both themes.
+struct Palette {
+  Colour surface;  ///< Behind data.
+  Colour chrome;   ///< Behind controls.
+  Colour stripe;
+  Colour line;
+  Colour text;
+  Colour quietText;
+  Colour accent;
+  Colour warning;
+  Colour failure;
+  Colour call;
+  Colour waitingCall;
+  Colour range;
+  Colour overhead;
+  Colour event;
+};
+
+const Palette& paletteOf(Theme theme);
+
+/// It depends on nothing but the name, or a copy's direction, so it is the same in every capture. Kernels
+/// are cool and transfers warm.
+Colour colourOf(const Shape& shape, std::string_view name);
+
+/// Calls that only wait are paler than those that do something.
+Colour callColour(const Palette& palette, std::string_view name);
+
+// For sums over many operations.
+inline constexpr Colour kKernelColour = rgb(0x2a7ab9);
+inline constexpr Colour kTransferColour = rgb(0xe69f00);
+
+}  // namespace overlapse
