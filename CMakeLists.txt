@@ -6,7 +6,7 @@ option(OVERLAPSE_CUDA "Build the runner and the tracer (needs CUDA 12.8 or later
 option(OVERLAPSE_TESTS "Build the tests and benchmarks" ON)
 option(OVERLAPSE_WERROR "Treat compiler warnings as errors" OFF)
 
-include(cmake/Targets.cmake)
+include(packaging/Targets.cmake)
 
 find_package(Threads REQUIRED)
 find_package(fmt 9 REQUIRED)
@@ -26,6 +26,14 @@ if(OVERLAPSE_CUDA)
   find_package(CUDAToolkit 12.8 REQUIRED)
   add_subdirectory(kernels)
 endif()
+
+add_custom_target(programs)
+foreach(program overlapse overlapse-gui overlapse-runner overlapse-tracer)
+  if(TARGET ${program})
+    add_dependencies(programs ${program})
+  endif()
+endforeach()
+
 if(OVERLAPSE_TESTS)
   enable_testing()
   add_subdirectory(tests)

@@ -1,0 +1,40 @@
+find_package(GTest REQUIRED)
+find_package(rapidcheck REQUIRED)
+include(GoogleTest)
+if(OVERLAPSE_GUI)
+  find_package(Qt6 REQUIRED COMPONENTS Test)
+endif()
+
+# Test programs lie in check/ beside bin/, so they find the programs and their fixtures wherever the build
+# tree is copied, such as to a machine with a GPU.
+set(OVERLAPSE_TEST_DIR ${PROJECT_BINARY_DIR}/check)
+file(GLOB_RECURSE fixtures RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} CONFIGURE_DEPENDS fixtures/*)
+foreach(fixture IN LISTS fixtures)
+  configure_file(${fixture} ${OVERLAPSE_TEST_DIR}/${fixture} COPYONLY)
+endforeach()
+
+function(overlapse_test_program name)
+  overlapse_program(${name} ${ARGN})
+  set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${OVERLAPSE_TEST_DIR})
+endfunction()
+
+# overlapse_tests(NAME LABEL SOURCES ... LINK deps...)
+function(overlapse_tests name label)
+  overlapse_test_program(${name} ${ARGN})
+  target_compile_options(${name} PRIVATE -fPIC)  # As the libraries whose precompiled headers it shares.
+  gtest_discover_tests(${name} DISCOVERY_TIMEOUT 60 PROPERTIES LABELS ${label} TIMEOUT 300)
+endfunction()
+
+add_test(NAME Dev.PicksAToolkitThatSuits COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/dev/cuda-toolkit_test.sh)
+
+add_subdirectory(support)
+add_subdirectory(core)
+add_subdirectory(cli)
+if(OVERLAPSE_GUI)
+  add_subdirectory(gui)
+  add_subdirectory(bench)
+endif()
+if(TARGET overlapse-tracer)
+  add_subdirectory(kernels)
+  add_subdirectory(gpu)
+endif()

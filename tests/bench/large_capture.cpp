@@ -1,0 +1,73 @@
+#include "tests/bench/large_capture.h"
+
+#include <map>
+#include <random>
+
+#include <fmt/core.h>
+#include <malloc.h>
+
+#include "core/formats/capture_file.h"
+
+namespace overlapse::bench {
+namespace {
+
+constexpr std::uint32_t kKernels = 12;
+
+void addTables(Records& records) {
+  for (std::uint32_t i = 0; i < kKernels; ++i) {
+    records.shapes.add({.name = records.names.intern(fmt::format("kernel_{}", i)),
+                        .grid = Dim3{64, 1, 1},
+                        .block = Dim3{256, 1, 1}});
+  }
+  for (const CopyDirection direction : {CopyDirection::HostToDevice, CopyDirection::DeviceToHost}) {
+    Shape shape{.kind = OperationKind::Copy, .bytes = 1U << 20U, .direction = direction};
+    shape.name = records.names.intern(transferName(shape));
+    records.shapes.add(shape);
+  }
+  for (std::uint32_t i = 0; i < kStreams; ++i) records.streams.add({.id = i + 1});
+  records.threads.add({.id = 1});
+}
+
+// The trace is not indexed before it is saved, so opening has all the sorting to do.
+Capture generate(bool calls) {
+  const auto records = std::make_shared<Trace>();
+  addTables(*records);
+  const NameId launch = records->names.intern("cudaLaunchKernel");
+  std::mt19937_64 random(1);  // NOLINT(bugprone-random-generator-seed): every run must measure the same file.
+  const auto between = [&](std::int64_t least, std::int64_t most) {
+    return std::uniform_int_distribution(least, most)(random);
+  };
+
+  Nanos host(1'790'000'000'000'000'000);
+  std::array<Nanos, kStreams> idleAt{};
+  for (std::uint32_t i = 1; i <= kOperations; ++i) {
+    const auto stream = static_cast<std::uint32_t>(between(0, kStreams - 1));
+    const Interval call{host, host + Nanos(between(1500, 2500))};
+    host = call.end + Nanos(between(100, 600));
+    const Nanos start = std::max(idleAt.at(stream), call.end) + Nanos(between(500, 3000));
+    idleAt.at(stream) = start + Nanos(between(2000, 60'000));
+    records->operations.add({start, idleAt.at(stream)},
+                            {StreamId{stream}, static_cast<ShapeId>(between(0, kKernels + 1)), Correlation{i},
+                             QueueId{stream % 8}});
+    if (calls) records->calls.add(call, {ThreadId{0}, launch, Correlation{i}});
+  }
+  return {.title = "Generated for a benchmark", .runs = {{records}}};
+}
+
+}  // namespace
+
+const fs::path& largeCapture(bool calls) {
+  static const TemporaryFolder kFolder;
+  static std::map<bool, fs::path> paths;
+  const auto [entry, isNew] =
+      paths.try_emplace(calls, kFolder.path() / (calls ? "with-calls.ovl" : "operations.ovl"));
+  if (isNew) saveCapture(generate(calls), entry->second);
+  return entry->second;
+}
+
+std::size_t bytesInUse() {
+  const auto info = mallinfo2();
+  return info.uordblks + info.hblkhd;
+}
+
+}  // namespace overlapse::bench

@@ -1,0 +1,20 @@
+#pragma once
+
+#include <cstdint>
+
+#include "core/base/files.h"
+
+namespace overlapse::bench {
+
+inline constexpr std::int64_t kOperations = 10'000'000;
+inline constexpr std::uint32_t kStreams = 16;
+
+/// A generated file of kOperations on kStreams: kernels of twelve names and copies, 2 to 60 µs long with gaps
+/// between them, interleaved as CUPTI delivers them. With `calls`, each has its call too. It is written on
+/// first use and removed at exit.
+const fs::path& largeCapture(bool calls);
+
+/// The bytes that this process has allocated and not freed.
+std::size_t bytesInUse();
+
+}  // namespace overlapse::bench

@@ -1,0 +1,69 @@
+#include <random>
+
+#include <benchmark/benchmark.h>
+
+#include "app/gui/capture/capture_document.h"
+#include "app/gui/timeline/timeline_view.h"
+#include "core/formats/capture_file.h"
+#include "tests/bench/large_capture.h"
+
+// Both sides time QCustomPlot::replot of a 1600x900 widget whose view has just moved.
+namespace overlapse::bench {
+namespace {
+
+constexpr QSize kSize(1600, 900);
+
+/// The baseline: a stock item for each of a thousand operations, with QCustomPlot's default look.
+void stockItems(benchmark::State& state) {
+  constexpr int kItems = 1000;
+  constexpr int kRows = kStreams;
+  QCustomPlot plot;
+  plot.resize(kSize);
+  plot.show();
+  const std::size_t before = bytesInUse();
+  for (int i = 0; i < kItems; ++i) {
+    const int column = i / kRows;
+    auto* item = new QCPItemRect(&plot);
+    item->topLeft->setCoords(column, (i % kRows) + 0.9);
+    item->bottomRight->setCoords(column + 0.8, (i % kRows) + 0.1);
+    item->setBrush(QColor(42, 122, 185));
+  }
+  state.counters["bytes_per_record"] = static_cast<double>(bytesInUse() - before) / kItems;
+  plot.yAxis->setRange(0, kRows);
+  double shift = 0.1;
+  for ([[maybe_unused]] auto frame : state) {
+    shift = -shift;
+    plot.xAxis->setRange(shift - 0.1, shift + 1 + (static_cast<double>(kItems) / kRows));
+    plot.replot(QCustomPlot::rpQueuedRefresh);
+  }
+}
+
+/// Each frame jumps to a new place at a slightly different zoom, so that no cache knows the records in it.
+void timeline(benchmark::State& state) {
+  static const gui::OpenedCapture kOpened(loadCapture(largeCapture(true)));
+  gui::TimelineView view;
+  view.resize(kSize);
+  view.setPart(kOpened.report->part, kOpened.capture->platform);
+  view.show();
+  const Interval whole = view.navigation().bounds();
+  std::mt19937_64 random(2);  // NOLINT(bugprone-random-generator-seed): every run must draw the same frames.
+  std::uniform_real_distribution<> share;
+  for ([[maybe_unused]] auto frame : state) {
+    const Nanos length = scaled(
+        whole.length(), (1 - (share(random) / 10)) * static_cast<double>(state.range(0)) / kOperations);
+    const Nanos start = whole.start + scaled(whole.length() - length, share(random));
+    view.navigate([&](Navigation& navigation) { navigation.show({start, start + length}); });
+    view.replot(QCustomPlot::rpQueuedRefresh);
+  }
+}
+
+BENCHMARK(stockItems)->UseRealTime()->Unit(benchmark::kMillisecond);
+BENCHMARK(timeline)
+    ->ArgName("operations_in_view")
+    ->ArgsProduct({{10'000'000, 3'000'000, 1'000'000, 100'000, 30'000, 10'000, 5000, 3000, 1000, 500, 300,
+                    100, 10, 1}})
+    ->UseRealTime()
+    ->Unit(benchmark::kMillisecond);
+
+}  // namespace
+}  // namespace overlapse::bench

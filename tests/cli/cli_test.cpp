@@ -1,0 +1,110 @@
+#include "core/formats/capture_file.h"
+#include "core/formats/json.h"
+#include "tests/support/environment.h"
+
+namespace overlapse::test {
+namespace {
+
+using testing::HasSubstr;
+
+/// Runs the real program from a copy of the installation, in which fake-runner plays the GPU.
+class Cli : public testing::Test {
+protected:
+  Cli() {
+    const fs::path prefix = Installation::current().gui.parent_path().parent_path();
+    fs::create_directories(file("bin"));
+    fs::copy_file(prefix / "bin/overlapse", file("bin/overlapse"));
+    fs::create_symlink(helper("fake-runner"), file("bin/overlapse-runner"));
+    fs::create_directory_symlink(prefix / "share", file("share"));
+    fs::current_path(folder_.path());
+  }
+
+  ~Cli() override {
+    std::error_code ignored;
+    fs::current_path(helper(""), ignored);
+  }
+
+  [[nodiscard]] std::string file(std::string_view name) const { return (folder_.path() / name).string(); }
+  [[nodiscard]] Outcome overlapse(std::vector<std::string> arguments) const {
+    return outcomeOf({file("bin/overlapse"), std::move(arguments)});
+  }
+
+  void expectStatus(int status, std::vector<std::string> arguments, const std::string& words) const {
+    const Outcome outcome = overlapse(std::move(arguments));
+    EXPECT_EQ(outcome.status, status) << outcome.output;
+    EXPECT_THAT(outcome.output, HasSubstr(words));
+  }
+
+private:
+  TemporaryFolder folder_;
+};
+
+TEST_F(Cli, ListsPresets) {
+  const Json presets = parseJson(overlapse({"presets", "--json"}).output);
+  EXPECT_EQ(presets.at(0).at("name"), "fill-the-gpu");
+  EXPECT_EQ(presets.at(0).at("title"), "Kernels that fill the GPU");
+  expectStatus(0, {"presets"}, "Copy and compute");
+}
+
+TEST_F(Cli, StatsKeepTheirKeys) {
+  EXPECT_EQ(overlapse({"stats", fixture("v1/every-step.ovl"), "--json"}).output,
+            contentsOf(fixture("v1/every-step.json")));
+  const Json all =
+      parseJson(overlapse({"stats", fixture("v1/every-step.ovl"), "--range", "measured", "--json"}).output);
+  EXPECT_EQ(all.at("devices").at(0).at("kernels"), 3 * 16);
+  expectStatus(0, {"stats", fixture("v1/every-step.ovl")}, "Copy/kernel overlap");
+}
+
+TEST_F(Cli, RunsAPresetAndThenItsCaptureWithoutOverwriting) {
+  expectStatus(0, {"run", "--set", "streams.count=3", "--set", "rounds=1", "small-grids"}, "3 kernels");
+  expectStatus(0, {"run", "small-grids.ovl"}, "Saved small-grids-2.ovl");
+  EXPECT_EQ(loadCapture("small-grids-2.ovl").scenario, loadCapture("small-grids.ovl").scenario);
+  expectStatus(2, {"run", "small-grids.ovl", "-o", "./small-grids.ovl"}, "both read and written");
+}
+
+TEST_F(Cli, RunsAllPresetsAndThenTheirFolder) {
+  expectStatus(0, {"run", "--all", "-o", "here"}, "Saved here/pipeline.ovl");
+  expectStatus(0, {"run", "here", "-o", "there"}, "Saved there/pipeline.ovl");
+  expectStatus(2, {"run", "--all"}, "-o FOLDER");
+}
+
+TEST_F(Cli, AFailedRunIsSavedAndEndsWith4) {
+  expectStatus(4, {"run", "small-grids", "--set", "description=faults", "-o", "f.ovl"},
+               "illegal memory access");
+  expectStatus(0, {"stats", "f.ovl"}, "(incomplete)");
+}
+
+TEST_F(Cli, WithoutAGpuItEndsWith3AndStillJudgesInput) {
+  expectStatus(0, {"doctor"}, "Test double");
+  fs::remove(file("bin/overlapse-runner"));
+  expectStatus(3, {"doctor"}, "built without CUDA");
+  expectStatus(3, {"run", "small-grids"}, "built without CUDA");
+  expectStatus(2, {"run", "small-grids", "--set", "steps.1.block=2048"}, "1024 threads a block");
+}
+
+TEST_F(Cli, BadArgumentsEndWith2) {
+  replaceFile("notes.txt", "hello");
+  expectStatus(2, {}, "Usage");
+  expectStatus(2, {"statistics"}, "statistics");
+  expectStatus(2, {"run", "small-grid"}, R"(Did you mean "small-grids"?)");
+  expectStatus(2, {"run", "small-grids", "--set", "rounds"}, "KEY=VALUE");
+  expectStatus(2, {"run", "small-grids", "-o", "no/such.ovl"}, "folder does not exist");
+  expectStatus(2, {"stats", "absent.ovl"}, "Cannot open absent.ovl");
+  expectStatus(2, {"stats", "notes.txt"}, "not an Overlapse capture");
+  expectStatus(2, {"export", recording("pipeline"), "-o", "out.xlsx"}, ".csv, .png");
+  expectStatus(2, {"export", recording("pipeline"), "-o", "out.csv", "--size", "800"},
+               "--size has no effect");
+  expectStatus(2, {"export", recording("pipeline"), "-o", "out.png"},
+               "overlapse-gui, which is not installed");
+}
+
+TEST_F(Cli, ExportsThePartThatStatsJudges) {
+  for (const char* name : {"é x.CSV", "copy.ovl", "scenario.toml"})
+    expectStatus(0, {"export", recording("pipeline"), "-o", name}, "");
+  EXPECT_EQ(std::ranges::count(contentsOf("é x.CSV"), '\n'), 1 + 36);
+  EXPECT_EQ(overlapse({"stats", "copy.ovl"}).output, overlapse({"stats", recording("pipeline")}).output);
+  EXPECT_EQ(loadScenario("scenario.toml").scenario, preset("pipeline").scenario);
+}
+
+}  // namespace
+}  // namespace overlapse::test

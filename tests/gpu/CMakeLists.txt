@@ -1,0 +1,10 @@
+overlapse_test_program(gpu-subject SOURCES subject.cpp LINK overlapse::runner)
+
+overlapse_tests(gpu-tests gpu SOURCES measurement_test.cpp LINK overlapse::test_support GTest::gmock_main)
+target_precompile_headers(gpu-tests REUSE_FROM overlapse_test_support)
+add_dependencies(gpu-tests gpu-subject overlapse-runner overlapse-tracer)
+
+if(OVERLAPSE_GUI)
+  overlapse_tests(gpu-window-tests gpu SOURCES window_test.cpp LINK overlapse::window_driver)
+  add_dependencies(gpu-window-tests overlapse-runner overlapse-tracer)
+endif()

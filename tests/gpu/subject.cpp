@@ -1,0 +1,70 @@
+// A CUDA program for the GPU tests to trace or to run beside.
+//   time    prints the nanoseconds that CUDA events measure around each of several kernels
+//   fault   runs a good kernel, then one that writes through a null pointer
+//   hold    keeps a context until it is stopped
+
+#include <cmath>
+#include <iostream>
+#include <thread>
+
+#include "kernels/runner/kernel_library.h"
+
+namespace overlapse::runner {
+namespace {
+
+using namespace std::chrono_literals;
+
+void timeWithEvents(KernelLibrary& kernels) {
+  constexpr std::uint64_t kElements = 16 * kMiB;
+  const DeviceMemory data = allocateDevice(kElements * sizeof(float));
+  const OwnedEvent before = createEvent(true);
+  const OwnedEvent after = createEvent(true);
+  const std::vector<step::Launch> launches{
+      {.kernels = {Kernel::Spin}, .duration = 1ms},
+      {.kernels = {Kernel::Spin}, .duration = 20ms},
+      {.kernels = {Kernel::Square}, .grid = 2, .iterations = 1'000'000},
+      {.kernels = {Kernel::Square}, .elements = kElements, .iterations = 2000},
+      {.kernels = {Kernel::Cube}, .block = 1024, .elements = kElements, .iterations = 10'000}};
+  for (const step::Launch& launch : launches) {
+    cudaFuncAttributes loaded{};
+    check(cudaFuncGetAttributes(&loaded, kernels.function(launch.kernels[0])), "cudaFuncGetAttributes");
+    // All is queued while this first kernel runs, so the events time the GPU and not the calls.
+    kernels.launch(Kernel::Spin, {.block = 1, .duration = 5ms}, nullptr, nullptr);
+    check(cudaEventRecord(before.get()), "cudaEventRecord");
+    kernels.launch(launch.kernels[0], launch, data.get(), nullptr);
+    check(cudaEventRecord(after.get()), "cudaEventRecord");
+    check(cudaEventSynchronize(after.get()), "cudaEventSynchronize");
+    float milliseconds = 0;
+    check(cudaEventElapsedTime(&milliseconds, before.get(), after.get()), "cudaEventElapsedTime");
+    std::cout << std::llround(milliseconds * 1e6) << '\n';
+  }
+}
+
+void act(std::string_view mode) {
+  check(cudaSetDevice(0), "cudaSetDevice");
+  KernelLibrary kernels;
+  if (mode == "time") timeWithEvents(kernels);
+  if (mode == "fault") {
+    kernels.launch(Kernel::Spin, {}, nullptr, nullptr);
+    check(cudaDeviceSynchronize(), "cudaDeviceSynchronize");
+    kernels.launch(Kernel::Add, {}, nullptr, nullptr);
+    check(cudaDeviceSynchronize(), "cudaDeviceSynchronize");
+  }
+  if (mode == "hold") {
+    std::cout << "ready\n" << std::flush;
+    std::this_thread::sleep_for(2min);
+  }
+}
+
+}  // namespace
+}  // namespace overlapse::runner
+
+int main(int argc, char** argv) {
+  try {
+    overlapse::runner::act(argc > 1 ? argv[1] : "");
+    return 0;
+  } catch (const std::exception& error) {
+    std::cerr << error.what() << '\n';
+    return 1;
+  }
+}

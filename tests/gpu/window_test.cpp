@@ -1,0 +1,77 @@
+#include <QtWidgets>
+
+#include "tests/gpu/gpu_test.h"
+#include "tests/gui/window_driver.h"
+
+namespace overlapse::test {
+namespace {
+
+using testing::Contains;
+using testing::ElementsAre;
+using testing::Not;
+using testing::Pair;
+
+double copyKernelOverlap(const WindowDriver& driver) {
+  return driver.document().report()->devices.at(0).copyKernelOverlapShare().value();
+}
+
+/// Set OVERLAPSE_SCREENSHOTS to a folder to keep what the test saw and exported.
+void keepEvidence(const WindowDriver& driver) {
+  const QString folder = qEnvironmentVariable("OVERLAPSE_SCREENSHOTS");
+  if (folder.isEmpty()) return;
+  EXPECT_TRUE(driver.window().grab().save(folder + "/window.png"));
+  for (const char* name : {"timeline.png", "operations.csv"}) {
+    fs::copy_file(driver.scratch(name), gui::pathOf(folder) / name, fs::copy_options::overwrite_existing);
+  }
+}
+
+TEST_F(OnGpu, APersonChangesTheScenarioRunsItAndExports) {
+  const WindowDriver driver(Installation::current());
+  driver.window().resize(1360, 860);
+  driver.choose("presets", "Upload, compute, download");
+  driver.click("runButton");
+  ASSERT_EQ(driver.notices("notices"), "");
+  EXPECT_THAT(driver.operations(),
+              ElementsAre(Pair("Memcpy DtoH (pinned)", 12), Pair("Memcpy HtoD (pinned)", 12), Pair("cube", 6),
+                          Pair("square", 6)));
+  EXPECT_THAT(driver.rows(), Contains("Stream 4"));
+  EXPECT_GT(copyKernelOverlap(driver), 0.5);
+
+  driver.click("add");
+  driver.type("streams.count", "3");
+  driver.choose("transfers.memory", "pageable");
+  driver.type("events.events", "5");
+  driver.click("runButton");
+  EXPECT_THAT(driver.operations(),
+              ElementsAre(Pair("Memcpy DtoH (pageable)", 9), Pair("Memcpy HtoD (pageable)", 9),
+                          Pair("add", 3), Pair("cube", 3), Pair("square", 3)));
+  EXPECT_THAT(driver.rows(), testing::AllOf(Contains("Stream 3"), Not(Contains("Stream 4"))));
+  EXPECT_LT(copyKernelOverlap(driver), 0.05);
+  EXPECT_EQ(driver.figure("Events recorded"), "45");
+
+  driver.choose("transfers.memory", "pinned");
+  driver.type("events.events", "1");
+  driver.click("runButton");
+  EXPECT_EQ(driver.tabCount(), 3);
+  EXPECT_GT(copyKernelOverlap(driver), 0.5);
+  EXPECT_EQ(driver.figure("Events recorded"), "9");
+  EXPECT_EQ(driver.document().report()->timing.results, ResultCheck::Correct);
+
+  driver.exportAs("Picture (PNG)", driver.scratch("timeline.png"), [&] { driver.type("Size", "1920x800"); });
+  driver.exportAs("Operations", driver.scratch("operations.csv"));
+  EXPECT_EQ(QImage(gui::textOf(driver.scratch("timeline.png"))).size(), QSize(1920, 800));
+  EXPECT_EQ(std::ranges::count(contentsOf(driver.scratch("operations.csv")), '\n'), 1 + 27);
+
+  driver.type("search", "cube");
+  QTest::keyClick(&driver.find("search"), Qt::Key_Return);
+  driver.settle();
+  driver.type("search", "");
+  driver.timeline().setFocus();
+  driver.window().statusBar()->clearMessage();
+  driver.settle();
+  EXPECT_EQ(driver.figure("detailsTitle"), "cube");
+  keepEvidence(driver);
+}
+
+}  // namespace
+}  // namespace overlapse::test

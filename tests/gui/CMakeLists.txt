@@ -1,0 +1,10 @@
+overlapse_library(window_driver OWN_HEADERS
+  SOURCES main.cpp window_driver.cpp
+  PUBLIC overlapse::gui_window overlapse::test_support Qt6::Test)
+target_precompile_headers(overlapse_window_driver PRIVATE <QtWidgets> <QTest> <qcustomplot.h> <gmock/gmock.h>)
+
+overlapse_tests(gui-tests gui
+  SOURCES capture_view_test.cpp editor_test.cpp export_test.cpp window_test.cpp
+  LINK overlapse::window_driver)
+target_precompile_headers(gui-tests REUSE_FROM overlapse_window_driver)
+add_dependencies(gui-tests overlapse overlapse-gui)

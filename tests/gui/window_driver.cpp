@@ -1,0 +1,158 @@
+#include "tests/gui/window_driver.h"
+
+#include <QtWidgets>
+
+#include "app/gui/support/theme.h"
+
+namespace overlapse::test {
+namespace {
+
+constexpr int kPatience = 200'000;
+
+}  // namespace
+
+WindowDriver::WindowDriver(const Installation& installation, const std::vector<fs::path>& files) {
+  QSettings::setPath(QSettings::IniFormat, QSettings::UserScope, gui::textOf(folder_.path()));
+  gui::applyTheme(Theme::Light);
+  QStringList names;
+  for (const fs::path& file : files) names.append(gui::textOf(file));
+  window_ = std::make_unique<gui::MainWindow>(installation, names);
+  window_->resize(1280, 720);
+  window_->show();
+  EXPECT_TRUE(QTest::qWaitForWindowActive(window_.get()));
+  settle();
+}
+
+void WindowDriver::settle() const {
+  QCoreApplication::processEvents();
+  EXPECT_TRUE(QTest::qWaitFor([this] { return window_->monitor().latest() == nullptr; }, kPatience));
+  QTest::qWait(5);
+}
+
+void WindowDriver::click(const QString& name) const {
+  QWidget& widget = find(name);
+  QTest::mouseClick(&widget, Qt::LeftButton, {}, {8, widget.height() / 2});
+  settle();
+}
+
+void WindowDriver::type(const QString& name, const QString& text) const {
+  QWidget& widget = find(name);
+  widget.setFocus();
+  QTest::keyClick(&widget, Qt::Key_A, Qt::ControlModifier);
+  QTest::keyClick(&widget, Qt::Key_Delete);
+  QTest::keyClicks(&widget, text);
+  settle();
+}
+
+void WindowDriver::choose(const QString& name, const QString& item) const {
+  auto& box = find<QComboBox>(name);
+  const int row = box.findText(item, Qt::MatchStartsWith);
+  ASSERT_GE(row, 0) << item.toStdString();
+  box.showPopup();
+  box.view()->setCurrentIndex(box.model()->index(row, 0));
+  QTest::keyClick(box.view(), Qt::Key_Return);
+  box.activateWindow();  // Without a window manager, nothing else hands the focus back.
+  settle();
+}
+
+void WindowDriver::showTab(const QString& tabs, const QString& title) const {
+  QTabBar* bar = find<QTabWidget>(tabs).tabBar();
+  for (int i = 0; i < bar->count(); ++i) {
+    if (bar->tabText(i) == title) QTest::mouseClick(bar, Qt::LeftButton, {}, bar->tabRect(i).center());
+  }
+  settle();
+}
+
+void WindowDriver::trigger(const QString& action) const {
+  auto* found = window_->findChild<QAction*>(action);
+  ASSERT_NE(found, nullptr) << action.toStdString();
+  found->trigger();
+  settle();
+}
+
+void WindowDriver::drag(QPoint from, QPoint to, Qt::KeyboardModifiers modifiers) const {
+  QTest::mousePress(&timeline(), Qt::LeftButton, modifiers, from);
+  QTest::mouseMove(&timeline(), (from + to) / 2);
+  QTest::mouseMove(&timeline(), to);
+  QTest::mouseRelease(&timeline(), Qt::LeftButton, modifiers, to);
+  settle();
+}
+
+void WindowDriver::onDialog(const std::function<void(QDialog&)>& answer) const {
+  auto* timer = new QTimer(window_.get());
+  QObject::connect(timer, &QTimer::timeout,
+                   [timer, answer, before = QPointer(QApplication::activeModalWidget())] {
+                     auto* dialog = qobject_cast<QDialog*>(QApplication::activeModalWidget());
+                     if (dialog == nullptr || dialog == before) return;
+                     timer->stop();
+                     answer(*dialog);
+                   });
+  timer->start(10);
+}
+
+void WindowDriver::press(QDialog& dialog, const QString& button) {
+  for (auto* candidate : dialog.findChildren<QPushButton*>()) {
+    if (candidate->text().remove('&') != button) continue;
+    QTest::mouseClick(candidate, Qt::LeftButton);
+    return;
+  }
+  ADD_FAILURE() << "There is no button " << button.toStdString();
+  dialog.reject();
+}
+
+void WindowDriver::pickFile(QDialog& dialog, const fs::path& path) {
+  dialog.findChild<QLineEdit*>("fileNameEdit")->setText(gui::textOf(path));
+  dialog.accept();
+}
+
+void WindowDriver::exportAs(const QString& format, const fs::path& path,
+                            const std::function<void()>& more) const {
+  onDialog([&](QDialog& dialog) {
+    choose("Format", format);
+    find<QLineEdit>("File").setText(gui::textOf(path));
+    if (more) more();
+    press(dialog, "Export");
+    if (dialog.isVisible()) press(dialog, "Cancel");
+  });
+  click("exportButton");
+}
+
+gui::CaptureDocument& WindowDriver::document() const {
+  return find<gui::CaptureView>("page").document();
+}
+
+int WindowDriver::tabCount() const {
+  return window_->findChild<QTabWidget*>("captures")->count();
+}
+
+std::string WindowDriver::notices(const QString& bar) const {
+  QString text;
+  for (const QWidget* widget : window_->findChildren<QWidget*>(bar)) {
+    for (const QLabel* label : widget->findChildren<QLabel*>())
+      text += label->isVisible() ? label->text() : QString();
+  }
+  return text.toStdString();
+}
+
+QPoint WindowDriver::pointOf(Item item) const {
+  const Scene& scene = timeline().scene();
+  const Interval time = scene.trace().timeOf(item);
+  return QPointF(scene.viewport.xOf(time.start + (time.length() / 2)),
+                 scene.layout.bandOf(item)->middle() + timeline().canvas().rowOffset())
+      .toPoint();
+}
+
+std::vector<std::string> WindowDriver::rows() const {
+  std::vector<std::string> labels;
+  for (const LayoutRow& row : timeline().scene().layout.rows) labels.push_back(row.label);
+  return labels;
+}
+
+std::map<std::string, int> WindowDriver::operations() const {
+  const Scene& scene = timeline().scene();
+  std::map<std::string, int> counts;
+  for (const Row row : scene.part->operations) ++counts[scene.trace().names[scene.trace().shapeOf(row).name]];
+  return counts;
+}
+
+}  // namespace overlapse::test

@@ -1,0 +1,73 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <ostream>
+
+#include <QDialog>
+#include <QTest>
+
+#include "app/gui/support/widgets.h"
+#include "app/gui/timeline/timeline_view.h"
+#include "app/gui/window/main_window.h"
+#include "tests/support/environment.h"
+
+// NOLINTNEXTLINE(readability-identifier-naming): GoogleTest looks for this name.
+inline void PrintTo(const QString& text, std::ostream* out) {
+  *out << '"' << text.toStdString() << '"';
+}
+
+namespace overlapse::test {
+
+/// Works the real window as a person would, with clicks and keys, and with preferences of its own.
+class WindowDriver {
+public:
+  explicit WindowDriver(const Installation& installation, const std::vector<fs::path>& files = {});
+
+  [[nodiscard]] gui::MainWindow& window() const { return *window_; }
+  /// In a folder that lasts as long as the driver.
+  [[nodiscard]] fs::path scratch(std::string_view name) const { return folder_.path() / name; }
+
+  /// The visible widget of that name. Throws if there is none.
+  template <typename Widget = QWidget>
+  [[nodiscard]] Widget& find(const QString& name) const {
+    for (Widget* widget : window_->findChildren<Widget*>(name)) {
+      if (widget->isVisible()) return *widget;
+    }
+    throw std::runtime_error("No visible widget is named " + name.toStdString());
+  }
+
+  /// Waits until no background work is left.
+  void settle() const;
+  void click(const QString& name) const;
+  void type(const QString& name, const QString& text) const;
+  void choose(const QString& name, const QString& item) const;
+  void showTab(const QString& tabs, const QString& title) const;
+  void trigger(const QString& action) const;
+  void drag(QPoint from, QPoint to, Qt::KeyboardModifiers modifiers = {}) const;
+
+  /// Answers the next modal dialog, once it is open.
+  void onDialog(const std::function<void(QDialog&)>& answer) const;
+  static void press(QDialog& dialog, const QString& button);
+  static void pickFile(QDialog& dialog, const fs::path& path);
+  void exportAs(const QString& format, const fs::path& path, const std::function<void()>& more = {}) const;
+
+  [[nodiscard]] gui::CaptureDocument& document() const;
+  [[nodiscard]] gui::TimelineView& timeline() const { return find<gui::TimelineView>("timeline"); }
+  [[nodiscard]] int tabCount() const;
+  [[nodiscard]] QString figure(const QString& label) const { return find<QLabel>(label).text(); }
+  /// The text of a notice bar; empty if it is hidden.
+  [[nodiscard]] std::string notices(const QString& bar) const;
+  /// The middle of an item, in the timeline.
+  [[nodiscard]] QPoint pointOf(Item item) const;
+  /// The labels of the timeline's rows.
+  [[nodiscard]] std::vector<std::string> rows() const;
+  /// How many operations of each name the timeline holds.
+  [[nodiscard]] std::map<std::string, int> operations() const;
+
+private:
+  TemporaryFolder folder_;
+  std::unique_ptr<gui::MainWindow> window_;
+};
+
+}  // namespace overlapse::test

@@ -1,0 +1,147 @@
+#include <QtWidgets>
+
+#include "app/gui/support/theme.h"
+#include "app/gui/window/preferences.h"
+#include "core/formats/capture_file.h"
+#include "tests/gui/window_driver.h"
+
+namespace overlapse::test {
+namespace {
+
+using testing::Contains;
+using testing::HasSubstr;
+using testing::Pair;
+
+Installation withoutGpu() {
+  Installation installation = Installation::current();
+  installation.runner = "/no/such/runner";
+  return installation;
+}
+
+void runWithMishap(const WindowDriver& driver, const QString& mishap) {
+  driver.showTab("editorTabs", "Settings");
+  driver.type("description", mishap);
+  QTest::mouseClick(&driver.find("runButton"), Qt::LeftButton);
+}
+
+TEST(Window, WithoutAGpuItShowsARecordingAndRunSaysWhatIsMissing) {
+  const WindowDriver driver(withoutGpu());
+  EXPECT_THAT(driver.notices("captureNotices"), HasSubstr("made on NVIDIA"));
+  EXPECT_THAT(driver.operations(), testing::ElementsAre(Pair("cube", 1), Pair("square", 1)));
+  driver.click("runButton");
+  EXPECT_THAT(driver.notices("notices"), HasSubstr("built without CUDA"));
+  driver.choose("presets", "Copy and compute");
+  EXPECT_THAT(driver.operations(), Contains(Pair("add", 10)));
+  EXPECT_TRUE(driver.window().close());
+}
+
+TEST(Window, FitsASmallScreenInBothThemes) {
+  const WindowDriver driver(withoutGpu(), {fixture("v1/every-step.ovl")});
+  EXPECT_EQ(driver.window().size(), QSize(1280, 720));
+  EXPECT_EQ(driver.timeline().scrollLimit(), 0);
+  driver.trigger("dark");
+  EXPECT_EQ(driver.timeline().grab().toImage().pixelColor(2, 2), gui::qt(paletteOf(Theme::Dark).surface));
+}
+
+TEST(Window, EditsReachTheRun) {
+  const WindowDriver driver(fakeInstallation());
+  EXPECT_EQ(driver.tabCount(), 0);
+  driver.choose("presets", "Two small grids");
+  driver.click("add");
+  driver.type("streams.count", "4");
+  driver.choose("transfers.transfers", "upload");
+  driver.choose("transfers.memory", "pageable");
+  driver.type("events.events", "2");
+  driver.click("runButton");
+  EXPECT_THAT(driver.operations(),
+              testing::ElementsAre(Pair("Memcpy HtoD (pageable)", 12), Pair("add", 6), Pair("square", 6)));
+  EXPECT_EQ(driver.figure("Events recorded"), "24");
+  EXPECT_EQ(driver.figure("Tracing cost"), "+10.0%");
+}
+
+TEST(Window, LivesThroughAKilledRunner) {
+  const WindowDriver driver(fakeInstallation());
+  runWithMishap(driver, "is killed");
+  driver.settle();
+  EXPECT_THAT(driver.notices("captureNotices"), HasSubstr("killed by signal 9"));
+  EXPECT_THAT(driver.operations(), Contains(Pair("cube", 1)));
+  EXPECT_TRUE(driver.find("runButton").isEnabled());
+}
+
+TEST(Window, ShowsProgressAndCancels) {
+  const WindowDriver driver(fakeInstallation());
+  runWithMishap(driver, "hangs");
+  const auto* bar = driver.window().findChild<QProgressBar*>();
+  ASSERT_TRUE(QTest::qWaitFor([&] { return bar->isVisible() && bar->value() > 0; }, 60'000));
+  EXPECT_FALSE(driver.find("runButton").isEnabled());
+  driver.click("cancelButton");
+  EXPECT_THAT(driver.notices("captureNotices"), HasSubstr("cancelled"));
+  EXPECT_FALSE(bar->isVisible());
+}
+
+TEST(Window, AsksBeforeItLosesARun) {
+  const WindowDriver driver(fakeInstallation());
+  driver.click("runButton");
+  driver.onDialog([](QDialog& dialog) { WindowDriver::press(dialog, "Cancel"); });
+  EXPECT_FALSE(driver.window().close());
+  driver.onDialog([](QDialog& dialog) { WindowDriver::press(dialog, "Cancel"); });
+  driver.trigger("closeTab");
+  EXPECT_EQ(driver.tabCount(), 1);
+  driver.onDialog([](QDialog& dialog) { WindowDriver::press(dialog, "Discard"); });
+  driver.trigger("closeTab");
+  EXPECT_EQ(driver.tabCount(), 0);
+}
+
+TEST(Window, ClosesOnlyOnceTheRunIsSaved) {
+  const WindowDriver driver(fakeInstallation());
+  driver.click("runButton");
+  const auto closeAndSave = [&] {
+    driver.onDialog([&](QDialog& question) {
+      driver.onDialog([&](QDialog& files) { WindowDriver::pickFile(files, driver.scratch("kept")); });
+      WindowDriver::press(question, "Save…");
+    });
+    driver.window().close();
+    driver.settle();
+  };
+  {
+    const FileSizeLimit full(200);
+    closeAndSave();
+  }
+  EXPECT_TRUE(driver.window().isVisible());
+  EXPECT_THAT(driver.notices("notices"), HasSubstr("Cannot write"));
+
+  closeAndSave();
+  EXPECT_FALSE(driver.window().isVisible());
+  EXPECT_EQ(loadCapture(driver.scratch("kept.ovl")).title, "Kernels that fill the GPU");
+  EXPECT_EQ(gui::preferences::recentFiles(), QStringList{gui::textOf(driver.scratch("kept.ovl"))});
+}
+
+TEST(Window, OpensDroppedFilesAndNamesTheBadOne) {
+  const WindowDriver driver(fakeInstallation());
+  const std::string bytes = contentsOf(recording("pipeline"));
+  replaceFile(driver.scratch("cut.ovl"), bytes.substr(0, bytes.size() - 10));
+  replaceFile(driver.scratch("<b>damaged.ovl"), bytes + "more");
+  QMimeData data;
+  QList<QUrl> urls;
+  for (const fs::path& path :
+       {driver.scratch("cut.ovl"), driver.scratch("<b>damaged.ovl"), fixture("v1/every-step.toml")}) {
+    urls.append(QUrl::fromLocalFile(gui::textOf(path)));
+  }
+  data.setUrls(urls);
+  QDragEnterEvent enter({600, 300}, Qt::CopyAction, &data, Qt::LeftButton, {});
+  QDropEvent drop({600, 300}, Qt::CopyAction, &data, Qt::LeftButton, {});
+  QApplication::sendEvent(&driver.window(), &enter);
+  QApplication::sendEvent(&driver.window(), &drop);
+  driver.settle();
+
+  EXPECT_EQ(driver.tabCount(), 1);
+  EXPECT_THAT(driver.notices("captureNotices"), HasSubstr("cut off"));
+  EXPECT_THAT(driver.notices("notices"), HasSubstr("<b>damaged.ovl is damaged"));
+  EXPECT_EQ(driver.find<QSpinBox>("streams.count").value(), 3);
+  for (const QLabel* label : driver.window().findChildren<QLabel*>()) {
+    EXPECT_TRUE(!label->text().contains("<b>") || label->textFormat() == Qt::PlainText);
+  }
+}
+
+}  // namespace
+}  // namespace overlapse::test

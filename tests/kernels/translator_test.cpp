@@ -1,0 +1,98 @@
+#include "kernels/tracer/translator.h"
+
+#include <gtest/gtest.h>
+
+#include "core/trace/labels.h"
+
+namespace overlapse::tracer {
+namespace {
+
+class Translation : public testing::Test {
+protected:
+  template <typename Record>
+  void add(const Record& record) {
+    translator_.add(reinterpret_cast<const CUpti_Activity&>(record));
+  }
+
+  void addKernel(std::uint64_t start, std::uint64_t end, std::uint32_t stream = 13) {
+    add(CUpti_ActivityKernel9{.kind = CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL,
+                              .registersPerThread = 40,
+                              .start = start,
+                              .end = end,
+                              .deviceId = 2,
+                              .contextId = 1,
+                              .streamId = stream,
+                              .gridX = 8,
+                              .gridY = 2,
+                              .gridZ = 1,
+                              .correlationId = 77,
+                              .name = "square",
+                              .channelID = 5});
+  }
+
+  void addMarker(CUpti_ActivityFlag flag, std::uint32_t id, std::uint64_t time, const char* name) {
+    add(CUpti_ActivityMarker2{
+        .kind = CUPTI_ACTIVITY_KIND_MARKER, .flags = flag, .timestamp = time, .id = id, .name = name});
+  }
+
+  [[nodiscard]] const Records& records() const { return translator_.batch(); }
+  void nextBatch() { translator_.clearBatch(); }
+
+private:
+  Translator translator_{4242};
+};
+
+TEST_F(Translation, KernelsOfOneShapeShareIt) {
+  addKernel(100, 200);
+  addKernel(300, 400);
+  ASSERT_EQ(records().operations.size(), 2);
+  EXPECT_EQ(records().shapes.size(), 1);
+  EXPECT_EQ(records().operations.info[1], (Operation{StreamId{0}, ShapeId{0}, Correlation{77}, QueueId{5}}));
+  EXPECT_EQ(records().shapeOf(0).grid, (Dim3{8, 2, 1}));
+  EXPECT_EQ(records().streamOf(0), (Stream{4242, 2, 1, 13}));
+}
+
+TEST_F(Translation, RecordsWithoutTimesAreCountedAsDropped) {
+  addKernel(0, 0);
+  addKernel(500, 0);
+  EXPECT_EQ(records().operations.size(), 0);
+  EXPECT_EQ(records().dropped, 2);
+}
+
+TEST_F(Translation, WhatIsKnownOfAStreamMayComeAfterItsWork) {
+  addKernel(100, 200, 13);
+  addKernel(100, 200, 7);
+  add(CUpti_ActivityStream{CUPTI_ACTIVITY_KIND_STREAM, 1, 13, static_cast<std::uint32_t>(-2),
+                           CUPTI_ACTIVITY_STREAM_CREATE_FLAG_NON_BLOCKING, 0});
+  add(CUpti_ActivityContext3{
+      .kind = CUPTI_ACTIVITY_KIND_CONTEXT, .contextId = 1, .deviceId = 2, .nullStreamId = 7});
+  EXPECT_EQ(streamTraits(records().streamOf(0)), "non-blocking, priority -2");
+  EXPECT_EQ(streamLabel(records(), records().operations.info[1].stream), "Default stream");
+}
+
+TEST_F(Translation, TheEndOfARangeMayComeFirstAndInAnotherBatch) {
+  addMarker(CUPTI_ACTIVITY_FLAG_MARKER_END, 1, 900, nullptr);
+  addMarker(CUPTI_ACTIVITY_FLAG_MARKER_START, 2, 50, "never closed");
+  nextBatch();
+  addMarker(CUPTI_ACTIVITY_FLAG_MARKER_START, 1, 100, "measured");
+  ASSERT_EQ(records().ranges.size(), 1);
+  EXPECT_EQ(records().ranges.time(0), (Interval{Nanos(100), Nanos(900)}));
+  EXPECT_EQ(records().names[records().ranges.info[0].name], "measured");
+}
+
+TEST_F(Translation, CopiesAndCallsGetTheNamesThatPeopleKnow) {
+  add(CUpti_ActivityMemcpy6{.kind = CUPTI_ACTIVITY_KIND_MEMCPY,
+                            .copyKind = CUPTI_ACTIVITY_MEMCPY_KIND_DTOH,
+                            .srcKind = CUPTI_ACTIVITY_MEMORY_KIND_DEVICE,
+                            .dstKind = CUPTI_ACTIVITY_MEMORY_KIND_PAGEABLE,
+                            .bytes = 64,
+                            .start = 1,
+                            .end = 2});
+  add(CUpti_ActivityAPI{CUPTI_ACTIVITY_KIND_RUNTIME, CUPTI_RUNTIME_TRACE_CBID_cudaLaunchKernel_v7000, 1, 2,
+                        4242, 9, 77, 0});
+  EXPECT_EQ(records().names[records().shapeOf(0).name], "Memcpy DtoH (pageable)");
+  EXPECT_EQ(records().names[records().calls.info.at(0).name], "cudaLaunchKernel");
+}
+
+}  // namespace
+}  // namespace overlapse::tracer

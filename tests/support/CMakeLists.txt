@@ -1,0 +1,12 @@
+overlapse_library(test_builder SOURCES trace_builder.cpp PUBLIC overlapse::trace)
+
+overlapse_library(test_support OWN_HEADERS
+  SOURCES environment.cpp properties.cpp
+  PUBLIC overlapse::test_builder overlapse::launch overlapse::formats GTest::gmock rapidcheck)
+target_precompile_headers(overlapse_test_support PRIVATE
+  <filesystem> <fstream> <random> <fmt/format.h> <gmock/gmock.h> <rapidcheck.h>)
+# Tests are compiled far more often than their own speed matters.
+target_compile_options(overlapse_test_support PUBLIC -O0)
+
+overlapse_test_program(fake-runner SOURCES fake_runner.cpp LINK overlapse::test_builder overlapse::messages overlapse::ovl)
+add_dependencies(overlapse_test_support fake-runner)

@@ -1,0 +1,54 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include <gmock/gmock.h>
+
+#include "core/base/error.h"
+#include "core/launch/installation.h"
+#include "core/launch/process.h"
+#include "core/scenario/scenario_file.h"
+
+namespace overlapse::test {
+
+/// A file under tests/fixtures.
+fs::path fixture(std::string_view name);
+/// A program that was built for the tests.
+fs::path helper(std::string_view name);
+fs::path recording(std::string_view preset);
+
+/// The real one, with fake-runner in place of the runner.
+Installation fakeInstallation();
+
+/// A preset with `settings` of the form KEY=VALUE.
+ScenarioFile preset(std::string_view name, const std::vector<std::string>& settings = {});
+
+std::string contentsOf(const fs::path& path);
+
+struct Outcome {
+  int status = -1;
+  std::string output;
+};
+
+Outcome outcomeOf(const Command& command);
+
+/// While it exists, this process and its children can write only so much to any file, as on a full disk.
+class FileSizeLimit {
+public:
+  explicit FileSizeLimit(std::uint64_t bytes);
+  ~FileSizeLimit();
+  FileSizeLimit(const FileSizeLimit&) = delete;
+  FileSizeLimit& operator=(const FileSizeLimit&) = delete;
+
+private:
+  std::uint64_t before_;
+};
+
+/// For a function that must throw `Error` with all of `parts` in its message.
+template <typename Error = InputError, typename... Parts>
+auto refuses(const Parts&... parts) {
+  return testing::ThrowsMessage<Error>(testing::AllOf(testing::_, testing::HasSubstr(parts)...));
+}
+
+}  // namespace overlapse::test
