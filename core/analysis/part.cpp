@@ -31,7 +31,7 @@ std::vector<Row> inStartOrder(const SpanTimes& times, std::vector<Lane> lanes) {
   for (std::size_t node = leaves - 1; node > 0; --node) play(node);
 
   std::vector<Row> rows;
-  rows.reserve(total);
+  reserveColumn(rows, total);
   while (rows.size() < total) {
     const std::size_t lane = tree[1].lane;
     rows.push_back(lanes[lane].first++);

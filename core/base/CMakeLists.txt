@@ -1,4 +1,4 @@
 overlapse_library(base
-  SOURCES files.cpp text.cpp units.cpp version.cpp
+  SOURCES columns.cpp files.cpp text.cpp units.cpp version.cpp
   PUBLIC fmt::fmt Threads::Threads)
 set_source_files_properties(version.cpp PROPERTIES COMPILE_DEFINITIONS OVERLAPSE_VERSION="${PROJECT_VERSION}")

@@ -16,7 +16,8 @@ public:
 
   [[nodiscard]] Colour of(const Trace& trace, Item item) const {
     if (item.kind == SpanKind::Operation) return shapes_[number(trace.operations.info[item.row].shape)];
-    return names_[number(trace.nameOf(item))].at(static_cast<std::size_t>(item.kind));
+    const NameId name = item.kind == SpanKind::Call ? trace.calls.info[item.row].name : trace.nameOf(item);
+    return names_[number(name)][static_cast<std::size_t>(item.kind)];
   }
 
   [[nodiscard]] bool faded(NameId name) const { return !filter_.matches(name); }

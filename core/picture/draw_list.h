@@ -13,6 +13,7 @@ struct DrawList {
   /// A span wide enough to be told from its neighbours, cut to the viewport.
   struct Box {
     Item item;
+    Interval time;
     double left = 0;
     double right = 0;
     Colour fill = Colour::None;

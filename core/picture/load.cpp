@@ -2,18 +2,26 @@
 
 #include <algorithm>
 #include <cmath>
+#include <functional>
 
 namespace overlapse {
 
 LaneColumns::LaneColumns(const Trace& trace, SpanKind kind, Lane lane, std::span<const Nanos> edges)
-    : lane_(lane), next_(edges.size()), overhang_(edges.size()), busyBefore_(edges.size()) {
+    : lane_(lane),
+      next_(edges.size()),
+      length_(edges.size()),
+      overhang_(edges.size()),
+      busyBefore_(edges.size()) {
   const SpanTimes& times = trace.times(kind);
   const auto& busyThrough = trace.lanes(kind).busyThrough;
-  firstRowsFrom(times, lane, edges, next_);
+  trace.lanes(kind).firstRowsFrom(times, lane, edges, next_);
   for (std::size_t i = 0; i < edges.size(); ++i) {
     if (next_[i] == lane.first) continue;
-    overhang_[i] = std::max(times.end[next_[i] - 1] - edges[i], Nanos{});
-    busyBefore_[i] = busyThrough[next_[i] - 1] - overhang_[i];
+    // The sums tell the span's length too, which spares reading its end from yet another cache line.
+    const Row row = next_[i] - 1;
+    length_[i] = busyThrough[row] - (row == lane.first ? Nanos{} : busyThrough[row - 1]);
+    overhang_[i] = std::max(times.start[row] + length_[i] - edges[i], Nanos{});
+    busyBefore_[i] = busyThrough[row] - overhang_[i];
   }
 }
 
@@ -41,6 +49,12 @@ void Load::add(const Trace& trace, const LaneColumns& lane, std::span<const Nano
 int Load::scale() const {
   constexpr float kRounding = 0.001F;
   return all.empty() ? 1 : std::max(1, static_cast<int>(std::ceil(std::ranges::max(all) - kRounding)));
+}
+
+Load operator+(Load a, const Load& b) {
+  std::ranges::transform(a.kernels, b.kernels, a.kernels.begin(), std::plus());
+  std::ranges::transform(a.all, b.all, a.all.begin(), std::plus());
+  return a;
 }
 
 Load loadOf(const Trace& trace, std::span<const Lane> lanes, std::span<const Nanos> edges) {

@@ -18,8 +18,10 @@ public:
   }
   [[nodiscard]] Row last(std::size_t column) const { return next_[column + 1]; }
 
-  /// How far a span that began before an edge reaches past it.
-  [[nodiscard]] Nanos overhang(std::size_t edge) const { return overhang_[edge]; }
+  /// The length of the span that began before an edge and reaches past it; zero if there is none.
+  [[nodiscard]] Nanos lengthAcross(std::size_t edge) const {
+    return length_[edge] * static_cast<int>(overhang_[edge] > Nanos{});
+  }
 
   /// Exactly how long the lane is busy within a column.
   [[nodiscard]] Nanos busy(std::size_t column) const { return busyBefore_[column + 1] - busyBefore_[column]; }
@@ -30,6 +32,7 @@ public:
 private:
   Lane lane_;
   std::vector<Row> next_;  ///< For each edge, the first row that starts at or after it.
+  std::vector<Nanos> length_;
   std::vector<Nanos> overhang_;
   std::vector<Nanos> busyBefore_;
 };
@@ -45,6 +48,8 @@ struct Load {
   /// The highest column, rounded up; at least 1.
   [[nodiscard]] int scale() const;
 };
+
+Load operator+(Load a, const Load& b);
 
 Load loadOf(const Trace& trace, std::span<const Lane> lanes, std::span<const Nanos> edges);
 

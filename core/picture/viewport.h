@@ -17,6 +17,11 @@ struct Viewport {
   [[nodiscard]] double xOf(Nanos instant) const {
     return left + (ratio(instant - time.start, time.length()) * width);
   }
+  [[nodiscard]] double clampedXOf(Nanos instant) const { return std::clamp(xOf(instant), left, right()); }
+  /// For the end of a line: well out of sight if it is outside, yet within a rasteriser's fixed point.
+  [[nodiscard]] double nearXOf(Nanos instant) const {
+    return std::clamp(xOf(instant), left - (8 * width), right() + (8 * width));
+  }
   [[nodiscard]] Nanos timeAt(double x) const { return time.start + durationOf(x - left); }
   [[nodiscard]] Nanos durationOf(double pixels) const { return scaled(time.length(), pixels / width); }
 

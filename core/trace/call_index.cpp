@@ -6,7 +6,7 @@
 namespace overlapse {
 
 CallIndex::CallIndex(const Records& records) {
-  entries_.reserve(records.calls.size());
+  reserveColumn(entries_, records.calls.size());
   for (Row row = 0; row < records.calls.size(); ++row) {
     const HostSpan& call = records.calls.info[row];
     if (call.correlation == Correlation::None) continue;

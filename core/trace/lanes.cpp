@@ -7,6 +7,8 @@
 namespace overlapse {
 namespace {
 
+constexpr Row kSampling = 16;
+
 template <typename Value>
 using MinHeap = std::priority_queue<Value, std::vector<Value>, std::greater<>>;
 
@@ -33,6 +35,20 @@ Row firstFrom(const std::vector<Nanos>& column, Lane lane, Nanos instant) {
                           column.begin());
 }
 
+/// Moves each position on to the first of the next `count` values that is no less than its instant.
+///
+/// All searches take each step together and without a branch. Their cache misses then overlap, and those
+/// are what a frame of a large trace costs.
+void searchTogether(std::span<const Nanos> values, Row count, std::span<const Nanos> instants,
+                    std::span<Row> positions) {
+  for (Row length = count + 1; length > 1; length -= length / 2) {
+    const Row half = length / 2;
+    for (std::size_t i = 0; i < instants.size(); ++i) {
+      positions[i] += half * static_cast<Row>(values[positions[i] + half - 1] < instants[i]);
+    }
+  }
+}
+
 }  // namespace
 
 std::span<const Lane> Lanes::ofTrack(std::uint32_t track) const {
@@ -49,19 +65,20 @@ Lane rowsTouching(const SpanTimes& times, Lane lane, Interval time) {
   return {lane.track, first, firstFrom(times.start, lane, time.end)};
 }
 
-void firstRowsFrom(const SpanTimes& times, Lane lane, std::span<const Nanos> instants, std::span<Row> rows) {
+void Lanes::firstRowsFrom(const SpanTimes& times, Lane lane, std::span<const Nanos> instants,
+                          std::span<Row> rows) const {
   const Row low = firstFrom(times.start, lane, instants.front());
   const Row high = firstFrom(times.start, lane, instants.back());
-  const Nanos* const starts = times.start.data();
-  std::ranges::fill(rows, low);
-  // All searches take each step together and without a branch. Their cache misses then overlap, and those
-  // are what a frame of a large trace costs.
-  for (Row length = high - low + 1; length > 1; length -= length / 2) {
-    const Row half = length / 2;
-    for (std::size_t i = 0; i < instants.size(); ++i) {
-      rows[i] += half * static_cast<Row>(starts[rows[i] + half - 1] < instants[i]);
-    }
+  if (high - low < 2 * kSampling) {
+    std::ranges::fill(rows, low);
+    searchTogether(times.start, high - low, instants, rows);
+    return;
   }
+  const auto sampleFrom = [](Row row) { return (row + kSampling - 1) / kSampling; };
+  std::ranges::fill(rows, sampleFrom(low));
+  searchTogether(sampledStarts, sampleFrom(high) - sampleFrom(low), instants, rows);
+  for (Row& row : rows) row = std::clamp(row * kSampling, low + kSampling - 1, high) - (kSampling - 1);
+  searchTogether(times.start, kSampling - 1, instants, rows);
 }
 
 namespace detail {
@@ -94,14 +111,15 @@ void splitTrack(const SpanTimes& times, std::uint32_t track, std::span<Row> rows
   }
 }
 
-std::vector<Nanos> sumDurations(const SpanTimes& times, std::span<const Lane> lanes) {
-  std::vector<Nanos> sums;
-  sums.reserve(times.size());
-  for (const Lane& lane : lanes) {
+void completeIndex(const SpanTimes& times, Lanes& index) {
+  reserveColumn(index.busyThrough, times.size());
+  for (const Lane& lane : index.lanes) {
     Nanos sum{};
-    for (Row row = lane.first; row < lane.last; ++row) sums.push_back(sum += times.time(row).length());
+    for (Row row = lane.first; row < lane.last; ++row)
+      index.busyThrough.push_back(sum += times.time(row).length());
   }
-  return sums;
+  reserveColumn(index.sampledStarts, (times.size() / kSampling) + 1);
+  for (Row row = 0; row < times.size(); row += kSampling) index.sampledStarts.push_back(times.start[row]);
 }
 
 }  // namespace detail

@@ -15,23 +15,27 @@ struct Lane {
   Row last = 0;
 };
 
-/// The index of a table whose rows lie lane after lane. It costs 8 bytes a row.
+/// The index of a table whose rows lie lane after lane. It costs 8.5 bytes a row.
 struct Lanes {
   /// By track, and within a track outermost first.
   std::vector<Lane> lanes;
   /// For each row, the durations in its lane up to and including it. The difference of two gives the
   /// busy time between them without visiting the rows in between.
   std::vector<Nanos> busyThrough;
+  /// The start of every sixteenth row. It is small enough to stay in the cache, so a search touches the
+  /// table itself only for its last steps.
+  std::vector<Nanos> sampledStarts;
 
   [[nodiscard]] std::span<const Lane> ofTrack(std::uint32_t track) const;
   [[nodiscard]] const Lane& holding(Row row) const;
+
+  /// For each of the ascending `instants`, the first row of `lane` that starts at it or later.
+  void firstRowsFrom(const SpanTimes& times, Lane lane, std::span<const Nanos> instants,
+                     std::span<Row> rows) const;
 };
 
 /// The rows of `lane` that touch `time`.
 Lane rowsTouching(const SpanTimes& times, Lane lane, Interval time);
-
-/// For each of the ascending `instants`, the first row of `lane` that starts at it or later.
-void firstRowsFrom(const SpanTimes& times, Lane lane, std::span<const Nanos> instants, std::span<Row> rows);
 
 namespace detail {
 
@@ -39,12 +43,13 @@ namespace detail {
 void splitTrack(const SpanTimes& times, std::uint32_t track, std::span<Row> rows, Row offset,
                 std::vector<Lane>& lanes);
 
-std::vector<Nanos> sumDurations(const SpanTimes& times, std::span<const Lane> lanes);
+/// Fills in all but `index.lanes`.
+void completeIndex(const SpanTimes& times, Lanes& index);
 
 template <typename Value>
 void reorder(std::vector<Value>& column, std::span<const Row> order) {
   std::vector<Value> result;
-  result.reserve(order.size());
+  reserveColumn(result, order.size());
   for (const Row row : order) result.push_back(column[row]);
   column = std::move(result);
 }
@@ -58,7 +63,9 @@ Lanes arrangeInLanes(Spans<Info>& spans, TrackId Info::* track, std::size_t trac
   for (const Info& info : spans.info) ++bounds[number(info.*track) + 1];
   for (std::size_t i = 0; i < trackCount; ++i) bounds[i + 1] += bounds[i];
 
-  std::vector<Row> order(spans.size());
+  std::vector<Row> order;
+  reserveColumn(order, spans.size());
+  order.resize(spans.size());
   auto next = bounds;
   for (Row row = 0; row < spans.size(); ++row) order[next[number(spans.info[row].*track)]++] = row;
 
@@ -78,7 +85,7 @@ Lanes arrangeInLanes(Spans<Info>& spans, TrackId Info::* track, std::size_t trac
                        result.lanes);
   }
   reorderAll();
-  result.busyThrough = detail::sumDurations(spans, result.lanes);
+  detail::completeIndex(spans, result);
   return result;
 }
 

@@ -2,6 +2,7 @@
 
 #include <vector>
 
+#include "core/base/columns.h"
 #include "core/base/interval.h"
 #include "core/trace/ids.h"
 
@@ -28,9 +29,9 @@ struct Spans : SpanTimes {
   }
 
   void reserve(std::size_t rows) {
-    start.reserve(rows);
-    end.reserve(rows);
-    info.reserve(rows);
+    reserveColumn(start, rows);
+    reserveColumn(end, rows);
+    reserveColumn(info, rows);
   }
 
   void clear() {

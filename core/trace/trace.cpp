@@ -10,7 +10,7 @@ namespace {
 
 std::vector<Nanos> sumKernelDurations(const Trace& trace) {
   std::vector<Nanos> sums;
-  sums.reserve(trace.operations.size());
+  reserveColumn(sums, trace.operations.size());
   for (const Lane& lane : trace.operationLanes.lanes) {
     Nanos sum{};
     for (Row row = lane.first; row < lane.last; ++row) {
@@ -99,7 +99,7 @@ std::shared_ptr<const Trace> indexRecords(Records records, const Watch& watch) {
   CallIndex calls = hostSide.get();
   watch.throwIfStopped();
 
-  trace.issuingCall.reserve(trace.operations.size());
+  reserveColumn(trace.issuingCall, trace.operations.size());
   for (const Operation& operation : trace.operations.info) {
     trace.issuingCall.push_back(calls.find(trace.streams[operation.stream].process, operation.correlation));
   }

@@ -22,7 +22,7 @@ struct Item {
 };
 
 /// Records sorted into lanes and joined to each other. It never changes, so threads share it freely.
-/// An operation costs 52 bytes here and a call 40.
+/// An operation costs about 53 bytes here and a call 41.
 struct Trace : Records {
   Spans<EventMark> eventMarks;
 

@@ -7,7 +7,8 @@
 #include "core/formats/capture_file.h"
 #include "tests/bench/large_capture.h"
 
-// Both sides time QCustomPlot::replot of a 1600x900 widget whose view has just moved.
+// Both sides time a whole frame of a 1600x900 widget whose view has just moved: the replot, and the paint
+// event that puts its layers into the window.
 namespace overlapse::bench {
 namespace {
 
@@ -20,6 +21,7 @@ void stockItems(benchmark::State& state) {
   QCustomPlot plot;
   plot.resize(kSize);
   plot.show();
+  QCoreApplication::processEvents();
   const std::size_t before = bytesInUse();
   for (int i = 0; i < kItems; ++i) {
     const int column = i / kRows;
@@ -34,7 +36,7 @@ void stockItems(benchmark::State& state) {
   for ([[maybe_unused]] auto frame : state) {
     shift = -shift;
     plot.xAxis->setRange(shift - 0.1, shift + 1 + (static_cast<double>(kItems) / kRows));
-    plot.replot(QCustomPlot::rpQueuedRefresh);
+    plot.replot(QCustomPlot::rpImmediateRefresh);
   }
 }
 
@@ -45,6 +47,7 @@ void timeline(benchmark::State& state) {
   view.resize(kSize);
   view.setPart(kOpened.report->part, kOpened.capture->platform);
   view.show();
+  QCoreApplication::processEvents();
   const Interval whole = view.navigation().bounds();
   std::mt19937_64 random(2);  // NOLINT(bugprone-random-generator-seed): every run must draw the same frames.
   std::uniform_real_distribution<> share;
@@ -53,7 +56,7 @@ void timeline(benchmark::State& state) {
         whole.length(), (1 - (share(random) / 10)) * static_cast<double>(state.range(0)) / kOperations);
     const Nanos start = whole.start + scaled(whole.length() - length, share(random));
     view.navigate([&](Navigation& navigation) { navigation.show({start, start + length}); });
-    view.replot(QCustomPlot::rpQueuedRefresh);
+    view.replot(QCustomPlot::rpImmediateRefresh);
   }
 }
 

@@ -7,19 +7,13 @@
 namespace overlapse::gui {
 namespace {
 
-/// Far enough outside the canvas to be unseen, and near enough for the rasteriser's fixed point.
-double boundedX(const Viewport& viewport, Nanos instant) {
-  return std::clamp(viewport.xOf(instant), viewport.left - (8 * viewport.width),
-                    viewport.right() + (8 * viewport.width));
-}
-
 std::optional<QRectF> rectOf(const Scene& scene, const Canvas& canvas, Item item) {
   const Band* band = scene.layout.bandOf(item);
   if (band == nullptr) return std::nullopt;
   const Interval time = scene.trace().timeOf(item);
   const double spare = item.kind == SpanKind::EventMark ? 6 : 0;
-  const double left = canvas.snap(boundedX(scene.viewport, time.start)) - spare;
-  const double right = std::max(canvas.snap(boundedX(scene.viewport, time.end)) + spare - 1, left + 1);
+  const double left = canvas.snap(scene.viewport.nearXOf(time.start)) - spare;
+  const double right = std::max(canvas.snap(scene.viewport.nearXOf(time.end)) + spare - 1, left + 1);
   return QRectF(QPointF(left, canvas.snap(band->top + canvas.rowOffset())),
                 QPointF(right, canvas.snap(band->top + band->height + canvas.rowOffset())));
 }

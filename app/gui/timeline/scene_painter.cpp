@@ -86,7 +86,6 @@ void ScenePainter::paint(QPainter& painter, const Scene& scene, const Canvas& ca
   painter.save();
   painter.setRenderHint(QPainter::Antialiasing, false);
   painter.setRenderHint(QPainter::SmoothPixmapTransform, false);
-  painter.fillRect(QRectF({}, canvas.size), qt(scene.palette.surface));
   paintRuler(pass, ticks);
   painter.setClipRect(rows);
   bool striped = true;
@@ -95,11 +94,13 @@ void ScenePainter::paint(QPainter& painter, const Scene& scene, const Canvas& ca
     if (pass.y(row.top) < rows.bottom() && pass.y(row.top + row.height) > rows.top())
       paintRow(pass, row, striped);
   }
+  // Opaque, since Qt hands a tall blended line to its thread pool, at more cost than all the rows.
+  const Colour gridLine = blend(scene.palette.surface, scene.palette.line, 0.55);
   for (const Tick& tick : ticks) {
     if (tick.label.empty()) continue;
     const double x = canvas.snap(tick.x);
     pass.fill(x, rows.top(), x + pass.hairline(), std::min(rows.bottom(), pass.y(scene.layout.height())),
-              withAlpha(scene.palette.line, 0.55));
+              gridLine);
   }
   for (const LayoutRow& row : scene.layout.rows) {
     if (row.kind == LayoutRow::Kind::Heading) paintRow(pass, row, true);
@@ -168,11 +169,14 @@ void ScenePainter::paintStrip(const Pass& pass, const DrawList::Strip& strip) {
     for (const DrawList::Box& box : strip.boxes) paintLabel(pass, box, (top + bottom) / 2);
   }
   if (strip.columns.empty()) return;
-  // One stretched line of pixels is many times quicker than a rectangle for each.
+  // One repeated line of pixels is many times quicker than a rectangle for each.
   const QImage line(reinterpret_cast<const uchar*>(strip.columns.data()),
                     static_cast<int>(strip.columns.size()), 1, QImage::Format_ARGB32);
-  pass.painter.drawImage(QRectF(pass.scene.viewport.left, top, pass.scene.viewport.width, bottom - top),
-                         line.convertToFormat(QImage::Format_ARGB32_Premultiplied));
+  const Viewport& viewport = pass.scene.viewport;
+  QBrush brush(line.convertToFormat(QImage::Format_ARGB32_Premultiplied));
+  brush.setTransform(QTransform::fromTranslate(viewport.left, top)
+                         .scale(viewport.width / line.width(), 1 / pass.canvas.pixelRatio));
+  pass.painter.fillRect(QRectF(viewport.left, top, viewport.width, bottom - top), brush);
 }
 
 void ScenePainter::paintLabel(const Pass& pass, const DrawList::Box& box, double middle) {
@@ -189,8 +193,8 @@ void ScenePainter::paintLabel(const Pass& pass, const DrawList::Box& box, double
   const double used = small_.draw(pass.painter, {box.left + kLabelPadding, middle}, name, room);
   if (room - used < kRoomForDuration) return;
   pass.ink(blend(ink, box.fill, 0.25));
-  small_.draw(pass.painter, {box.left + kLabelPadding + used + 7, middle},
-              formatDuration(trace.timeOf(box.item).length()), room - used);
+  small_.draw(pass.painter, {box.left + kLabelPadding + used + 7, middle}, formatDuration(box.time.length()),
+              room - used);
 }
 
 void ScenePainter::paintMarks(const Pass& pass, const DrawList::Strip& strip) {

@@ -33,6 +33,7 @@ void paintLoad(QPainter& painter, const Load& load, const QRectF& area, const Pa
 /// Paints draw lists, for the window and for exported pictures alike.
 class ScenePainter {
 public:
+  /// Onto a background of the palette's surface colour, which the caller provides.
   void paint(QPainter& painter, const Scene& scene, const Canvas& canvas);
 
 private:

@@ -3,7 +3,8 @@
 #include <cmath>
 
 #include "app/gui/support/theme.h"
-#include "app/gui/timeline/painted_layers.h"
+#include "app/gui/support/widgets.h"
+#include "app/gui/timeline/plot_parts.h"
 #include "core/picture/picking.h"
 
 namespace overlapse::gui {
@@ -26,7 +27,6 @@ TimelineView::TimelineView() {
   setAccessibleName("Timeline");
   setFocusPolicy(Qt::StrongFocus);
   setMinimumSize(320, 110);
-  setBackground(QBrush(Qt::NoBrush));
   for (QCPAxis* axis : axisRect()->axes()) {
     axis->setVisible(false);
     axis->setTicks(false);
@@ -35,9 +35,16 @@ TimelineView::TimelineView() {
   new PaintedPlottable(*this, [this](QPainter& painter) {
     if (scene_.part) scenePainter_.paint(painter, scene_, canvas());
   });
-  new PaintedOverlay(*this, [this](QPainter& painter) {
-    if (scene_.part) overlayPainter_.paint(painter, scene_, canvas(), overlay_);
-  });
+  setBackground(QBrush(Qt::NoBrush));
+  layer("overlay")->setMode(QCPLayer::lmLogical);
+  mPaintBuffers = {QSharedPointer<OpaqueBuffer>::create([this] { return qt(scene_.palette.surface); })};
+  setupPaintBuffers();
+}
+
+void TimelineView::paintEvent(QPaintEvent* event) {
+  QCustomPlot::paintEvent(event);
+  QPainter painter(this);
+  if (scene_.part) overlayPainter_.paint(painter, scene_, canvas(), overlay_);
 }
 
 Canvas TimelineView::canvas() const {
@@ -66,12 +73,12 @@ void TimelineView::setFilter(const NameFilter& filter) {
 
 void TimelineView::setSelectedItem(std::optional<Item> item) {
   overlay_.selected = focusOn(item);
-  redrawOverlay();
+  update();
 }
 
 void TimelineView::setSelectedRange(std::optional<Interval> range) {
   overlay_.range = range;
-  redrawOverlay();
+  update();
 }
 
 void TimelineView::setScroll(int pixels) {
@@ -134,14 +141,12 @@ void TimelineView::redraw() {
   emit viewChanged();
 }
 
-void TimelineView::redrawOverlay() {
-  layer(PaintedOverlay::kLayer)->replot();
-}
+
 
 void TimelineView::pointAt(std::optional<QPointF> cursor) {
   overlay_.cursor = cursor;
   overlay_.hovered = focusOn(cursor ? itemUnder(*cursor) : std::nullopt);
-  redrawOverlay();
+  update();
 }
 
 std::optional<Item> TimelineView::itemUnder(QPointF point) const {

@@ -11,7 +11,7 @@
 
 namespace overlapse::gui {
 
-/// The timeline itself. One plottable paints all rows, and hover and selection are on a buffered layer.
+/// The timeline itself. One plottable paints all rows into a buffer, and hover and selection go over a copy of that.
 /// It turns mouse and keys into movements of the view, and into picks that it leaves to its owner.
 class TimelineView : public QCustomPlot {
   Q_OBJECT
@@ -46,6 +46,7 @@ signals:
   void viewChanged();
 
 protected:
+  void paintEvent(QPaintEvent* event) override;
   void resizeEvent(QResizeEvent* event) override;
   void changeEvent(QEvent* event) override;
   void leaveEvent(QEvent* event) override;
@@ -69,7 +70,6 @@ private:
   void restyle();
   void relayout();
   void redraw();
-  void redrawOverlay();
   void pointAt(std::optional<QPointF> cursor);
   void stepSelection(bool backwards);
   [[nodiscard]] std::optional<Item> itemUnder(QPointF point) const;

@@ -64,6 +64,16 @@ TEST(DrawList, ShowsEveryOperationInViewAndNothingElse) {
   });
 }
 
+TEST(DrawList, ConcurrencyAddsUpAllLanesEvenThoseOutOfSight) {
+  TraceBuilder builder;
+  for (std::uint32_t stream = 0; stream < 40; ++stream) builder.kernel(stream, stream * 10, 400);
+  const Scene scene = sceneOf(builder, TraceBuilder::at(0, 400), 40);
+  const DrawList list = drawListOf(scene, scene.layout.height() - 100, kTall, 1);
+  EXPECT_LT(list.strips.size(), 4);
+  for (std::size_t column = 0; column < 40; ++column)
+    EXPECT_FLOAT_EQ(list.concurrency.at(0).load.kernels.at(column), static_cast<float>(column + 1));
+}
+
 TEST(DrawList, ItsSizeDoesNotGrowWithTheRecords) {
   TraceBuilder builder;
   for (std::int64_t i = 0; i < 50'000; ++i) builder.kernel(1, i * 10, (i * 10) + (i < 25'000 ? 10 : 1));

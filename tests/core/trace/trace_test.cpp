@@ -32,6 +32,32 @@ TEST(Lanes, HoldEveryOperationOnceAndNeverOverlap) {
   });
 }
 
+TEST(Lanes, SearchingTogetherEqualsSearchingAlone) {
+  checkProperty(
+      [] {
+        TraceBuilder builder;
+        for (std::uint32_t stream = 0; stream < 3; ++stream) {
+          for (std::int64_t i = anyOf(1, 150), time = 0; i > 0; --i, time += anyOf(0, 3))
+            builder.kernel(stream, time, time);
+        }
+        const auto trace = builder.build();
+        std::vector<Nanos> instants{kAt(anyOf(-5, 100), 0).start};
+        for (std::int64_t i = anyOf(0, 60); i > 0; --i)
+          instants.push_back(instants.back() + Nanos(anyOf(1, 9)));
+        const auto& starts = trace->operations.start;
+        for (const Lane& lane : trace->operationLanes.lanes) {
+          std::vector<Row> rows(instants.size());
+          trace->operationLanes.firstRowsFrom(trace->operations, lane, instants, rows);
+          for (std::size_t i = 0; i < rows.size(); ++i) {
+            RC_ASSERT(rows[i] ==
+                      std::lower_bound(starts.begin() + lane.first, starts.begin() + lane.last, instants[i]) -
+                          starts.begin());
+          }
+        }
+      },
+      100);
+}
+
 TEST(Lanes, OnlyOverlapTakesAnotherLane) {
   const auto trace = TraceBuilder()
                          .kernel(1, 10, 20)

@@ -4,12 +4,12 @@
 
 #include <qcustomplot.h>
 
-// Adapters that let a function paint on one of QCustomPlot's layers. The plot owns them.
+// What the timeline plugs into QCustomPlot. The plot owns both.
 namespace overlapse::gui {
 
 using PaintFunction = std::function<void(QPainter&)>;
 
-/// It has no data of QCustomPlot's kind: keys there are doubles, too coarse for nanoseconds since 1970.
+/// Lets a function paint. It has no data of QCustomPlot's kind: keys there are doubles, too coarse for nanoseconds since 1970.
 class PaintedPlottable : public QCPAbstractPlottable {
 public:
   PaintedPlottable(QCustomPlot& plot, PaintFunction paint)
@@ -41,19 +41,32 @@ private:
   PaintFunction paint_;
 };
 
-class PaintedOverlay : public QCPLayerable {
+/// A paint buffer that is cleared to the background and copied to the window. The stock one is cleared to
+/// transparent and blended over a filled window, which takes twice the passes over its pixels.
+class OpaqueBuffer : public QCPAbstractPaintBuffer {
 public:
-  static constexpr const char* kLayer = "overlay";
+  explicit OpaqueBuffer(std::function<QColor()> background) : QCPAbstractPaintBuffer({}, 1), background_(std::move(background)) {}
 
-  PaintedOverlay(QCustomPlot& plot, PaintFunction paint)
-      : QCPLayerable(&plot, kLayer), paint_(std::move(paint)) {}
+  QCPPainter* startPainting() override { return new QCPPainter(&image_); }
+  void clear(const QColor& /*colour*/) override { image_.fill(background_()); }
+
+  void draw(QCPPainter* painter) const override {
+    painter->setCompositionMode(QPainter::CompositionMode_Source);
+    painter->drawImage(0, 0, image_);
+    painter->setCompositionMode(QPainter::CompositionMode_SourceOver);
+  }
 
 protected:
-  void applyDefaultAntialiasingHint(QCPPainter* painter) const override { painter->setAntialiasing(false); }
-  void draw(QCPPainter* painter) override { paint_(*painter); }
+  void reallocateBuffer() override {
+    setInvalidated();
+    image_ = QImage(mSize * mDevicePixelRatio, QImage::Format_ARGB32_Premultiplied);
+    image_.setDevicePixelRatio(mDevicePixelRatio);
+    OpaqueBuffer::clear({});
+  }
 
 private:
-  PaintFunction paint_;
+  std::function<QColor()> background_;
+  QImage image_;
 };
 
 }  // namespace overlapse::gui
