@@ -14,11 +14,6 @@ Figure shareFigure(std::string_view label, std::optional<double> share, Nanos pa
           definition};
 }
 
-std::string_view resultWords(ResultCheck results) {
-  return spellings("results not checked", "results checked", "results WRONG")
-      .at(static_cast<std::size_t>(results));
-}
-
 }  // namespace
 
 std::vector<Figure> figuresOf(const DeviceStats& d) {
@@ -56,11 +51,18 @@ std::vector<Figure> runFiguresOf(const Report& report) {
                        "is idle, with the fastest and the slowest."});
   }
   if (const auto cost = timing.tracingCost()) {
-    figures.push_back(
-        {"Tracing cost", fmt::format("{:+.1f}%", *cost * 100), std::string(resultWords(timing.results)),
-         "How much longer the median repeat took with the tracer than without. Noise can make it negative."});
+    figures.push_back({"Tracing cost", *cost > 0 ? "+" + formatShare(*cost) : "none seen",
+                       formatDuration(timing.traced->median) + " traced",
+                       "How much longer the median repeat took with the tracer than without. Other "
+                       "differences between the two processes can outweigh it."});
   }
   return figures;
+}
+
+std::string_view resultsSentence(ResultCheck results) {
+  return spellings("Results were not checked.", "Results match the host's own arithmetic.",
+                   "Results were wrong.")
+      .at(static_cast<std::size_t>(results));
 }
 
 std::string eventSentence(const EventSummary& events) {

@@ -22,6 +22,8 @@ std::vector<Figure> figuresOf(const DeviceStats& device);
 /// Events, the untraced time and the cost of tracing, as far as there are any.
 std::vector<Figure> runFiguresOf(const Report& report);
 
+std::string_view resultsSentence(ResultCheck results);
+
 /// "12 recorded (1.10 µs each), 11 waited for (900 ns each)"; empty if there were no such calls.
 std::string eventSentence(const EventSummary& events);
 

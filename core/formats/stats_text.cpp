@@ -56,6 +56,7 @@ std::string statsText(const Capture& capture, const Report& report) {
       text += fmt::format("\n{}: no kernels, copies or memsets\n", printable(part->label));
   }
   addFigures(runFiguresOf(report), text);
+  if (capture.scenario) text += fmt::format("  {}\n", resultsSentence(report.timing.results));
   if (const std::string events = eventSentence(report.events); !events.empty())
     text += fmt::format("\n  Events: {}\n", events);
   if (report.part) addNames(*report.part, text);

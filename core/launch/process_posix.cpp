@@ -134,7 +134,7 @@ std::string Ending::describe() const {
     case Kind::Exited: return fmt::format("ended with status {}", code);
     case Kind::Killed:
       return fmt::format("was killed by signal {}{}", code,
-                         code == SIGKILL ? ", which the system also sends when memory runs out" : "");
+                         code == SIGKILL ? " (which the system also sends when memory runs out)" : "");
     case Kind::Cancelled: return "was cancelled";
     case Kind::TimedOut: break;
   }

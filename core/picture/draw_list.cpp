@@ -11,8 +11,10 @@ namespace overlapse {
 namespace {
 
 constexpr double kNarrowestBox = 4;
-/// Keeps a column visible however little of it is busy.
-constexpr double kFaintest = 0.5;
+// The strength of a column that is hardly busy. A lone one must catch the eye, but a row of them must not
+// pass for a busy stream.
+constexpr double kFaintestAlone = 0.6;
+constexpr double kFaintestInARow = 0.22;
 constexpr std::size_t kMostThreads = 4;
 constexpr std::size_t kLanesPerThread = 4;
 
@@ -68,8 +70,10 @@ private:
         if (first < last) strip.columns[i] = scene_->colours.of(*trace_, {band.kind, last - 1});
       }
       const double share = band.kind == SpanKind::EventMark ? 1 : ratio(busy, column.length());
+      const double faintest =
+          i > 0 && strip.columns[i - 1] != Colour::None ? kFaintestInARow : kFaintestAlone;
       strip.columns[i] =
-          first < last ? withAlpha(strip.columns[i], kFaintest + ((1 - kFaintest) * share)) : Colour::None;
+          first < last ? withAlpha(strip.columns[i], faintest + ((1 - faintest) * share)) : Colour::None;
       anyNarrow = anyNarrow || first < last;
     }
     if (!anyNarrow) strip.columns.clear();

@@ -4,6 +4,7 @@
 #include <map>
 #include <set>
 #include <tuple>
+#include <utility>
 
 #include <fmt/core.h>
 
@@ -110,6 +111,7 @@ Layout layoutOf(const Part& part, const Platform& platform) {
     if (row.bands.empty()) continue;
     row.label = threadLabel(trace, ThreadId{i});
     row.detail = withProcess("", trace.threads[ThreadId{i}].process, processes.size() > 1);
+    if (row.bands.front().kind == SpanKind::Overhead) row.detail = std::exchange(row.label, "Overhead");
     threads.push_back(std::move(row));
   }
   // The program's own threads come before those on which only the tools did something.

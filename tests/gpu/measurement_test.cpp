@@ -116,6 +116,7 @@ TEST_F(OnGpu, AFaultLeavesWhatRanBeforeIt) {
   EXPECT_THAT(outcome.output, HasSubstr("The GPU faulted"));
   const Part part = wholePart(spool.collect().trace, "");
   EXPECT_EQ(part.trace->names[part.trace->shapeOf(part.operations.at(0)).name], "spin");
+  EXPECT_EQ(part.trace->dropped, 1);
 }
 
 TEST_F(OnGpu, TheTimeLimitLeavesWhatRanBeforeIt) {

@@ -47,6 +47,8 @@ void act(std::string_view mode) {
   if (mode == "fault") {
     kernels.launch(Kernel::Spin, {}, nullptr, nullptr);
     check(cudaDeviceSynchronize(), "cudaDeviceSynchronize");
+    std::this_thread::sleep_for(
+        1200ms);  // A fault takes with it the times that the tracer has not yet collected.
     kernels.launch(Kernel::Add, {}, nullptr, nullptr);
     check(cudaDeviceSynchronize(), "cudaDeviceSynchronize");
   }

@@ -8,3 +8,6 @@ overlapse_tests(gui-tests gui
   LINK overlapse::window_driver)
 target_precompile_headers(gui-tests REUSE_FROM overlapse_window_driver)
 add_dependencies(gui-tests overlapse overlapse-gui)
+
+add_test(NAME Boxes.AreSharpOnAHighDpiScreen COMMAND gui-tests --gtest_filter=Boxes.KeepAGapOfOneDevicePixel)
+set_tests_properties(Boxes.AreSharpOnAHighDpiScreen PROPERTIES ENVIRONMENT QT_SCALE_FACTOR=2 LABELS gui)

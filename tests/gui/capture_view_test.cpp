@@ -121,6 +121,19 @@ TEST_F(Timeline, PaintsEachOperationInItsColour) {
   }
 }
 
+TEST(Boxes, KeepAGapOfOneDevicePixel) {
+  const TemporaryFolder folder;
+  saveCapture(TraceBuilder().kernel(1, 0, 1000).kernel(1, 1000, 2000).capture(), folder.path() / "c.ovl");
+  const WindowDriver touching(fakeInstallation(), {folder.path() / "c.ovl"});
+  const QImage image = touching.timeline().grab().toImage();
+  const QPoint first =
+      (touching.pointOf({SpanKind::Operation, 0}) - QPoint(0, 14)) * image.devicePixelRatio();
+  const QPoint second = touching.pointOf({SpanKind::Operation, 1}) * image.devicePixelRatio();
+  int gap = 0;
+  for (int x = first.x(); x < second.x(); ++x) gap += image.pixel(x, first.y()) == image.pixel(first) ? 0 : 1;
+  EXPECT_EQ(gap, 1);
+}
+
 TEST(CaptureView, CopesWithEmptyUntracedAndCrowdedCaptures) {
   const TemporaryFolder folder;
   TraceBuilder crowd;

@@ -101,6 +101,7 @@ void WindowDriver::press(QDialog& dialog, const QString& button) {
 }
 
 void WindowDriver::pickFile(QDialog& dialog, const fs::path& path) {
+  dialog.findChild<QListView*>("listView")->clearSelection();  // It would win over the typed name.
   dialog.findChild<QLineEdit*>("fileNameEdit")->setText(gui::textOf(path));
   dialog.accept();
 }

@@ -26,6 +26,8 @@ PresetChooser::PresetChooser(ScenarioDocument& document, std::vector<Preset> pre
       auto* heading = new QStandardItem(qt(group));
       heading->setFlags(Qt::NoItemFlags);
       heading->setFont(headingFont);
+      heading->setForeground(
+          qt(blend(paletteOf(Theme::Light).quietText, paletteOf(Theme::Dark).quietText, 0.5)));
       items->appendRow(heading);
     }
     auto* item = new QStandardItem(qt(scenario.title));
@@ -54,10 +56,12 @@ void PresetChooser::showTitle() {
   const Scenario& scenario = document_->scenario();
   const Preset* origin = preset();
   const QString title = scenario.title.empty() ? "Untitled scenario" : qt(scenario.title);
-  setPlaceholderText(origin == nullptr ? title : title + " (edited)");
+  setPlaceholderText(origin == nullptr ? title : "• " + title);
   setCurrentIndex(origin != nullptr && origin->file.scenario == scenario
                       ? findData(static_cast<int>(origin - presets_.data()))
                       : -1);
+  setToolTip(plainTip(currentIndex() < 0 && origin != nullptr ? "Edited. Pick the preset again to start over."
+                                                              : "Presets"));
   update();
 }
 

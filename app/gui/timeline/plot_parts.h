@@ -9,7 +9,8 @@ namespace overlapse::gui {
 
 using PaintFunction = std::function<void(QPainter&)>;
 
-/// Lets a function paint. It has no data of QCustomPlot's kind: keys there are doubles, too coarse for nanoseconds since 1970.
+/// Lets a function paint. It has no data of QCustomPlot's kind: keys there are doubles, too coarse for
+/// nanoseconds since 1970.
 class PaintedPlottable : public QCPAbstractPlottable {
 public:
   PaintedPlottable(QCustomPlot& plot, PaintFunction paint)
@@ -45,7 +46,8 @@ private:
 /// transparent and blended over a filled window, which takes twice the passes over its pixels.
 class OpaqueBuffer : public QCPAbstractPaintBuffer {
 public:
-  explicit OpaqueBuffer(std::function<QColor()> background) : QCPAbstractPaintBuffer({}, 1), background_(std::move(background)) {}
+  OpaqueBuffer(double pixelRatio, std::function<QColor()> background)
+      : QCPAbstractPaintBuffer({}, pixelRatio), background_(std::move(background)) {}
 
   QCPPainter* startPainting() override { return new QCPPainter(&image_); }
   void clear(const QColor& /*colour*/) override { image_.fill(background_()); }

@@ -37,7 +37,8 @@ TimelineView::TimelineView() {
   });
   setBackground(QBrush(Qt::NoBrush));
   layer("overlay")->setMode(QCPLayer::lmLogical);
-  mPaintBuffers = {QSharedPointer<OpaqueBuffer>::create([this] { return qt(scene_.palette.surface); })};
+  mPaintBuffers = {QSharedPointer<OpaqueBuffer>::create(bufferDevicePixelRatio(),
+                                                        [this] { return qt(scene_.palette.surface); })};
   setupPaintBuffers();
 }
 
@@ -140,8 +141,6 @@ void TimelineView::redraw() {
   replot(rpQueuedReplot);
   emit viewChanged();
 }
-
-
 
 void TimelineView::pointAt(std::optional<QPointF> cursor) {
   overlay_.cursor = cursor;

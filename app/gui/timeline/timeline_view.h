@@ -11,8 +11,8 @@
 
 namespace overlapse::gui {
 
-/// The timeline itself. One plottable paints all rows into a buffer, and hover and selection go over a copy of that.
-/// It turns mouse and keys into movements of the view, and into picks that it leaves to its owner.
+/// The timeline itself. One plottable paints all rows into a buffer, and hover and selection go over a copy
+/// of that. It turns mouse and keys into movements of the view, and into picks that it leaves to its owner.
 class TimelineView : public QCustomPlot {
   Q_OBJECT
 

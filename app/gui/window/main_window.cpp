@@ -13,6 +13,7 @@
 #include "app/gui/support/widgets.h"
 #include "app/gui/window/help.h"
 #include "app/gui/window/preferences.h"
+#include "core/analysis/headline.h"
 
 namespace overlapse::gui {
 namespace {
@@ -226,8 +227,11 @@ void MainWindow::updateActions() {
   for (const char* name : {"save", "export", "closeTab", "find", "nextTab", "previousTab"})
     action(name)->setEnabled(view != nullptr);
   action("editScenario")->setEnabled(capture != nullptr && capture->scenario);
-  captureLabel_->setText(
-      capture == nullptr ? QString() : qt("Recorded on " + printable(platformLabel(capture->platform))));
+  QString origin;
+  if (capture != nullptr) origin = qt("Recorded on " + printable(platformLabel(capture->platform)) + ". ");
+  if (capture != nullptr && capture->scenario)
+    origin += qt(resultsSentence(view->document().report()->timing.results));
+  captureLabel_->setText(origin);
 }
 
 void MainWindow::updateGpuLabel() {

@@ -82,7 +82,7 @@ TEST(DrawList, ItsSizeDoesNotGrowWithTheRecords) {
   EXPECT_TRUE(strip.boxes.empty());
   ASSERT_EQ(strip.columns.size(), 200);
   EXPECT_EQ(number(strip.columns.front()) >> 24U, 255);
-  EXPECT_EQ(number(strip.columns.back()) >> 24U, 140);
+  EXPECT_EQ(number(strip.columns.back()) >> 24U, 75);
 }
 
 TEST(DrawList, JoinsAWaitToItsRecordWithAnArrow) {
