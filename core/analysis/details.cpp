@@ -112,6 +112,7 @@ Lines factsOf(const Capture& capture) {
   Lines lines;
   for (const Gpu& gpu : platform.gpus) lines.push_back({"GPU", describeGpu(gpu)});
   std::vector<std::string> variables;
+  variables.reserve(platform.variables.size());
   for (const auto& [name, value] : platform.variables) variables.push_back(fmt::format("{}={}", name, value));
   constexpr auto kResults =
       spellings("not checked: nothing computed, or a blocking copy raced with the streams",

@@ -4,7 +4,7 @@ namespace overlapse {
 
 /// Joins lambdas into one visitor for std::visit.
 template <typename... Cases>
-struct Overloaded : Cases... {
+struct Overloaded : Cases... {  // NOLINT(misc-multiple-inheritance): that is the idiom.
   using Cases::operator()...;
 };
 

@@ -94,8 +94,10 @@ Colour colourOf(const Shape& shape, std::string_view name) {
     return kKernelColours.at(stableHash(name) % kKernelColours.size()).second;
   }
   if (shape.kind == OperationKind::Memset) return rgb(0x8a6d52);
-  if (shape.direction == CopyDirection::HostToDevice) return kTransferColour;
-  return shape.direction == CopyDirection::DeviceToHost ? rgb(0xc9520f) : rgb(0xe3d583);
+  const bool pageable = shape.source == MemoryKind::Pageable || shape.destination == MemoryKind::Pageable;
+  if (shape.direction == CopyDirection::HostToDevice) return pageable ? rgb(0xf3d289) : kTransferColour;
+  if (shape.direction == CopyDirection::DeviceToHost) return pageable ? rgb(0xeaa888) : rgb(0xc9520f);
+  return rgb(0x9c9a38);
 }
 
 }  // namespace overlapse

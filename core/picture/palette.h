@@ -48,8 +48,8 @@ struct Palette {
 
 const Palette& paletteOf(Theme theme);
 
-/// It depends on nothing but the name, or a copy's direction, so it is the same in every capture. Kernels
-/// are cool and transfers warm.
+/// It depends on nothing but the name, which for a copy is its direction and memory, so it is the same in
+/// every capture. Kernels are cool and transfers warm.
 Colour colourOf(const Shape& shape, std::string_view name);
 
 /// Calls that only wait are paler than those that do something.

@@ -61,18 +61,13 @@ Field common(Scenario& scenario, bool (*picks)(const Step&), Step example, std::
 
 void setMix(Scenario& scenario, const std::vector<Kernel>& kernels) {
   auto launch = std::ranges::find_if(scenario.steps, is<step::Launch>);
-  if (kernels.empty()) {
-    std::erase_if(scenario.steps, is<step::Launch>);
-    return;
-  }
   if (launch == scenario.steps.end()) {
     const auto next = std::ranges::find_if(scenario.steps, [](const Step& step) {
       return copies(step, Direction::Download) || is<step::RecordEvent>(step);
     });
     launch = scenario.steps.insert(next, {step::Launch{.elements = 16 * kMiB}, usualTarget(scenario)});
   }
-  auto& work = std::get<step::Launch>(launch->work);
-  work.kernels = kernels;
+  std::get<step::Launch>(launch->work).kernels = kernels;
 }
 
 Field mixField(Scenario& scenario) {
@@ -82,7 +77,7 @@ Field mixField(Scenario& scenario) {
                                           : std::get<step::Launch>(launch->work).kernels;
   };
   Field field = codec::derivedField<std::vector<Kernel>>(
-      "kernel", "Mix", codec::kernelMix("none"), "The kernels that are dealt to the streams in turn.", read,
+      "kernel", "Mix", codec::kernelMix(), "The kernels that are dealt to the streams in turn.", read,
       [&scenario](const auto& kernels) { setMix(scenario, kernels); });
   field.applies = std::ranges::count_if(scenario.steps, is<step::Launch>) <= 1;
   return field;
@@ -107,7 +102,7 @@ void setTransfers(Scenario& scenario, Transfers wanted) {
       std::erase_if(steps, goesThisWay);
     } else if (std::ranges::none_of(steps, goesThisWay)) {
       std::get<step::Copy>(model.work).direction = direction;
-      const auto afterWork = std::find_if(steps.rbegin(), steps.rend(), isGpuWork).base();
+      const auto afterWork = std::ranges::find_if(steps.rbegin(), steps.rend(), isGpuWork).base();
       steps.insert(upload ? std::find_if(steps.begin(), afterWork, isGpuWork) : afterWork, model);
     }
   }

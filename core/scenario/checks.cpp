@@ -159,6 +159,7 @@ std::vector<Problem> checkScenario(const Scenario& scenario, const std::optional
 
   const Plan plan = planOf(sized);
   if (!plan.problems.empty()) return plan.problems;
+  if (plan.actions.empty()) return {{"steps", "The steps make no call. Pick a kernel, or add a transfer."}};
   const std::uint64_t passes =
       std::uint64_t{sized.repeats} + (std::uint64_t{sized.warmup} * (sized.cold ? sized.repeats : 1));
   if (plan.actions.size() * passes > kMaxCallsPerRun) {

@@ -92,11 +92,10 @@ Codec<std::optional<Value>> orEmpty(Codec<Value> inner, std::string_view whenEmp
 }
 
 template <typename Value>
-Codec<std::vector<Value>> list(Codec<Value> inner, std::size_t most, std::string_view whenEmpty = {}) {
-  const auto parse = [parseOne = inner.parse, most, whenEmpty](std::string_view words) {
+Codec<std::vector<Value>> list(Codec<Value> inner, std::size_t most, std::string_view whenEmpty) {
+  const auto parse = [parseOne = inner.parse, most](std::string_view words) {
     std::vector<Value> values;
     for (const auto word : split(words, ',')) values.push_back(parseOne(word));
-    if (values.empty() && whenEmpty.empty()) throw InputError("it needs at least one entry");
     if (values.size() > most) throw InputError(fmt::format("it can have {} entries at most", most));
     return values;
   };
@@ -108,8 +107,8 @@ Codec<std::vector<Value>> list(Codec<Value> inner, std::size_t most, std::string
   return {parse, print, Field::Form::List, std::move(inner.choices), whenEmpty};
 }
 
-inline Codec<std::vector<Kernel>> kernelMix(std::string_view whenEmpty = {}) {
-  auto codec = list(choice<Kernel>(), kMaxStreams, whenEmpty);
+inline Codec<std::vector<Kernel>> kernelMix() {
+  auto codec = list(choice<Kernel>(), kMaxStreams, "none");
   codec.explain = [](std::string_view name) { return traitsOf(choice<Kernel>().parse(name)).description; };
   return codec;
 }

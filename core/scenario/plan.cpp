@@ -50,6 +50,7 @@ public:
         first = last;
       }
     }
+    findIdleWaits();
     addUpMemory();
     return std::move(plan_);
   }
@@ -68,7 +69,10 @@ private:
            fmt::format("on = {}, but streams.count is {}. Pick another stream, or add streams.", stream,
                        scenario_->streams.count));
     }
-    for (std::size_t turn = 0; turn < mixSize(step); ++turn) issue(step, stream, turn);
+    // A rotating step deals its mix over the rounds, as one for each stream does over the streams.
+    const std::size_t hands = on.kind == Kind::Rotate ? scenario_->rounds : 1;
+    for (std::size_t turn = round % hands; turn < std::max(hands, mixSize(step)); turn += hands)
+      issue(step, stream, turn);
   }
 
   /// The steps [first, last), which all go to each stream. A mix is dealt like cards until every stream has a
@@ -90,7 +94,7 @@ private:
   }
 
   void issue(std::size_t step, std::size_t stream, std::size_t turn) {
-    if (!plan_.problems.empty()) return;
+    if (!plan_.problems.empty() || mixSize(step) == 0) return;
     next_ = {static_cast<std::uint16_t>(step), static_cast<StreamNumber>(stream)};
     std::visit(Overloaded{[&](const step::Launch& launch) { add(launch, turn % launch.kernels.size()); },
                           [&](const auto& work) { add(work); }},
@@ -207,6 +211,20 @@ private:
   template <typename Plain>
   void add(const Plain& /*work*/) {
     emit();
+  }
+
+  void findIdleWaits() {
+    std::vector<bool> issued(scenario_->steps.size());
+    for (const Action& action : plan_.actions) issued[action.step] = true;
+    for (std::size_t i = 0; i < issued.size(); ++i) {
+      const Work& work = scenario_->steps[i].work;
+      if (issued[i] ||
+          !(std::holds_alternative<step::WaitEvent>(work) || std::holds_alternative<step::SyncEvent>(work)))
+        continue;
+      fail(stepField(i),
+           "The event is never recorded before this step, so it waits for nothing. Move it after the record, "
+           "or use depth-first order, more streams or more rounds.");
+    }
   }
 
   void addUpMemory() {

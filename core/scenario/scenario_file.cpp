@@ -1,6 +1,7 @@
 #include "core/scenario/scenario_file.h"
 
 #include <algorithm>
+#include <charconv>
 #include <sstream>
 
 #include <fmt/format.h>
@@ -21,7 +22,8 @@ std::string textOfValue(const toml::node& node, const Field& field) {
   if (const auto* integer = node.as_integer()) return std::to_string(integer->get());
   if (const auto* real = node.as_floating_point()) return fmt::format("{}", real->get());
   if (const auto* flag = node.as_boolean()) return flag->get() ? "true" : "false";
-  throw InputError(fmt::format("{} must be a number, true, false or quoted text.", field.key));
+  throw InputError(
+      fmt::format("{} takes one value, not a list, a table or a date. {}", field.key, field.help));
 }
 
 std::string textOf(const toml::node& node, const Field& field) {
@@ -39,6 +41,7 @@ public:
   std::vector<Problem> read(const toml::table& root) {
     if (!readFormat(root)) return problems_;
     const auto sections = sectionsOf(file_->scenario);
+    std::ranges::transform(sections.front().fields, std::back_inserter(topKeys_), &Field::key);
     std::vector<std::string_view> tables{"format", "steps"};
     for (const Section& section : std::span(sections).subspan(1)) {
       tables.push_back(section.key);
@@ -71,7 +74,9 @@ private:
   bool readFormat(const toml::table& root) {
     const toml::node* node = root.get("format");
     if (node == nullptr) return true;
-    const auto format = node->value_exact<std::int64_t>().value_or(0);
+    std::int64_t format = node->value_exact<std::int64_t>().value_or(0);
+    const std::string quoted = node->value_or(std::string());
+    std::from_chars(quoted.data(), quoted.data() + quoted.size(), format);
     if (format > kScenarioFormat) {
       fail("format", *node,
            fmt::format("format = {}, but this Overlapse reads up to format {}. Update Overlapse to open it.",
@@ -94,6 +99,9 @@ private:
         } catch (const InputError& error) {
           fail(path, node, error.what());
         }
+      } else if (std::ranges::count(topKeys_, key.str()) > 0) {
+        fail(path, node,
+             fmt::format("{} belongs to the whole scenario. Move it above the first [table].", key.str()));
       } else {
         std::vector<std::string_view> known(readElsewhere.begin(), readElsewhere.end());
         std::ranges::transform(fields, std::back_inserter(known), &Field::key);
@@ -134,6 +142,7 @@ private:
   }
 
   ScenarioFile* file_;
+  std::vector<std::string_view> topKeys_;
   std::vector<Problem> problems_;
 };
 

@@ -52,6 +52,7 @@ codec::Codec<Target> target(bool needsStream) {
     const auto kind = fromSpelling<Kind>(word);
     if (kind == Kind::Each || (kind && (kind == Kind::Host) != needsStream)) return {*kind};
     if (!needsStream) throw InputError("this step needs no stream: the choices are host (once) and each");
+    if (word == "0") throw InputError(R"(streams count from 1, and the default stream is "default")");
     if (word.empty() || word.find_first_not_of("0123456789") != std::string_view::npos) {
       throw InputError("the choices are each, rotate, default and a stream's number");
     }

@@ -14,7 +14,9 @@ std::string events(std::string_view verb, std::uint32_t count, const std::string
 }
 
 std::string summaryOf(const step::Launch& launch) {
+  if (launch.kernels.empty()) return "Launch nothing";
   std::vector<std::string_view> names;
+  names.reserve(launch.kernels.size());
   for (const Kernel kernel : launch.kernels) names.push_back(spell(kernel));
   return fmt::format("Launch {}", fmt::join(names, ", "));
 }

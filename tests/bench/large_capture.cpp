@@ -33,7 +33,8 @@ Capture generate(bool calls) {
   const auto records = std::make_shared<Trace>();
   addTables(*records);
   const NameId launch = records->names.intern("cudaLaunchKernel");
-  std::mt19937_64 random(1);  // NOLINT(bugprone-random-generator-seed): every run must measure the same file.
+  // NOLINTNEXTLINE(bugprone-random-generator-seed,cert-*): every run must measure the same file.
+  std::mt19937_64 random(1);
   const auto between = [&](std::int64_t least, std::int64_t most) {
     return std::uniform_int_distribution(least, most)(random);
   };

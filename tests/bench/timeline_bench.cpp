@@ -49,7 +49,8 @@ void timeline(benchmark::State& state) {
   view.show();
   QCoreApplication::processEvents();
   const Interval whole = view.navigation().bounds();
-  std::mt19937_64 random(2);  // NOLINT(bugprone-random-generator-seed): every run must draw the same frames.
+  // NOLINTNEXTLINE(bugprone-random-generator-seed,cert-*): every run must draw the same frames.
+  std::mt19937_64 random(2);
   std::uniform_real_distribution<> share;
   for ([[maybe_unused]] auto frame : state) {
     const Nanos length = scaled(

@@ -19,7 +19,7 @@ protected:
     fs::current_path(folder_.path());
   }
 
-  ~Cli() override {
+  void TearDown() override {
     std::error_code ignored;
     fs::current_path(helper(""), ignored);
   }

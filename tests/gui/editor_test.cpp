@@ -31,6 +31,27 @@ TEST(Editor, ChecksAsOneTypes) {
   EXPECT_TRUE(driver.find("steps.1.shared").property("invalid").toBool());
 }
 
+TEST(Editor, ATypoStaysMarkedAndNoPartOfItIsTaken) {
+  const WindowDriver driver(fakeInstallation());
+  driver.type("kernels.iterations", "128x");
+  driver.type("streams.count", "3");
+  EXPECT_THAT(driver.notices("problem"), HasSubstr("iterations = 128x"));
+  driver.type("streams.count", "2");
+  driver.choose("presets", "Kernels that fill");
+  EXPECT_EQ(driver.notices("problem"), "");
+  driver.type("kernels.iterations", "128x");
+  EXPECT_EQ(scenarioOnClosing(driver), preset("fill-the-gpu").scenario);
+}
+
+TEST(Editor, ADeviceThatIsNotThereIsAProblemOfItsField) {
+  const WindowDriver driver(fakeInstallation());
+  driver.showTab("editorTabs", "Settings");
+  driver.type("device", "7");
+  EXPECT_THAT(driver.notices("problem"), HasSubstr("device = 7"));
+  driver.type("device", "0");
+  EXPECT_EQ(driver.notices("problem") + driver.notices("notices"), "");
+}
+
 TEST(Editor, TheStepTableAddsMovesAndRemoves) {
   const WindowDriver driver(fakeInstallation());
   driver.showTab("editorTabs", "Steps");
@@ -55,8 +76,8 @@ TEST(Editor, PickingAPresetCanBeUndone) {
   driver.type("streams.count", "12");
   driver.choose("presets", "Copy and compute");
   EXPECT_EQ(driver.find<QSpinBox>("streams.rounds").value(), 10);
-  driver.find("presets").setFocus();
-  QTest::keySequence(&driver.window(), QKeySequence::Undo);
+  driver.find("streams.rounds").setFocus();
+  QTest::keySequence(&driver.find("streams.rounds"), QKeySequence::Undo);
   EXPECT_EQ(scenarioOnClosing(driver), preset("fill-the-gpu", {"streams.count=12"}).scenario);
 }
 

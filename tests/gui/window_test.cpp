@@ -92,6 +92,16 @@ TEST(Window, AsksBeforeItLosesARun) {
   EXPECT_EQ(driver.tabCount(), 0);
 }
 
+TEST(Window, AsksBeforeItStopsARunInProgress) {
+  const WindowDriver driver(fakeInstallation());
+  runWithMishap(driver, "hangs");
+  driver.onDialog([](QDialog& dialog) { WindowDriver::press(dialog, "Cancel"); });
+  EXPECT_FALSE(driver.window().close());
+  EXPECT_TRUE(driver.find("cancelButton").isEnabled());
+  driver.onDialog([](QDialog& dialog) { WindowDriver::press(dialog, "Stop it and close"); });
+  EXPECT_TRUE(driver.window().close());
+}
+
 TEST(Window, ClosesOnlyOnceTheRunIsSaved) {
   const WindowDriver driver(fakeInstallation());
   driver.click("runButton");

@@ -22,8 +22,8 @@ void say(const Message& message) {
 }
 
 const char* variable(const char* name) {
-  return std::getenv(name);
-}  // NOLINT(concurrency-mt-unsafe): one thread.
+  return std::getenv(name);  // NOLINT(concurrency-mt-unsafe): there is one thread.
+}
 
 int probe(std::string_view device) {
   if (device != "0") {
@@ -73,7 +73,7 @@ void addRepeat(const Scenario& scenario, std::int64_t start, std::int64_t end, T
 void writeSpool(const Scenario& scenario, const fs::path& folder, bool finishes) {
   constexpr std::int64_t kPeriod = 100'000;
   TraceBuilder builder;
-  for (std::int64_t i = 0; i < scenario.repeats; ++i)
+  for (std::uint32_t i = 0; i < scenario.repeats; ++i)
     addRepeat(scenario, i * kPeriod, (i * kPeriod) + 20'000 + i, builder);
   try {
     OutputFile file(folder / "1.spool", "the records");

@@ -3,6 +3,7 @@
 #include <QCheckBox>
 #include <QComboBox>
 #include <QGridLayout>
+#include <QKeyEvent>
 #include <QLineEdit>
 #include <QSpinBox>
 #include <QWheelEvent>
@@ -14,13 +15,21 @@ namespace {
 
 using Edited = std::function<void(const QString&)>;
 
-/// Scrolling a form must not change the values that pass under the cursor.
 template <typename Input>
-class Unscrollable : public Input {
+class FormInput : public Input {
 public:
-  Unscrollable() { this->setFocusPolicy(Qt::StrongFocus); }
+  FormInput() { this->setFocusPolicy(Qt::StrongFocus); }
+
+  /// Undo belongs to the scenario, not to the text of whichever field has the focus.
+  bool event(QEvent* event) override {
+    const auto* key = event->type() == QEvent::ShortcutOverride ? dynamic_cast<QKeyEvent*>(event) : nullptr;
+    if (key != nullptr && (key->matches(QKeySequence::Undo) || key->matches(QKeySequence::Redo)))
+      return false;
+    return Input::event(event);
+  }
 
 protected:
+  /// Scrolling a form must not change the values that pass under the cursor.
   void wheelEvent(QWheelEvent* event) override { event->ignore(); }
 };
 
@@ -33,7 +42,7 @@ FieldEditor checkBox(const Field& field, const Edited& edited) {
 }
 
 FieldEditor comboBox(const Field& field, const Edited& edited) {
-  auto* box = new Unscrollable<QComboBox>;
+  auto* box = new FormInput<QComboBox>;
   if (!field.whenEmpty.empty()) box->addItem(qt(field.whenEmpty), QString(""));
   for (const std::string& choice : field.choices) box->addItem(qt(choice), qt(choice));
   QObject::connect(box, &QComboBox::currentIndexChanged, box,
@@ -74,7 +83,7 @@ FieldEditor chips(const Field& field, const Edited& edited) {
 }
 
 FieldEditor spinBox(std::pair<int, int> range, const Edited& edited) {
-  auto* box = new Unscrollable<QSpinBox>;
+  auto* box = new FormInput<QSpinBox>;
   box->setRange(range.first, range.second);
   box->setCorrectionMode(QAbstractSpinBox::CorrectToNearestValue);
   QObject::connect(box, &QSpinBox::valueChanged, box,
@@ -86,7 +95,7 @@ FieldEditor spinBox(std::pair<int, int> range, const Edited& edited) {
 }
 
 FieldEditor lineEdit(const Field& field, const Edited& edited) {
-  auto* edit = new QLineEdit;
+  auto* edit = new FormInput<QLineEdit>;
   edit->setPlaceholderText(qt(field.whenEmpty));
   QObject::connect(edit, &QLineEdit::textEdited, edit, edited);
   return {edit, [edit](const QString& text) {

@@ -38,6 +38,10 @@ FieldForm::FieldForm(const QString& name, ScenarioDocument& document, Describe d
   layout->addLayout(grid_);
   layout->addStretch(1);
   connect(document_, &ScenarioDocument::changed, this, &FieldForm::refresh);
+  connect(document_, &ScenarioDocument::startedOver, this, [this] {
+    for (Entry& entry : entries_) entry.mistyped = false;
+    refresh();
+  });
   connect(document_, &ScenarioDocument::problemsChanged, this, &FieldForm::markProblems);
   refresh();
 }
@@ -53,8 +57,10 @@ void FieldForm::refresh() {
     entry.editor.widget->setVisible(fields[i].applies);
     if (entry.label != nullptr) entry.label->setVisible(fields[i].applies);
     if (entry.absence != nullptr) entry.absence->setVisible(!fields[i].applies);
-    if (editing_ == i) continue;
-    entry.editor.show(qt(fields[i].get()));
+    const QString value = qt(fields[i].get());
+    if (editing_ == i || (entry.mistyped && fields[i].applies && value == entry.settled)) continue;
+    entry.settled = value;
+    entry.editor.show(value);
     setMistyped(entry, {});
   }
   markProblems();
@@ -98,13 +104,16 @@ void FieldForm::rebuild(const std::vector<Section>& sections) {
 
 void FieldForm::edit(std::size_t index, const QString& text) {
   Scenario scenario = document_->scenario();
+  const Field field = flattened(describe_(scenario)).at(index);
+  QString complaint;
   try {
-    assign(flattened(describe_(scenario)).at(index), text.toStdString());
+    assign(field, text.toStdString());
   } catch (const InputError& error) {
-    setMistyped(entries_[index], qt(error.what()));
-    return;
+    complaint = qt(error.what());
+    // On the way to "128M" the scenario took "128", which nobody meant.
+    field.set(entries_[index].settled.toStdString());
   }
-  setMistyped(entries_[index], {});
+  setMistyped(entries_[index], complaint);
   editing_ = index;
   document_->replace(std::move(scenario), objectName() + entries_[index].path);
   editing_.reset();

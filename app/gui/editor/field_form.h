@@ -30,6 +30,8 @@ private:
     QLabel* label = nullptr;
     /// Stands in for a section whose first field does not apply.
     QLabel* absence = nullptr;
+    /// Its value before the user began to type in it.
+    QString settled;
     bool mistyped = false;
   };
 

@@ -12,7 +12,10 @@ public:
         after_(std::move(after)),
         source_(std::move(source)) {}
 
-  void undo() override { document_->take(before_); }
+  void undo() override {
+    document_->take(before_);
+    emit document_->startedOver();
+  }
   void redo() override { document_->take(after_); }
   [[nodiscard]] int id() const override { return source_.isEmpty() ? -1 : 0; }
 
@@ -37,10 +40,17 @@ ScenarioDocument::ScenarioDocument(Scenario scenario, JobMonitor& monitor)
 
 void ScenarioDocument::replace(Scenario scenario, const QString& source) {
   if (scenario != scenario_) history_.push(new Change(*this, std::move(scenario), source));
+  if (source.isEmpty()) emit startedOver();
 }
 
 void ScenarioDocument::setCapacity(const std::optional<Capacity>& capacity) {
   capacity_ = capacity;
+  deviceProblem_.reset();
+  recheck();
+}
+
+void ScenarioDocument::setDeviceProblem(const Problem& problem) {
+  deviceProblem_ = problem;
   recheck();
 }
 
@@ -74,6 +84,7 @@ void ScenarioDocument::recheck() {
       [scenario = scenario_, capacity](const Watch&) { return checkScenario(scenario, capacity); },
       [this](std::vector<Problem> problems) {
         problems_ = std::move(problems);
+        if (deviceProblem_) problems_.insert(problems_.begin(), *deviceProblem_);
         emit problemsChanged();
       });
 }

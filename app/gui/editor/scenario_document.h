@@ -27,6 +27,9 @@ public:
   /// What the GPU allows; nothing while that is unknown.
   void setCapacity(const std::optional<Capacity>& capacity);
 
+  /// For a device that this machine lacks. It holds until the next setCapacity.
+  void setDeviceProblem(const Problem& problem);
+
   /// Text in a field that is no value yet, and so is not in the scenario. An empty message takes it back.
   void setTypingProblem(const QString& source, const QString& message);
 
@@ -38,6 +41,8 @@ public:
 
 signals:
   void changed();
+  /// After an undo, or a change that came from no field: half-typed text should go.
+  void startedOver();
   void problemsChanged();
 
 private:
@@ -48,6 +53,7 @@ private:
 
   Scenario scenario_;
   std::optional<Capacity> capacity_;
+  std::optional<Problem> deviceProblem_;
   std::vector<Problem> problems_;
   std::map<QString, QString> typingProblems_;
   QUndoStack history_;

@@ -90,7 +90,7 @@ StepTable::StepTable(ScenarioDocument& document)
 
   connect(table_->selectionModel(), &QItemSelectionModel::currentRowChanged, this,
           [this](const QModelIndex& current) {
-            if (current.isValid() && static_cast<std::size_t>(current.row()) != chosen_)
+            if (current.isValid() && std::cmp_not_equal(current.row(), chosen_))
               choose(static_cast<std::size_t>(current.row()));
           });
   connect(document_, &ScenarioDocument::changed, this, [this] { choose(chosen_); });

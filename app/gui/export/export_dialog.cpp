@@ -2,6 +2,7 @@
 
 #include <QComboBox>
 #include <QDialogButtonBox>
+#include <QDir>
 #include <QFileDialog>
 #include <QFormLayout>
 #include <QLineEdit>
@@ -129,6 +130,7 @@ void ExportDialog::accept() {
   const Format& format = formatOf(*format_);
   try {
     QString path = path_->text().trimmed();
+    if (path.startsWith("~/")) path.replace(0, 1, QDir::homePath());
     if (path.isEmpty()) throw InputError("Give the file a name.");
     if (!path.endsWith(format.extension, Qt::CaseInsensitive)) path += format.extension;
     request_ = {.path = pathOf(path)};

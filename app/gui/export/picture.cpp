@@ -86,7 +86,8 @@ private:
 
   double legendHeight(double width) { return flowLegend(nullptr, width, 0); }
 
-  void write(QPainter& painter, TextCache& font, Colour ink, QPointF at, std::string_view text, double room) {
+  static void write(QPainter& painter, TextCache& font, Colour ink, QPointF at, std::string_view text,
+                    double room) {
     painter.setPen(qt(ink));
     font.draw(painter, at, text, room);
   }

@@ -43,14 +43,14 @@ void BackgroundJob::launch(const QString& activity, std::function<Delivery(const
       if (generation != generation_) return;
       fraction_ = fraction;
       activity_ = text;
-      if (monitor_) emit monitor_->changed();
+      if (monitor_ != nullptr) emit monitor_->changed();
     });
   };
   threads_[generation] =
       std::jthread([this, generation, progress, work = std::move(work)](const std::stop_token& stop) {
         const auto failure = [this](const QString& message) -> Delivery {
           return [this, message] {
-            if (monitor_) emit monitor_->failed(message);
+            if (monitor_ != nullptr) emit monitor_->failed(message);
           };
         };
         Delivery deliver = [] {};
@@ -77,7 +77,7 @@ void BackgroundJob::finish(std::uint64_t generation, const Delivery& deliver) {
 void BackgroundJob::setRunning(bool running) {
   if (running == running_) return;
   running_ = running;
-  if (monitor_) {
+  if (monitor_ != nullptr) {
     monitor_->running_.removeAll(this);
     if (running) monitor_->running_.append(this);
     emit monitor_->changed();

@@ -2,6 +2,8 @@
 
 #include <cmath>
 
+#include <QPaintEngine>
+
 #include <fmt/format.h>
 
 #include "app/gui/support/widgets.h"
@@ -173,7 +175,9 @@ void ScenePainter::paintStrip(const Pass& pass, const DrawList::Strip& strip) {
   const QImage line(reinterpret_cast<const uchar*>(strip.columns.data()),
                     static_cast<int>(strip.columns.size()), 1, QImage::Format_ARGB32);
   const Viewport& viewport = pass.scene.viewport;
-  QBrush brush(line.convertToFormat(QImage::Format_ARGB32_Premultiplied));
+  // Premultiplied pixels blend quickest, but Qt writes them into a PDF as if they were not.
+  const bool raster = pass.painter.paintEngine()->type() == QPaintEngine::Raster;
+  QBrush brush(raster ? line.convertToFormat(QImage::Format_ARGB32_Premultiplied) : line.copy());
   brush.setTransform(QTransform::fromTranslate(viewport.left, top)
                          .scale(viewport.width / line.width(), 1 / pass.canvas.pixelRatio));
   pass.painter.fillRect(QRectF(viewport.left, top, viewport.width, bottom - top), brush);

@@ -263,7 +263,7 @@ void TimelineView::keyPressEvent(QKeyEvent* event) {
   const auto pan = [&](double share) {
     navigate([&](Navigation& n) { n.pan(scaled(n.view().length(), share), gesture()); });
   };
-  if (event->modifiers() & (Qt::ControlModifier | Qt::AltModifier)) {
+  if (event->modifiers().testAnyFlags(Qt::ControlModifier | Qt::AltModifier)) {
     event->ignore();
     return;
   }

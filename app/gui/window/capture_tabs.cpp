@@ -34,14 +34,13 @@ void CaptureTabs::add(const OpenedCapture& capture, const QString& path, std::ve
 }
 
 bool CaptureTabs::showFile(const QString& path) {
-  for (const auto& [view, entry] : entries_) {
-    const QFileInfo file(path);
-    if (entry.path.isEmpty() || QFileInfo(entry.path) != file || entry.modified != file.lastModified())
-      continue;
-    tabs_->setCurrentWidget(view);
-    return true;
-  }
-  return false;
+  const QFileInfo file(path);
+  const auto found = std::ranges::find_if(entries_, [&](const auto& tab) {
+    const Entry& entry = tab.second;
+    return !entry.path.isEmpty() && QFileInfo(entry.path) == file && entry.modified == file.lastModified();
+  });
+  if (found != entries_.end()) tabs_->setCurrentWidget(found->first);
+  return found != entries_.end();
 }
 
 void CaptureTabs::remove(CaptureView* view) {

@@ -23,11 +23,14 @@ constexpr const char* kWriter = "writer";
 
 FileCommands::FileCommands(CaptureTabs& tabs, ScenarioDocument& scenario, JobMonitor& monitor)
     : tabs_(&tabs), scenario_(&scenario), monitor_(&monitor) {
-  connect(tabs_, &CaptureTabs::closeRequested, this, [this](CaptureView* view) {
-    afterSaving({view}, [this, alive = QPointer(view)] {
-      if (alive) tabs_->remove(alive);
-    });
-  });
+  connect(tabs_, &CaptureTabs::closeRequested, this, &FileCommands::closeTab);
+}
+
+void FileCommands::closeTab(CaptureView* view) {
+  const auto again = [this, alive = QPointer(view)] {
+    if (alive != nullptr) closeTab(alive);
+  };
+  if (mayDrop({view}, again)) tabs_->remove(view);
 }
 
 BackgroundJob& FileCommands::newJob(bool writes) {
@@ -106,8 +109,8 @@ void FileCommands::saveEach(QList<CaptureView*> views, const std::function<void(
     return;
   }
   const QPointer<CaptureView> view = views.takeFirst();
-  const QString path = askWhereToSave("Save " + tabs_->titleOf(view), stemFor(tabs_->titleOf(view)), "ovl");
-  if (path.isEmpty() || !view) return;
+  QString path = askWhereToSave("Save " + tabs_->titleOf(view), stemFor(tabs_->titleOf(view)), "ovl");
+  if (path.isEmpty() || view == nullptr) return;
   newJob(true).start(
       "Saving",
       [capture = view->document().capture(), path](const Watch& watch) {
@@ -116,18 +119,15 @@ void FileCommands::saveEach(QList<CaptureView*> views, const std::function<void(
       },
       [this, view, views, proceed](const QString& saved) {
         preferences::addRecentFile(saved);
-        if (view) tabs_->setPath(view, saved);
+        if (view != nullptr) tabs_->setPath(view, saved);
         emit wrote(saved);
         saveEach(views, proceed);
       });
 }
 
-void FileCommands::afterSaving(QList<CaptureView*> views, const std::function<void()>& proceed) {
+bool FileCommands::mayDrop(QList<CaptureView*> views, const std::function<void()>& onceSaved) {
   views.removeIf([&](CaptureView* view) { return !tabs_->pathOf(view).isEmpty(); });
-  if (views.isEmpty()) {
-    proceed();
-    return;
-  }
+  if (views.isEmpty()) return true;
   const bool one = views.size() == 1;
   QMessageBox box(tabs_);
   box.setWindowTitle("Overlapse");
@@ -139,8 +139,8 @@ void FileCommands::afterSaving(QList<CaptureView*> views, const std::function<vo
   box.setEscapeButton(box.addButton("Cancel", QMessageBox::RejectRole));
   box.setDefaultButton(save);
   box.exec();
-  if (box.clickedButton() == save) saveEach(views, proceed);
-  if (box.clickedButton() == discard) proceed();
+  if (box.clickedButton() == save) saveEach(views, onceSaved);
+  return box.clickedButton() == discard;
 }
 
 void FileCommands::exportCapture() {
@@ -172,7 +172,7 @@ void FileCommands::saveScenario() {
     emit monitor_->failed(scenario_->firstProblem());
     return;
   }
-  const QString path = askWhereToSave("Save the scenario", stemFor(qt(scenario_->scenario().title)), "toml");
+  QString path = askWhereToSave("Save the scenario", stemFor(qt(scenario_->scenario().title)), "toml");
   if (path.isEmpty()) return;
   newJob(true).start(
       "Saving",

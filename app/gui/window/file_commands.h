@@ -26,8 +26,9 @@ public:
   /// Puts the scenario that made the current capture into the editor.
   void editScenarioOfCapture();
 
-  /// Asks about those that are not saved, saves them if wanted, and only then calls `proceed`.
-  void afterSaving(QList<CaptureView*> views, const std::function<void()>& proceed);
+  /// Asks about those that are not saved. If they are to be saved first, it returns false, and calls
+  /// `onceSaved` when all have been.
+  bool mayDrop(QList<CaptureView*> views, const std::function<void()>& onceSaved);
   /// Whether a file is being written.
   [[nodiscard]] bool writing() const;
 
@@ -37,6 +38,7 @@ signals:
 private:
   /// A job that deletes itself, so that several can run side by side.
   BackgroundJob& newJob(bool writes);
+  void closeTab(CaptureView* view);
   void saveEach(QList<CaptureView*> views, const std::function<void()>& proceed);
   [[nodiscard]] static QString stemFor(const QString& title);
   [[nodiscard]] QString askWhereToSave(const QString& title, const QString& proposed,

@@ -14,28 +14,37 @@ GpuLink::GpuLink(Installation installation, ScenarioDocument& scenario, JobMonit
       monitor_(&monitor),
       probeJob_(monitor),
       runJob_(monitor) {
-  connect(&runJob_, &BackgroundJob::runningChanged, this, &GpuLink::runningChanged);
-  connect(scenario_, &ScenarioDocument::changed, this, [this] {
+  const auto followDevice = [this] {
     if (scenario_->scenario().device != probedDevice_ && !running()) probe();
-  });
+  };
+  connect(&runJob_, &BackgroundJob::runningChanged, this, &GpuLink::runningChanged);
+  connect(&runJob_, &BackgroundJob::runningChanged, this, followDevice);
+  connect(scenario_, &ScenarioDocument::changed, this, followDevice);
   probe();
 }
 
 void GpuLink::probe() {
-  using Answer = std::variant<Machine, QString>;
-  probedDevice_ = scenario_->scenario().device;
+  using Answer = std::variant<Machine, Problem, QString>;
+  const std::uint32_t device = scenario_->scenario().device;
+  probedDevice_ = device;
   probeJob_.start(
       "Looking for a GPU",
-      [installation = installation_, device = probedDevice_](const Watch& watch) -> Answer {
+      [installation = installation_, device](const Watch& watch) -> Answer {
         try {
           return probeMachine(installation, device, watch);
+        } catch (const InputError& error) {
+          return Problem{"device", error.what()};
         } catch (const NoGpuError& error) {
           return qt(error.what());
         }
       },
-      [this](Answer answer) {
-        auto* machine = std::get_if<Machine>(&answer);
-        machine_ = machine == nullptr ? std::nullopt : std::optional(std::move(*machine));
+      [this](const Answer& answer) {
+        if (const auto* problem = std::get_if<Problem>(&answer)) {
+          scenario_->setDeviceProblem(*problem);
+          return;
+        }
+        const auto* machine = std::get_if<Machine>(&answer);
+        machine_ = machine == nullptr ? std::nullopt : std::optional(*machine);
         missing_ = machine == nullptr ? std::get<QString>(answer) : QString();
         scenario_->setCapacity(machine_ ? std::optional(machine_->capacity) : std::nullopt);
         emit probed();
@@ -48,16 +57,13 @@ void GpuLink::run() {
     return;
   }
   // A probe holds a context, which the run would take for another program's. The run has its own.
-  const bool unprobed = probeJob_.running();
+  if (probeJob_.running() || !machine_) probedDevice_.reset();
   probeJob_.abandonAndWait();
   runJob_.start(
       "Starting",
       [installation = installation_, file = ScenarioFile{scenario_->scenario(), {.name = "This scenario"}}](
           const Watch& watch) { return OpenedCapture(runScenario(file, installation, watch)); },
-      [this, unprobed](const OpenedCapture& capture) {
-        emit captured(capture);
-        if (unprobed || !machine_) probe();
-      });
+      [this](const OpenedCapture& capture) { emit captured(capture); });
 }
 
 }  // namespace overlapse::gui

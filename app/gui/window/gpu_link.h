@@ -24,7 +24,10 @@ public:
 
   /// Runs the scenario as it is now. What keeps it from starting goes to the monitor.
   void run();
+  /// Keeps what it had recorded.
   void cancel() { runJob_.cancel(); }
+  /// Drops that too.
+  void abandon() { runJob_.abandon(); }
 
 signals:
   void probed();
@@ -37,7 +40,7 @@ private:
   Installation installation_;
   ScenarioDocument* scenario_;
   JobMonitor* monitor_;
-  std::uint32_t probedDevice_ = 0;
+  std::optional<std::uint32_t> probedDevice_;
   std::optional<Machine> machine_;
   QString missing_;
   BackgroundJob probeJob_;

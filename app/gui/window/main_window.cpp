@@ -3,7 +3,9 @@
 #include <QApplication>
 #include <QCloseEvent>
 #include <QMenuBar>
+#include <QMessageBox>
 #include <QMimeData>
+#include <QPushButton>
 #include <QSplitter>
 #include <QStatusBar>
 #include <QToolBar>
@@ -26,6 +28,14 @@ QStringList localFiles(const QMimeData& data) {
     if (url.isLocalFile()) files.append(url.toLocalFile());
   }
   return files;
+}
+
+bool confirmStopping(QWidget* window) {
+  QMessageBox box(QMessageBox::NoIcon, "Overlapse",
+                  "A run is in progress. Closing drops what it has recorded.", QMessageBox::Cancel, window);
+  const QAbstractButton* stop = box.addButton("Stop it and close", QMessageBox::DestructiveRole);
+  box.exec();
+  return box.clickedButton() == stop;
 }
 
 }  // namespace
@@ -130,8 +140,9 @@ void MainWindow::makeActions() {
            Glyph::Open, "Open");
   withIcon(makeAction("save", "Save the capture…", QKeySequence::Save, [this] { files_->saveCapture(); }),
            Glyph::Save, "Save");
-  withIcon(makeAction("export", "Export…", Qt::CTRL | Qt::Key_E, [this] { files_->exportCapture(); }),
-           Glyph::Export, "Export");
+  withIcon(
+      makeAction("export", "Export…", Qt::CTRL | Qt::SHIFT | Qt::Key_E, [this] { files_->exportCapture(); }),
+      Glyph::Export, "Export");
   withIcon(makeAction("openScenario", "Open a scenario…", {}, [this] { files_->askToOpen(kScenarioFiles); }),
            Glyph::Open, "Open a scenario");
   withIcon(makeAction("saveScenario", "Save the scenario…", Qt::CTRL | Qt::SHIFT | Qt::Key_S,
@@ -252,25 +263,20 @@ void MainWindow::updateGpuLabel() {
 }
 
 void MainWindow::closeEvent(QCloseEvent* event) {
+  event->ignore();
   if (files_->writing()) {
     notices_->add(
         {Severity::Info, "A file is still being written. Let it finish or cancel it, then close again."});
-    event->ignore();
     return;
   }
-  // Saving takes a while, in which case the window is closed again afterwards.
-  const auto asking = std::make_shared<bool>(true);
-  if (!mayClose_) {
-    files_->afterSaving(tabs_->views(), [this, asking] {
-      mayClose_ = true;
-      if (!*asking) close();
-    });
+  if (gpu_.running()) {
+    if (!confirmStopping(this)) return;
+    gpu_.abandon();  // Or its capture could arrive behind the next question, and go unasked.
   }
-  *asking = false;
-  event->setAccepted(mayClose_);
-  if (!mayClose_) return;
+  if (!files_->mayDrop(tabs_->views(), [this] { close(); })) return;
   preferences::setScenario(scenario_.scenario());
   preferences::setGeometry(saveGeometry());
+  event->accept();
 }
 
 void MainWindow::dragEnterEvent(QDragEnterEvent* event) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <QLabel>
 #include <QMainWindow>
 
 #include "app/gui/editor/scenario_panel.h"
@@ -51,7 +52,6 @@ private:
   NoticeBar* notices_;
   QLabel* gpuLabel_;
   QLabel* captureLabel_;
-  bool mayClose_ = false;
 };
 
 }  // namespace overlapse::gui

@@ -14,7 +14,7 @@ namespace {
 constexpr qsizetype kMostRecent = 10;
 
 QSettings store() {
-  return QSettings(QSettings::IniFormat, QSettings::UserScope, "overlapse", "overlapse");
+  return {QSettings::IniFormat, QSettings::UserScope, "overlapse", "overlapse"};
 }
 
 }  // namespace

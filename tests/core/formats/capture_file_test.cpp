@@ -89,7 +89,8 @@ TEST_F(CaptureFile, AnyRecordsSurvive) {
 
 TEST_F(CaptureFile, TablesLongerThanABlockSurvive) {
   TraceBuilder builder;
-  for (std::int64_t i = 0; i < ovl::kMaxBlockRows + 5; ++i) builder.kernel(1, i * 10, (i * 10) + (i % 7));
+  for (std::int64_t i = 0; i < std::int64_t{ovl::kMaxBlockRows} + 5; ++i)
+    builder.kernel(1, i * 10, (i * 10) + (i % 7));
   const Capture capture = builder.capture();
   saveCapture(capture, path());
   EXPECT_TRUE(same(*loadCapture(path()).runs.at(0).trace, *capture.runs[0].trace));

@@ -66,7 +66,8 @@ TEST(DrawList, ShowsEveryOperationInViewAndNothingElse) {
 
 TEST(DrawList, ConcurrencyAddsUpAllLanesEvenThoseOutOfSight) {
   TraceBuilder builder;
-  for (std::uint32_t stream = 0; stream < 40; ++stream) builder.kernel(stream, stream * 10, 400);
+  for (std::uint32_t stream = 0; stream < 40; ++stream)
+    builder.kernel(stream, std::int64_t{stream} * 10, 400);
   const Scene scene = sceneOf(builder, TraceBuilder::at(0, 400), 40);
   const DrawList list = drawListOf(scene, scene.layout.height() - 100, kTall, 1);
   EXPECT_LT(list.strips.size(), 4);
@@ -148,7 +149,10 @@ TEST(Palette, OurKernelsAndTransfersAllDiffer) {
        {CopyDirection::HostToDevice, CopyDirection::DeviceToHost, CopyDirection::DeviceToDevice}) {
     colours.insert(colourOf({.kind = OperationKind::Copy, .direction = direction}, ""));
   }
-  EXPECT_EQ(colours.size(), 12);
+  colours.insert(colourOf(
+      {.kind = OperationKind::Copy, .direction = CopyDirection::HostToDevice, .source = MemoryKind::Pageable},
+      ""));
+  EXPECT_EQ(colours.size(), 13);
 }
 
 }  // namespace

@@ -48,9 +48,17 @@ TEST(Basics, NewStepsGoWhereTheWorkGoes) {
   Scenario s = preset("copy-and-compute").scenario;
   basic(s, "transfers").set("both");
   EXPECT_EQ(s.steps.back(), (Step{step::Copy{Direction::Download, 256 * kMiB}, {Target::Kind::Rotate}}));
-  basic(s, "kernel").set("");
+  s.steps.erase(s.steps.begin() + 1);
   basic(s, "kernel").set("memory");
   EXPECT_THAT(stepsOf(s), ElementsAre("Upload 256 MiB, pinned", "Launch memory", "Download 256 MiB, pinned"));
+}
+
+TEST(Basics, AnEmptyMixKeepsTheLaunchSettings) {
+  Scenario s = preset("small-grids").scenario;
+  basic(s, "kernel").set("");
+  s = parseScenario(toToml(s), "").scenario;
+  basic(s, "kernel").set("square");
+  EXPECT_EQ(s, preset("small-grids").scenario);
 }
 
 TEST(Basics, StandBackWhereStepsDisagree) {

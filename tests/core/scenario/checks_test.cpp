@@ -54,6 +54,9 @@ TEST(Checks, FindStepsThatCannotWork) {
   EXPECT_THAT(complaint(step("record-event") + step("create-events")),
               HasSubstr("Move the step that creates it ahead"));
   EXPECT_THAT(complaint(step("create-events") + step("destroy-events", "count = 2")), HasSubstr("only 1"));
+  EXPECT_THAT(complaint("order = 'breadth-first'\n" + step("wait-event") + step("record-event")),
+              HasSubstr("s.toml:2: The event is never recorded before"));
+  EXPECT_THAT(complaint(step("launch", "kernel = []")), HasSubstr("make no call"));
   EXPECT_THAT(complaint(step("free")), HasSubstr("s.toml:1: Nothing is allocated"));
 }
 

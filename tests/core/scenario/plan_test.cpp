@@ -41,6 +41,10 @@ TEST(Plan, DealsAMixSoThatNoKernelOrStreamIsLeftOut) {
   EXPECT_EQ(orderOf(s), "a1 a1:1");
   s.streams.count = 3;
   EXPECT_EQ(orderOf(s), "a1 a2:1 a3");
+  s.steps[0].on = {Kind::Rotate};
+  EXPECT_EQ(orderOf(s), "a1 a1:1");
+  s.rounds = 4;
+  EXPECT_EQ(orderOf(s), "a1 a2:1 a3 a1:1");
 }
 
 TEST(Plan, AWaitTakesTheLatestRecord) {
@@ -51,8 +55,7 @@ TEST(Plan, AWaitTakesTheLatestRecord) {
 TEST(Plan, CreatedEventsAreRecordedInTurnAndDestroyedOldestFirst) {
   const Scenario s{.steps = {{step::CreateEvents{.count = 2}, {Kind::Host}},
                              {step::RecordEvent{.count = 3}, {Kind::Default}},
-                             {step::DestroyEvents{.count = 1}, {Kind::Host}},
-                             {step::SyncEvent{}, {Kind::Host}}}};
+                             {step::DestroyEvents{.count = 1}, {Kind::Host}}}};
   EXPECT_EQ(orderOf(s), "a0 a0:1 b0 b0:1 b0 c0");
 }
 

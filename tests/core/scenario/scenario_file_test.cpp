@@ -47,7 +47,8 @@ TEST(ScenarioFile, EveryKindOfStepAndAnyTextSurvivesWriting) {
 TEST(ScenarioFile, ReadsWhatWindowsEditorsSave) {
   const std::string plain = "rounds = 3\n[[steps]]\ndo = \"copy\"\nsize = \"1 MiB\"\n";
   const std::string saved =
-      "\xef\xbb\xbfrounds = \"3\"  \r\n\r\n[[steps]]\r\ndo = 'Copy'\r\nsize = 1_048_576";
+      "\xef\xbb\xbf"
+      "format = '1'\r\nrounds = \"3\"  \r\n\r\n[[steps]]\r\ndo = 'Copy'\r\nsize = 1_048_576";
   EXPECT_EQ(parseScenario(saved, "").scenario, parseScenario(plain, "").scenario);
 }
 
@@ -56,7 +57,10 @@ TEST(ScenarioFile, NamesTheLineTheFieldAndTheWayOut) {
   EXPECT_THAT(parsing("[streams]\ncount = 500"),
               refuses("s.toml:2: count = 500, but it must be from 1 to 128."));
   EXPECT_THAT(parsing("streams = 4"), refuses("write [streams], with count"));
-  EXPECT_THAT(parsing("rounds = [1, 2]"), refuses("rounds must be a number"));
+  EXPECT_THAT(parsing("rounds = [1, 2]"), refuses("rounds takes one value"));
+  EXPECT_THAT(
+      parsing("[[steps]]\ndo = 'launch'\nrounds = 3\non = 0"),
+      refuses("s.toml:3: rounds belongs to the whole scenario", R"(the default stream is "default")"));
   EXPECT_THAT(parsing("[steps]\ndo = \"free\""), refuses("[[steps]]"));
   EXPECT_THAT(parsing("[[steps]]\nsize = 1"), refuses("s.toml:1:", "does not say what to do"));
   EXPECT_THAT(parsing("[[steps]]\ndo = \"lunch\""), refuses(R"(Did you mean "launch"?)"));
@@ -88,6 +92,7 @@ TEST(Settings, PickStepsByNumberKindOrAll) {
               testing::ElementsAre(Kernel::Add, Kernel::Spin));
   EXPECT_THAT([] { preset("pipeline", {"stream.count=2"}); }, refuses(R"(Did you mean "streams.count"?)"));
   EXPECT_THAT([] { preset("pipeline", {"steps.9.size=2"}); }, refuses("from 1 to 3"));
+  EXPECT_THAT([] { preset("pipeline", {"steps.2.duration=5 ms"}); }, refuses("no effect"));
 }
 
 TEST(Presets, AreSoundAndDescribed) {
