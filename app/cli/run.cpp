@@ -20,8 +20,7 @@ struct Job {
 };
 
 Job jobFromFile(const fs::path& path) {
-  if (!isCaptureFile(path) && lowerCase(path.extension().string()) != ".ovl")
-    return {path.stem().string(), loadScenario(path)};
+  if (isScenarioFile(path)) return {path.stem().string(), loadScenario(path)};
   const Capture capture = loadCaptureInfo(path);
   if (!capture.scenario)
     throw InputError(

@@ -1,5 +1,8 @@
 #include "core/analysis/report.h"
 
+#include <algorithm>
+#include <functional>
+
 #include <fmt/core.h>
 
 #include "core/base/units.h"
@@ -18,6 +21,7 @@ Report reportOn(const Capture& capture, std::optional<Part> part) {
                        formatCount(dropped, "record", "records"))});
     }
   }
+  std::ranges::stable_sort(report.notes, std::greater(), &Note::severity);
   if (part) report.part = std::make_shared<const Part>(std::move(*part));
   return report;
 }

@@ -15,7 +15,7 @@ struct Report {
   std::vector<DeviceStats> devices;
   EventSummary events;
   Timing timing;
-  /// The capture's own, and one for dropped records.
+  /// The capture's own, and one for dropped records; the gravest first.
   std::vector<Note> notes;
 };
 

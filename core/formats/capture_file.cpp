@@ -138,8 +138,8 @@ Capture namingDamage(const fs::path& path, const Read& read) {
 
 }  // namespace
 
-bool isCaptureFile(const fs::path& path) {
-  return ovl::hasSignature(path);
+bool isScenarioFile(const fs::path& path) {
+  return !ovl::hasSignature(path) && lowerCase(path.extension().string()) != ".ovl";
 }
 
 Capture loadCapture(const fs::path& path, const Watch& watch) {

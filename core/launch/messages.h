@@ -10,7 +10,7 @@
 #include "core/trace/capture.h"
 
 // The runner reports on its standard output, a line of JSON for each message. A pipe still works when the
-// disk is full, and ends the runner if its launcher is gone.
+// disk is full.
 namespace overlapse {
 
 namespace message {

@@ -1,7 +1,9 @@
+#include <csignal>
 #include <iostream>
 #include <span>
 
 #include <nvtx3/nvToolsExt.h>
+#include <sys/prctl.h>
 #include <unistd.h>
 
 #include "core/base/error.h"
@@ -19,6 +21,7 @@ void say(const Message& message) {
 }
 
 ExitStatus execute(const fs::path& path) {
+  prctl(PR_SET_PDEATHSIG, SIGKILL);  // If the launcher is killed, nothing else would enforce the time limit.
   const auto [scenario, source] = loadScenario(path);
   if (const auto problems = checkScenario(scenario, std::nullopt); !problems.empty())
     throw InputError(source.describe(problems));

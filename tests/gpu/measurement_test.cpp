@@ -88,6 +88,11 @@ TEST_F(OnGpu, EveryKernelComputesTheRightResults) {
   }
 }
 
+TEST_F(OnGpu, TheCheckNoticesOneMissingIteration) {
+  EXPECT_THAT(outcomeOf({helper("gpu-subject"), {"cheat"}}).output,
+              HasSubstr("Wrong result: element 0 of stream 1"));
+}
+
 TEST_F(OnGpu, EveryKindOfStepIsRecorded) {
   const Report report = measure(loadScenario(fixture("v1/every-step.toml")));
   const DeviceStats& device = report.devices.at(0);

@@ -1,13 +1,14 @@
 // A CUDA program for the GPU tests to trace or to run beside.
 //   time    prints the nanoseconds that CUDA events measure around each of several kernels
 //   fault   runs a good kernel, then one that writes through a null pointer
+//   cheat   does one iteration too few, and prints what the runner's check makes of that
 //   hold    keeps a context until it is stopped
 
 #include <cmath>
 #include <iostream>
 #include <thread>
 
-#include "kernels/runner/kernel_library.h"
+#include "kernels/runner/executor.h"
 
 namespace overlapse::runner {
 namespace {
@@ -40,10 +41,20 @@ void timeWithEvents(KernelLibrary& kernels) {
   }
 }
 
+void cheat() {
+  const Scenario asked{.steps = {{step::Launch{.iterations = 500}, {}}}};
+  const Scenario done{.steps = {{step::Launch{.iterations = 499}, {}}}};
+  const Plan plan = planOf(done);
+  Executor executor(done, plan);
+  executor.repeat(kMeasuredRange);
+  std::cout << executor.buffers().firstMismatch(expectedSamples(asked, plan)).value_or("unnoticed") << '\n';
+}
+
 void act(std::string_view mode) {
   check(cudaSetDevice(0), "cudaSetDevice");
   KernelLibrary kernels;
   if (mode == "time") timeWithEvents(kernels);
+  if (mode == "cheat") cheat();
   if (mode == "fault") {
     kernels.launch(Kernel::Spin, {}, nullptr, nullptr);
     check(cudaDeviceSynchronize(), "cudaDeviceSynchronize");

@@ -52,9 +52,10 @@ void FileCommands::open(const QString& path) {
   newJob(false).start(
       "Opening " + QFileInfo(path).fileName(),
       [file = pathOf(path)](const Watch& watch) -> Contents {
-        if (isCaptureFile(file) || lowerCase(file.extension().string()) != ".toml")
-          return OpenedCapture(loadCapture(file, watch));
-        return loadScenario(file).scenario;
+        if (isScenarioFile(file)) return loadScenario(file).scenario;
+        OpenedCapture opened(loadCapture(file, watch));
+        watch.throwIfStopped();
+        return opened;
       },
       [this, path](Contents contents) {
         preferences::addRecentFile(path);

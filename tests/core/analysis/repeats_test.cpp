@@ -1,5 +1,6 @@
 #include "core/analysis/repeats.h"
 
+#include "core/analysis/report.h"
 #include "tests/support/environment.h"
 #include "tests/support/trace_builder.h"
 
@@ -58,6 +59,17 @@ TEST(Repeats, ARangeTakesWhatWasIssuedInItWhole) {
 TEST(Repeats, AnUnknownRangeIsAnsweredWithTheKnownOnes) {
   EXPECT_THAT([] { judgedPart(threeRepeats(), "work"); },
               refuses(R"(no range "work")", R"("measured", "warm-up")"));
+}
+
+TEST(Report, WarnsOfDroppedRecordsWithTheGravestNoteFirst) {
+  TraceBuilder builder;
+  builder.kernel(1, 0, 5).records().dropped = 1200;
+  Capture capture = builder.capture();
+  capture.notes = {{Severity::Info, "shrunk"}, {Severity::Failure, "faulted"}};
+  const auto notes = reportOn(capture, judgedPart(capture)).notes;
+  ASSERT_EQ(notes.size(), 3);
+  EXPECT_EQ(notes[0].text, "faulted");
+  EXPECT_THAT(notes[1].text, testing::HasSubstr("dropped 1,200 records"));
 }
 
 TEST(Repeats, TracingCostComparesMedians) {
