@@ -8,7 +8,7 @@
 namespace overlapse {
 
 Command Spool::traced(Command command, const fs::path& tracer) const {
-  command.variables["CUDA_INJECTION64_PATH"] = tracer.string();
+  command.variables[kInjectionVariable] = tracer.string();
   command.variables["NVTX_INJECTION64_PATH"] = tracer.string();
   command.variables[kSpoolVariable] = folder_.path().string();
   return command;

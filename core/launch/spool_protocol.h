@@ -5,6 +5,9 @@
 // What the tracer and its launcher agree on.
 namespace overlapse {
 
+/// Names the tracer, which the driver then loads.
+inline constexpr const char* kInjectionVariable = "CUDA_INJECTION64_PATH";
+
 /// Names the folder in which each traced process keeps a spool: record blocks, closed by an End block.
 inline constexpr const char* kSpoolVariable = "OVERLAPSE_SPOOL";
 

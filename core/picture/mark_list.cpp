@@ -17,17 +17,23 @@ bool MarkLister::fill(DrawList::Strip& strip) {
   const Viewport& viewport = scene_->viewport;
   const Band& band = *strip.band;
   const Lane rows = rowsTouching(trace.eventMarks, band.lane, viewport.time);
-  if (rows.last - rows.first > kMostMarks) return false;
+  const bool many = rows.last - rows.first > kMostMarks;
 
   std::map<std::pair<long, bool>, DrawList::Mark> groups;
-  for (Row row = rows.first; row < rows.last; ++row) {
-    const double x = viewport.xOf(trace.eventMarks.start[row]);
+  for (Row row = rows.first; row < rows.last;) {
+    const Nanos time = trace.eventMarks.start[row];
+    const double x = viewport.xOf(time);
     const bool isWait = trace.syncs[trace.eventMarks.info[row].sync].kind == SyncKind::StreamWaitEvent;
     const DrawList::Mark mark{x, isWait, 0, scene_->colours.of(trace, {band.kind, row})};
-    ++groups.try_emplace({std::lround(x / kSamePlace), isWait}, mark).first->second.count;
+    // Of many, all in one place are counted under the first one's sign, without a visit to each.
+    const Interval place{time, time + viewport.durationOf(kSamePlace) + Nanos(1)};
+    const Row next = many ? rowsTouching(trace.eventMarks, rows, place).last : row + 1;
+    groups.try_emplace({std::lround(x / kSamePlace), isWait}, mark).first->second.count += next - row;
     if (static_cast<double>(groups.size()) * kPixelsPerMark > viewport.width) return false;
+    row = next;
   }
   for (const auto& [place, mark] : groups) strip.marks.push_back(mark);
+  if (many) return true;
 
   // The next wait beyond the right edge may be holding the stream already.
   for (Row row = rows.first; row < std::min(rows.last + 1, band.lane.last); ++row) {

@@ -12,6 +12,7 @@
 #include "kernels/runner/executor.h"
 #include "kernels/runner/nvml.h"
 #include "kernels/runner/survey.h"
+#include "kernels/runner/tracer_link.h"
 
 namespace overlapse::runner {
 namespace {
@@ -28,6 +29,7 @@ ExitStatus execute(const fs::path& path) {
   const Plan plan = planOf(scenario);
   const auto device = static_cast<int>(scenario.device);
 
+  const TracerLink tracer;
   check(cudaSetDevice(device), "cudaSetDevice");
   nvtxNameOsThreadA(static_cast<std::uint32_t>(gettid()), "Host thread");
   Executor executor(scenario, plan);
@@ -35,6 +37,7 @@ ExitStatus execute(const fs::path& path) {
     executor.repeat("warm-up");
     say(message::WarmedUp{});
   }
+  tracer.flush();  // Not between repeats, where it would slow the next one's first launch.
   for (std::uint32_t i = 0; i < scenario.repeats; ++i) say(executor.repeat(kMeasuredRange));
 
   message::Finished finished;

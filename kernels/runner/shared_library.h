@@ -8,7 +8,7 @@
 
 namespace overlapse::runner {
 
-/// A library that this machine may not have.
+/// A library that this machine may not have. Once loaded, it stays until the process ends.
 class SharedLibrary {
 public:
   explicit SharedLibrary(const char* name) : handle_(dlopen(name, RTLD_NOW | RTLD_LOCAL | RTLD_NODELETE)) {

@@ -17,6 +17,14 @@ int InitializeInjectionNvtx2(void* exportTable) {
   return overlapse::tracer::startOnce() && cuptiNvtxInitialize2(exportTable) == CUPTI_SUCCESS ? 1 : 0;
 }
 
+void overlapseFlush() {
+  cuptiActivityFlushAll(0);
+}
+
+void overlapseFinish() {
+  overlapse::tracer::finishOnce();
+}
+
 int overlapseCuptiRelease() {
   // cupti_version.h: 26 is CUDA 12.8, 27 and 28 are 12.9, and from 13.0 on the digits are xxyyzz.
   std::uint32_t version = 0;

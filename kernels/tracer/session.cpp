@@ -162,11 +162,16 @@ void start() {
   for (const CUpti_ActivityKind kind : kKinds) check(cuptiActivityEnable(kind), "cuptiActivityEnable");
   // The runtime asks this at every launch, which would double the calls recorded and tell nothing.
   cuptiActivityEnableDriverApi(CUPTI_DRIVER_TRACE_CBID_cuKernelGetName, 0);
-  if (std::atexit([] { session().finish(); }) != 0) throw RunError("Cannot register an exit handler.");
+  if (std::atexit(finishOnce) != 0) throw RunError("Cannot register an exit handler.");
   session().startFlushing();
 }
 
 }  // namespace
+
+void finishOnce() noexcept {
+  static std::once_flag once;
+  if (startOnce()) std::call_once(once, [] { session().finish(); });
+}
 
 bool startOnce() noexcept {
   static const bool started = [] {

@@ -131,6 +131,18 @@ TEST_F(OnGpu, TheTimeLimitLeavesWhatRanBeforeIt) {
   EXPECT_EQ(reportOn(capture, judgedPart(capture)).devices.at(0).kernels, 60);
 }
 
+TEST_F(OnGpu, AKernelThatNeverEndsDoesNotTakeTheEarlierRecordsWithIt) {
+  ScenarioFile file = preset("small-grids", {"time_limit=4 s", "warmup=0", "rounds=1"});
+  file.scenario.steps.push_back({step::SyncDevice{}, {Target::Kind::Host}});
+  file.scenario.steps.push_back({step::Launch{.kernels = {Kernel::Spin}, .duration = std::chrono::minutes(1)},
+                                 {Target::Kind::Default}});
+  const Capture capture = runScenario(file, Installation::current());
+  const Report report = reportOn(capture, judgedPart(capture));
+  EXPECT_THAT(report.notes.at(0).text, HasSubstr("time limit"));
+  EXPECT_EQ(report.devices.at(0).kernels, 2);
+  EXPECT_EQ(report.part->trace->dropped, 1);
+}
+
 TEST_F(OnGpu, AnotherProcessIsNoted) {
   const auto warned = [] {
     const Capture capture = runScenario(preset("small-grids"), Installation::current());

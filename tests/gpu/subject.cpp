@@ -9,6 +9,7 @@
 #include <thread>
 
 #include "kernels/runner/executor.h"
+#include "kernels/runner/tracer_link.h"
 
 namespace overlapse::runner {
 namespace {
@@ -51,6 +52,7 @@ void cheat() {
 }
 
 void act(std::string_view mode) {
+  const TracerLink tracer;
   check(cudaSetDevice(0), "cudaSetDevice");
   KernelLibrary kernels;
   if (mode == "time") timeWithEvents(kernels);
@@ -58,8 +60,7 @@ void act(std::string_view mode) {
   if (mode == "fault") {
     kernels.launch(Kernel::Spin, {}, nullptr, nullptr);
     check(cudaDeviceSynchronize(), "cudaDeviceSynchronize");
-    std::this_thread::sleep_for(
-        1200ms);  // A fault takes with it the times that the tracer has not yet collected.
+    tracer.flush();
     kernels.launch(Kernel::Add, {}, nullptr, nullptr);
     check(cudaDeviceSynchronize(), "cudaDeviceSynchronize");
   }

@@ -107,6 +107,21 @@ TEST(DrawList, JoinsAWaitToItsRecordWithAnArrow) {
   EXPECT_EQ(list.strips.at(4).holds.at(0).left, 100);
 }
 
+TEST(DrawList, CountsAPileOfEventsAndMergesACrowd) {
+  TraceBuilder builder;
+  builder.call("launch", 0, 1).kernel(1, 10, 90'000);
+  for (std::int64_t i = 1; i <= 10'000; ++i) {
+    builder.call("record", i * 8, (i * 8) + 1)
+        .sync(SyncKind::EventRecord, i % 2 == 0 ? 1 : 2, static_cast<std::uint64_t>(i));
+  }
+  const Scene scene = sceneOf(builder, TraceBuilder::at(0, 100'000), 1000);
+  const DrawList list = drawListOf(scene, 0, kTall, 1);
+  ASSERT_EQ(list.strips.at(2).marks.size(), 1);
+  EXPECT_EQ(list.strips[2].marks[0].count, 5000);
+  EXPECT_TRUE(list.strips.at(3).marks.empty());
+  EXPECT_FALSE(list.strips[3].columns.empty());
+}
+
 TEST(Layout, GroupsStreamsByDeviceAndKeepsBandsApart) {
   TraceBuilder builder;
   builder.onDevice(1)
