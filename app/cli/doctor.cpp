@@ -22,10 +22,12 @@ void describeMachine(const Machine& machine) {
   line("Run", fmt::format("yes, with {} free on GPU {}", formatBytes(machine.capacity.freeDeviceBytes),
                           machine.capacity.device));
   line("Trace", machine.cannotTrace ? "no. " + *machine.cannotTrace : "yes, with CUPTI " + platform.cupti);
-  if (!machine.otherProcesses)
+  if (!machine.otherProcesses) {
     line("Note", "NVML does not answer, so Overlapse cannot warn of other processes on the GPU.");
-  if (machine.otherProcesses > 0U)
+  }
+  if (machine.otherProcesses > 0U) {
     line("Warning", "Another process is using this GPU, which disturbs measurements.");
+  }
 }
 
 }  // namespace

@@ -23,8 +23,9 @@ ExitStatus exportPicture(const Context& context, const ExportOptions& options) {
   command.arguments.insert(command.arguments.end(), {"--", options.file});
 
   const Ending ending = runProcess(command, tell, context.watch.stop);
-  if (ending.kind != Ending::Kind::Exited)
+  if (ending.kind != Ending::Kind::Exited) {
     throw RunError(fmt::format("overlapse-gui {}.", ending.describe()));
+  }
   if (ending.succeeded()) return ExitStatus::Done;
   return ending.code == static_cast<int>(ExitStatus::BadInput) ? ExitStatus::BadInput : ExitStatus::RunFailed;
 }
@@ -34,8 +35,9 @@ void exportTable(const Context& context, const ExportOptions& options) {
   if (!table) throw InputError(unknownWord("table", options.table.value_or(""), kSpellings<CsvTable>));
   const Capture capture = loadCapture(options.file, context.watch);
   const Report report = reportOn(capture, judgedPart(capture, options.range));
-  for (const Note& note : report.notes)
+  for (const Note& note : report.notes) {
     tell(fmt::format("{}: {}", spell(note.severity), printable(note.text)));
+  }
   exportCsv(capture, report, *table, options.output, context.watch);
 }
 
@@ -56,8 +58,9 @@ ExitStatus exportFile(const Context& context, const ExportOptions& options) {
                                  options.output));
   }
   const auto onlyIf = [&](bool suits, const std::optional<std::string>& value, std::string_view flag) {
-    if (value && !suits)
+    if (value && !suits) {
       throw InputError(fmt::format("{} has no effect on a {} file. Leave it out.", flag, ending));
+    }
   };
   onlyIf(table || picture, options.range, "--range");
   onlyIf(table, options.table, "--table");

@@ -20,8 +20,9 @@ ExitStatus listPresets(const Context& context, bool json) {
                     {"title", scenario.title},
                     {"group", scenario.group},
                     {"description", scenario.description}});
-    if (std::exchange(group, scenario.group) != scenario.group)
+    if (std::exchange(group, scenario.group) != scenario.group) {
       text += fmt::format("{}{}\n", text.empty() ? "" : "\n", group);
+    }
     text += fmt::format("  {:<22}{}\n", name, scenario.title);
   }
   print(json ? toText(list, 2) + "\n" : text);

@@ -22,9 +22,10 @@ struct Job {
 Job jobFromFile(const fs::path& path) {
   if (isScenarioFile(path)) return {path.stem().string(), loadScenario(path)};
   const Capture capture = loadCaptureInfo(path);
-  if (!capture.scenario)
+  if (!capture.scenario) {
     throw InputError(
         fmt::format("{} was not made from a scenario, so it cannot be run again.", path.string()));
+  }
   ScenarioFile file = parseScenario(*capture.scenario, path.string());
   file.source.lines.clear();
   return {path.stem().string(), std::move(file)};
@@ -48,20 +49,24 @@ std::vector<Job> jobsFromFolder(const fs::path& folder) {
 
 std::vector<Job> presetJobs(const Context& context) {
   std::vector<Job> jobs;
-  for (auto& [name, file] : loadPresets(context.installation.presets))
+  for (auto& [name, file] : loadPresets(context.installation.presets)) {
     jobs.push_back({name, std::move(file)});
+  }
   return jobs;
 }
 
 Job singleJob(const Context& context, const std::string& source) {
-  if (source.empty())
+  if (source.empty()) {
     throw InputError(
         "Name a preset or a scenario file, or give --all. `overlapse presets` lists the presets.");
-  if (fs::exists(source) || fs::path(source).has_extension() || fs::path(source).has_parent_path())
+  }
+  if (fs::exists(source) || fs::path(source).has_extension() || fs::path(source).has_parent_path()) {
     return jobFromFile(source);
+  }
   const auto presets = presetJobs(context);
-  if (const auto preset = std::ranges::find(presets, source, &Job::name); preset != presets.end())
+  if (const auto preset = std::ranges::find(presets, source, &Job::name); preset != presets.end()) {
     return *preset;
+  }
   std::vector<std::string_view> names;
   std::ranges::transform(presets, std::back_inserter(names),
                          [](const Job& job) -> std::string_view { return job.name; });
@@ -73,8 +78,9 @@ void applyOptions(const RunOptions& options, ScenarioFile& file) {
   if (options.device) settings.push_back(fmt::format("device={}", *options.device));
   for (const std::string_view setting : settings) {
     const auto equals = setting.find('=');
-    if (equals == std::string_view::npos)
+    if (equals == std::string_view::npos) {
       throw InputError(fmt::format("--set {}: write KEY=VALUE, such as streams.count=4.", setting));
+    }
     try {
       applySetting(file.scenario, trimmed(setting.substr(0, equals)), setting.substr(equals + 1));
     } catch (const InputError& error) {
@@ -104,16 +110,18 @@ ExitStatus runOne(const Context& context, const Job& job, const fs::path& output
 /// A scenario that does not suit this machine is reported, and the others still run.
 ExitStatus runMany(const Context& context, const RunOptions& options) {
   if (!options.output) throw InputError("Several scenarios need a folder for their captures: add -o FOLDER.");
-  if (options.json)
+  if (options.json) {
     throw InputError("--json is for one scenario. Use `overlapse stats --json` on each capture.");
+  }
   const fs::path folder = *options.output;
   std::error_code error;
   requireApart(options.source, folder);
   auto jobs = options.all ? presetJobs(context) : jobsFromFolder(options.source);
   for (Job& job : jobs) applyOptions(options, job.file);
   fs::create_directories(folder, error);
-  if (error)
+  if (error) {
     throw InputError(fmt::format("Cannot make the folder {}: {}.", folder.string(), error.message()));
+  }
 
   ExitStatus worst = ExitStatus::Done;
   for (const Job& job : jobs) {

@@ -36,8 +36,9 @@ std::optional<Theme> themeOf(const QCommandLineParser& parser) {
 }
 
 void exportWithoutWindow(const QCommandLineParser& parser) {
-  if (parser.positionalArguments().size() != 1)
+  if (parser.positionalArguments().size() != 1) {
     throw InputError("--export takes one capture: overlapse-gui FILE --export OUT.png");
+  }
   const fs::path input = pathOf(parser.positionalArguments().first());
   const fs::path output = pathOf(parser.value("export"));
   if (const std::string ending = lowerCase(output.extension().string());
@@ -68,12 +69,14 @@ void requireDisplay() {
 int dispatch(int argc, char** argv) {
   // The arguments decide whether a display is needed, so they are read before Qt looks for one.
   QStringList arguments;
-  for (const char* argument : std::span(argv, static_cast<std::size_t>(argc)))
+  for (const char* argument : std::span(argv, static_cast<std::size_t>(argc))) {
     arguments.append(QString::fromLocal8Bit(argument));
+  }
   QCommandLineParser parser;
   describeArguments(parser);
-  if (!parser.parse(arguments))
+  if (!parser.parse(arguments)) {
     throw InputError(parser.errorText().toStdString() + " --help lists the options.");
+  }
 
   const bool windowless = parser.isSet("export") || parser.isSet("help") || parser.isSet("version");
   if (windowless) {

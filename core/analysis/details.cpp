@@ -43,8 +43,9 @@ void addTimes(Interval time, Nanos origin, Lines& lines) {
 }
 
 void addCorrelation(Correlation correlation, Lines& lines) {
-  if (correlation != Correlation::None)
+  if (correlation != Correlation::None) {
     lines.push_back({"Correlation id", std::to_string(number(correlation))});
+  }
 }
 
 Lines operationLines(const Trace& trace, Row row, Nanos origin) {
@@ -58,8 +59,9 @@ Lines operationLines(const Trace& trace, Row row, Nanos origin) {
                                               formatDuration(trace.calls.time(call).length()))});
     lines.push_back({"Call to start", formatDuration(time.start - trace.calls.start[call])});
   }
-  if (operation.queue != QueueId::Unknown)
+  if (operation.queue != QueueId::Unknown) {
     lines.push_back({"Hardware queue", std::to_string(number(operation.queue))});
+  }
   addCorrelation(operation.correlation, lines);
   return lines;
 }
@@ -98,8 +100,9 @@ std::string repeatTimes(const Capture& capture, bool traced) {
   for (const Run& run : capture.runs) {
     if ((run.trace != nullptr) != traced) continue;
     for (const Repeat& repeat : run.repeats) {
-      if (times.size() <= kMostListed)
+      if (times.size() <= kMostListed) {
         times.push_back(times.size() < kMostListed ? formatDuration(repeat.wall) : "…");
+      }
     }
   }
   return fmt::to_string(fmt::join(times, ", "));

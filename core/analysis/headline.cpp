@@ -70,9 +70,10 @@ std::string eventSentence(const EventSummary& events) {
   std::vector<std::string> clauses;
   for (std::size_t i = 0; i < kDone.size(); ++i) {
     const EventCalls& calls = events.calls.at(i);
-    if (calls.count > 0)
+    if (calls.count > 0) {
       clauses.push_back(fmt::format("{} {} ({} each)", formatCount(calls.count), kDone.at(i),
                                     formatDuration(calls.mean())));
+    }
   }
   return fmt::format("{}", fmt::join(clauses, ", "));
 }

@@ -59,8 +59,9 @@ PartChoices partChoicesOf(const Capture& capture) {
     if (!run.trace) continue;
     wholes.push_back({"Whole run", run.trace});
     if (!capture.scenario) continue;
-    for (const Row range : rangesNamed(*run.trace, kMeasuredRange))
+    for (const Row range : rangesNamed(*run.trace, kMeasuredRange)) {
       choices.all.push_back({{}, run.trace, {range}});
+    }
   }
 
   if (const std::size_t repeats = choices.all.size(); repeats > 0) {

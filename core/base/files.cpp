@@ -28,8 +28,9 @@ std::ifstream openInput(const fs::path& path) {
   std::error_code error;
   const auto status = fs::status(path, error);
   if (error) throw InputError(fmt::format("Cannot open {}: {}.", path.string(), error.message()));
-  if (!fs::is_regular_file(status))
+  if (!fs::is_regular_file(status)) {
     throw InputError(fmt::format("Cannot open {}: it is not a file.", path.string()));
+  }
   std::ifstream input(path, std::ios::binary);
   if (!input) throw InputError(fmt::format("Cannot open {}: {}.", path.string(), lastSystemError()));
   return input;

@@ -86,9 +86,10 @@ void requireWithinLimits(const fs::path& path, std::span<const Block> blocks) {
 
 Capture readInfo(ovl::BlockReader& file, const fs::path& path) {
   const std::span blocks(file.blocks());
-  if (blocks.empty())
+  if (blocks.empty()) {
     throw InputError(
         fmt::format("{} is cut off before its first block, so there is nothing to show.", path.string()));
+  }
   if (blocks.front().tag != Tag::Info) throw ovl::Damage("it does not begin with its description");
   return captureFrom(parseJson(file.payload(blocks.front())));
 }

@@ -92,10 +92,12 @@ Cells statisticsRow(const Capture& capture, const Report& report, const DeviceSt
               {"os", std::string(spell(capture.platform.os))},
               {"device", ifDevice(fmt::to_string(stats.id))},
               {"gpu", ifDevice(csvText(gpu == nullptr ? "" : gpu->name))}};
-  for (const auto& [key, figure] : keyedFigures(stats))
+  for (const auto& [key, figure] : keyedFigures(stats)) {
     cells.emplace_back(key, ifDevice(fmt::to_string(figure)));
-  for (const auto& [key, share] : keyedShares(stats))
+  }
+  for (const auto& [key, share] : keyedShares(stats)) {
     cells.emplace_back(key, share ? fmt::format("{:.6f}", *share) : "");
+  }
   for (std::size_t i = 0; i < report.events.calls.size(); ++i) {
     cells.emplace_back(fmt::format("event_{}_calls", kSpellings<EventVerb>.at(i)),
                        report.part ? fmt::to_string(report.events.calls.at(i).count) : "");
@@ -108,13 +110,15 @@ Cells statisticsRow(const Capture& capture, const Report& report, const DeviceSt
 
 void writeStatistics(const Capture& capture, const Report& report, OutputFile& file) {
   const auto writeRow = [&](const Cells& cells, std::string Cells::value_type::* side) {
-    for (const auto& cell : cells)
+    for (const auto& cell : cells) {
       file.write(cell.*side + (&cell == &cells.back() ? std::string(kLineEnd) : ","));
+    }
   };
   const Cells blank = statisticsRow(capture, report, nullptr);
   writeRow(blank, &Cells::value_type::first);
-  for (const DeviceStats& device : report.devices)
+  for (const DeviceStats& device : report.devices) {
     writeRow(statisticsRow(capture, report, &device), &Cells::value_type::second);
+  }
   if (report.devices.empty()) writeRow(blank, &Cells::value_type::second);
 }
 
@@ -147,8 +151,9 @@ void exportCsv(const Capture& capture, const Report& report, CsvTable table, con
     replaceFile(path, [&](OutputFile& file) { writeStatistics(capture, report, file); });
     return;
   }
-  if (!report.part)
+  if (!report.part) {
     throw InputError("This capture has no timeline, so it has only the statistics table to export.");
+  }
   const Part& part = *report.part;
   replaceFile(path, [&](OutputFile& file) {
     if (table == CsvTable::Operations) {

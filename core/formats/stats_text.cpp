@@ -12,8 +12,9 @@ namespace {
 constexpr std::size_t kMostNames = 12;
 
 void addFigures(std::span<const Figure> figures, std::string& text) {
-  for (const Figure& figure : figures)
+  for (const Figure& figure : figures) {
     text += fmt::format("  {:<20}{:>10}   {}\n", figure.label, figure.value, figure.detail);
+  }
 }
 
 void addNames(const Part& part, std::string& text) {
@@ -22,16 +23,18 @@ void addNames(const Part& part, std::string& text) {
     std::size_t count = 0;
     for (const NameSummary& name : names) {
       if (name.longest.kind != kind || count++ >= kMostNames) continue;
-      if (count == 1)
+      if (count == 1) {
         text += fmt::format("\n  {:>9}{:>11}{:>11}{:>11}   {}\n", "Count", "Total", "Median", "Longest",
                             kind == SpanKind::Call ? "Call" : "Operation");
+      }
       text += fmt::format("  {:>9}{:>11}{:>11}{:>11}   {}{}\n", formatCount(name.durations.count),
                           formatDuration(name.total), formatDuration(name.durations.median),
                           formatDuration(name.durations.most), printable(part.trace->names[name.name]),
                           name.bytes ? ", " + formatBandwidth(*name.bytes, name.total) : "");
     }
-    if (count > kMostNames)
+    if (count > kMostNames) {
       text += fmt::format("  … and {} more: export --table summary has them all.\n", count - kMostNames);
+    }
   }
 }
 
@@ -41,8 +44,9 @@ std::string statsText(const Capture& capture, const Report& report) {
   std::string text =
       fmt::format("{}{}\n{}\n", printable(capture.title), capture.complete ? "" : " (incomplete)",
                   printable(platformLabel(capture.platform)));
-  for (const Note& note : report.notes)
+  for (const Note& note : report.notes) {
     text += fmt::format("{}: {}\n", spell(note.severity), printable(note.text));
+  }
 
   if (const auto& part = report.part) {
     for (const DeviceStats& device : report.devices) {
@@ -52,13 +56,15 @@ std::string statsText(const Capture& capture, const Report& report) {
                           formatCount(device.memsets, "memset", "memsets"));
       addFigures(figuresOf(device), text);
     }
-    if (report.devices.empty())
+    if (report.devices.empty()) {
       text += fmt::format("\n{}: no kernels, copies or memsets\n", printable(part->label));
+    }
   }
   addFigures(runFiguresOf(report), text);
   if (capture.scenario) text += fmt::format("  {}\n", resultsSentence(report.timing.results));
-  if (const std::string events = eventSentence(report.events); !events.empty())
+  if (const std::string events = eventSentence(report.events); !events.empty()) {
     text += fmt::format("\n  Events: {}\n", events);
+  }
   if (report.part) addNames(*report.part, text);
   return text;
 }

@@ -45,9 +45,10 @@ std::optional<Message> messageFrom(const Json& json) {
   const std::string kind = json.at("is");
   if (kind == "machine") return machineFrom(json);
   if (kind == "warmed-up") return message::WarmedUp{};
-  if (kind == "repeat")
+  if (kind == "repeat") {
     return Repeat{Nanos(json.at("wall_ns").get<std::int64_t>()),
                   Nanos(json.at("issue_ns").get<std::int64_t>())};
+  }
   if (kind == "failed") return message::Failed{json.at("reason")};
   if (kind != "finished") return std::nullopt;
   return message::Finished{

@@ -38,11 +38,13 @@ Machine probeMachine(const Installation& installation, std::uint32_t device, con
                  onLine, watch.stop, std::chrono::steady_clock::now() + kProbeLimit);
   watch.throwIfStopped();
   if (!machine) {
-    if (reason.empty())
+    if (reason.empty()) {
       reason = fmt::format("The program that looks for a GPU {}. Check the driver with nvidia-smi.",
                            ending.describe());
-    if (ending.kind == Ending::Kind::Exited && ending.code == static_cast<int>(ExitStatus::BadInput))
+    }
+    if (ending.kind == Ending::Kind::Exited && ending.code == static_cast<int>(ExitStatus::BadInput)) {
       throw InputError(reason);
+    }
     throw NoGpuError(reason);
   }
   describeSystem(machine->platform);

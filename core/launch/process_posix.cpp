@@ -38,8 +38,9 @@ int spawn(const Command& command, int output, pid_t& pid) {
   std::vector<std::string> arguments{command.program.string()};
   arguments.insert(arguments.end(), command.arguments.begin(), command.arguments.end());
   std::vector<std::string> variables;
-  for (const auto& [name, value] : environmentOf(command))
+  for (const auto& [name, value] : environmentOf(command)) {
     variables.push_back(fmt::format("{}={}", name, value));
+  }
 
   posix_spawn_file_actions_t files{};
   posix_spawn_file_actions_init(&files);
@@ -92,8 +93,9 @@ public:
   /// Leaves the leader unreaped, so that its id cannot pass to another group before we signal it.
   [[nodiscard]] std::optional<Ending> ending() const {
     siginfo_t info{};
-    if (waitid(P_PID, static_cast<id_t>(pid_), &info, WEXITED | WNOHANG | WNOWAIT) != 0)
+    if (waitid(P_PID, static_cast<id_t>(pid_), &info, WEXITED | WNOHANG | WNOWAIT) != 0) {
       return Ending{Ending::Kind::Exited, -1};
+    }
     if (info.si_pid == 0) return std::nullopt;
     return Ending{info.si_code == CLD_EXITED ? Ending::Kind::Exited : Ending::Kind::Killed, info.si_status};
   }

@@ -55,8 +55,9 @@ public:
     capture_.platform.variables = cudaVariables(command_);
     std::erase_if(capture_.platform.gpus, [&](const Gpu& gpu) { return gpu.id != scenario.device; });
     noteCompany(machine.otherProcesses);
-    if (machine.cannotTrace)
+    if (machine.cannotTrace) {
       note(Severity::Warning, "There is no timeline, only untraced times. " + *machine.cannotTrace);
+    }
   }
 
   /// The traced runs go first, so that a fault or a stop still leaves a timeline.
@@ -64,8 +65,9 @@ public:
     const std::uint32_t processes = scenario_->cold ? scenario_->repeats : 1;
     passesInAll_ = (traceable_ ? 2 : 1) * ((processes * scenario_->warmup) + scenario_->repeats);
     for (std::uint32_t i = 0; i < processes && traceable_ && capture_.complete; ++i) runTraced();
-    for (std::uint32_t i = 0; i < processes && capture_.complete; ++i)
+    for (std::uint32_t i = 0; i < processes && capture_.complete; ++i) {
       runOne(command_, "Timing without the tracer");
+    }
     return std::move(capture_);
   }
 
@@ -101,8 +103,9 @@ private:
       return;
     }
     capture_.runs.back().trace = trace;
-    if (!complete && capture_.complete)
+    if (!complete && capture_.complete) {
       fail(Severity::Failure, "The tracer could not write all its records.");
+    }
     if (!trace->eventMarks.info.empty() && capture_.platform.cupti.starts_with("12.")) {
       note(Severity::Info,
            "CUPTI 12 times each event on the GPU, which can make streams wait for each other. The untraced "

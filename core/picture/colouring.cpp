@@ -7,8 +7,9 @@ Colouring::Colouring(const Trace& trace, const Palette& palette, const NameFilte
   const auto shown = [&](Colour colour, NameId name) {
     return filter.matches(name) ? colour : blend(colour, palette.surface, kFade);
   };
-  for (const Shape& shape : trace.shapes)
+  for (const Shape& shape : trace.shapes) {
     shapes_.push_back(shown(colourOf(shape, trace.names[shape.name]), shape.name));
+  }
   for (const std::string& text : trace.names) {
     const auto name = static_cast<NameId>(names_.size());
     names_.push_back({Colour::None, shown(callColour(palette, text), name), shown(palette.range, name),

@@ -105,13 +105,15 @@ std::vector<Task> tasksOf(const Scene& scene, DrawList& list) {
   };
   MarkLister marks(scene);
   for (DrawList::Strip& strip : list.strips) {
-    if (strip.band->kind != SpanKind::EventMark || !marks.fill(strip))
+    if (strip.band->kind != SpanKind::EventMark || !marks.fill(strip)) {
       taskOf(strip.band->kind, strip.band->lane).strip = &strip;
+    }
   }
   list.arrows = std::move(marks).arrows();
   for (std::size_t i = 0; i < list.concurrency.size(); ++i) {
-    for (const Lane& lane : list.concurrency[i].row->summed)
+    for (const Lane& lane : list.concurrency[i].row->summed) {
       taskOf(SpanKind::Operation, lane).concurrency = i;
+    }
   }
   std::vector<Task> tasks;
   tasks.reserve(byLane.size());

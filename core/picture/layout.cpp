@@ -67,8 +67,9 @@ void addDevice(const Part& part, const std::string& label, std::vector<StreamId>
   for (const StreamId id : streams) {
     LayoutRow row = trackRow(part, number(id), {SpanKind::Operation, SpanKind::EventMark});
     if (row.bands.empty()) continue;
-    if (!std::exchange(headed, true))
+    if (!std::exchange(headed, true)) {
       append(layout, {.kind = LayoutRow::Kind::Heading, .label = label, .height = kHeadingHeight});
+    }
     row.label = streamLabel(trace, id);
     row.detail = withProcess(streamTraits(trace.streams[id]), trace.streams[id].process, severalProcesses);
     for (const Band& band : row.bands) {
@@ -120,8 +121,9 @@ Layout layoutOf(const Part& part, const Platform& platform) {
 
   Layout layout;
   for (LayoutRow& row : threads) append(layout, std::move(row));
-  for (auto& [id, streams] : devices)
+  for (auto& [id, streams] : devices) {
     addDevice(part, deviceLabel(platform, id), std::move(streams), processes.size() > 1, layout);
+  }
   return layout;
 }
 
@@ -141,8 +143,9 @@ Layout fitted(Layout natural, double height, double leastScale) {
   for (LayoutRow& row : natural.rows) {
     const double scale = stretches(row) ? flexibleScale : rigidScale;
     row.height *= scale;
-    for (Band& band : row.bands)
+    for (Band& band : row.bands) {
       band = {band.kind, band.lane, (band.top - row.top) * scale, band.height * scale};
+    }
     append(layout, std::move(row));
   }
   return layout;

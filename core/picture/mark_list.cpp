@@ -39,8 +39,9 @@ bool MarkLister::fill(DrawList::Strip& strip) {
   for (Row row = rows.first; row < std::min(rows.last + 1, band.lane.last); ++row) {
     const EventMark& mark = trace.eventMarks.info[row];
     const double x = viewport.clampedXOf(trace.eventMarks.start[row]);
-    if (const double since = viewport.clampedXOf(mark.reached); x - since >= 1)
+    if (const double since = viewport.clampedXOf(mark.reached); x - since >= 1) {
       strip.holds.push_back({since, x});
+    }
     if (!mark.source || mark.source->stream == mark.stream || row == rows.last) continue;
     if (const Band* from = marksOf(mark.source->stream)) {
       arrows_.push_back({viewport.nearXOf(mark.source->time), from->middle(), x, band.middle()});
@@ -57,8 +58,9 @@ std::vector<DrawList::Arrow> MarkLister::arrows() && {
 const Band* MarkLister::marksOf(StreamId stream) {
   const auto [known, isNew] = bands_.try_emplace(stream);
   const auto lanes = scene_->trace().eventMarkLanes.ofTrack(number(stream));
-  if (isNew && !lanes.empty())
+  if (isNew && !lanes.empty()) {
     known->second = scene_->layout.bandOf({SpanKind::EventMark, lanes.front().first});
+  }
   return known->second;
 }
 

@@ -22,8 +22,9 @@ std::vector<Nanos> Viewport::columnEdges(std::size_t count) const {
   const Nanos rest = time.length() % columns;
   std::vector<Nanos> edges;
   edges.reserve(static_cast<std::size_t>(columns) + 1);
-  for (std::int64_t i = 0; i <= columns; ++i)
+  for (std::int64_t i = 0; i <= columns; ++i) {
     edges.push_back(time.start + (whole * i) + (rest * i / columns));
+  }
   return edges;
 }
 

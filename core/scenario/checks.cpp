@@ -149,8 +149,9 @@ void checkPriorities(const Scenario& scenario, const Capacity& capacity, Problem
 }  // namespace
 
 std::vector<Problem> checkScenario(const Scenario& scenario, const std::optional<Capacity>& capacity) {
-  if (scenario.steps.empty())
+  if (scenario.steps.empty()) {
     return {{"steps", "The scenario has no steps. Add a kernel, a copy or another step."}};
+  }
   const Scenario sized = capacity ? shrunkToFit(scenario, *capacity) : scenario;
   Problems problems;
   checkSteps(sized, capacity, problems);
@@ -176,8 +177,9 @@ Scenario shrunkToFit(Scenario scenario, const Capacity& capacity) {
   std::vector<std::uint64_t*> sizes;
   for (Step& step : scenario.steps) {
     auto* launch = std::get_if<step::Launch>(&step.work);
-    if (launch != nullptr && std::exchange(launch->shrinkToFit, false) && launch->elements)
+    if (launch != nullptr && std::exchange(launch->shrinkToFit, false) && launch->elements) {
       sizes.push_back(&*launch->elements);
+    }
   }
   while (!sizes.empty() && planOf(scenario).deviceBytes > usableDeviceBytes(capacity)) {
     std::erase_if(sizes, [](const std::uint64_t* elements) { return *elements / 2 < kFewestShrunkElements; });

@@ -31,8 +31,9 @@ template <typename Value, typename Parse, typename Show>
 auto within(Value least, Value most, Parse parse, Show show) {
   return [=](std::string_view text) {
     const auto value = parse(text);
-    if (value < least || value > most)
+    if (value < least || value > most) {
       throw InputError(fmt::format("it must be from {} to {}", show(least), show(most)));
+    }
     return static_cast<Value>(value);
   };
 }

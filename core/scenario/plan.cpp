@@ -31,8 +31,9 @@ public:
   explicit Planner(const Scenario& scenario) : scenario_(&scenario) {
     plan_.buffers.resize(scenario.streams.count + 1);
     for (const Step& step : scenario.steps) {
-      if (const auto* create = std::get_if<step::CreateEvents>(&step.work))
+      if (const auto* create = std::get_if<step::CreateEvents>(&step.work)) {
         pools_[create->event].createdByStep = true;
+      }
     }
   }
 
@@ -71,8 +72,9 @@ private:
     }
     // A rotating step deals its mix over the rounds, as one for each stream does over the streams.
     const std::size_t hands = on.kind == Kind::Rotate ? scenario_->rounds : 1;
-    for (std::size_t turn = round % hands; turn < std::max(hands, mixSize(step)); turn += hands)
+    for (std::size_t turn = round % hands; turn < std::max(hands, mixSize(step)); turn += hands) {
       issue(step, stream, turn);
+    }
   }
 
   /// The steps [first, last), which all go to each stream. A mix is dealt like cards until every stream has a
@@ -219,8 +221,9 @@ private:
     for (std::size_t i = 0; i < issued.size(); ++i) {
       const Work& work = scenario_->steps[i].work;
       if (issued[i] ||
-          !(std::holds_alternative<step::WaitEvent>(work) || std::holds_alternative<step::SyncEvent>(work)))
+          !(std::holds_alternative<step::WaitEvent>(work) || std::holds_alternative<step::SyncEvent>(work))) {
         continue;
+      }
       fail(stepField(i),
            "The event is never recorded before this step, so it waits for nothing. Move it after the record, "
            "or use depth-first order, more streams or more rounds.");

@@ -31,8 +31,9 @@ bool racesWithItsStream(const Step& step, const Scenario& scenario) {
 std::vector<Sample> pickSamples(StreamNumber stream, const std::set<std::uint64_t>& reaches) {
   std::set<std::uint64_t> elements;
   for (const std::uint64_t reach : reaches) {
-    if (const std::uint64_t count = reach / sizeof(float); count > 0)
+    if (const std::uint64_t count = reach / sizeof(float); count > 0) {
       elements.insert({0, count * 5 / 13, count - 1});
+    }
   }
   for (const std::uint64_t reach : reaches) {
     if (reach % sizeof(float) != 0) elements.erase(reach / sizeof(float));  // It is written in part.
@@ -51,10 +52,12 @@ void apply(const Work& work, const Action& action, Sample& sample) {
                               traitsOf(s.kernels[action.slot]).reference(sample.onDevice, s.iterations);
                         },
                         [&](const step::Copy& s) {
-                          if (s.direction == Direction::Upload)
+                          if (s.direction == Direction::Upload) {
                             sample.onDevice = uploadedValue(sample.element);
-                          if (s.direction == Direction::Download)
+                          }
+                          if (s.direction == Direction::Download) {
                             sample.downloaded.at(static_cast<std::size_t>(s.memory)) = sample.onDevice;
+                          }
                         },
                         [&](const step::Memset&) { sample.onDevice = 0; }, [](const auto&) {}},
              work);
@@ -64,15 +67,17 @@ void apply(const Work& work, const Action& action, Sample& sample) {
 
 std::vector<Sample> expectedSamples(const Scenario& scenario, const Plan& plan) {
   if (std::ranges::any_of(scenario.steps,
-                          [&](const Step& step) { return racesWithItsStream(step, scenario); }))
+                          [&](const Step& step) { return racesWithItsStream(step, scenario); })) {
     return {};
+  }
 
   std::vector<std::set<std::uint64_t>> reaches(plan.buffers.size());
   for (const Action& action : plan.actions) reaches[action.stream].insert(reachOf(scenario, action));
   std::vector<std::vector<Sample>> byStream;
   byStream.reserve(reaches.size());
-  for (const auto& reach : reaches)
+  for (const auto& reach : reaches) {
     byStream.push_back(pickSamples(static_cast<StreamNumber>(byStream.size()), reach));
+  }
 
   for (const Action& action : plan.actions) {
     const std::uint64_t count = reachOf(scenario, action) / sizeof(float);

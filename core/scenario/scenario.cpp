@@ -13,8 +13,9 @@ std::map<std::string, std::string> driverVariables(const Scenario::Driver& drive
   if (driver.moduleLoading) {
     variables["CUDA_MODULE_LOADING"] = *driver.moduleLoading == ModuleLoading::Lazy ? "LAZY" : "EAGER";
   }
-  if (driver.maxConnections)
+  if (driver.maxConnections) {
     variables["CUDA_DEVICE_MAX_CONNECTIONS"] = std::to_string(*driver.maxConnections);
+  }
   if (driver.launchBlocking) variables["CUDA_LAUNCH_BLOCKING"] = *driver.launchBlocking ? "1" : "0";
   return variables;
 }

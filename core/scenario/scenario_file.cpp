@@ -194,8 +194,9 @@ std::string ScenarioSource::describe(std::span<const Problem> problems) const {
       sentences.push_back(fmt::format("{}: {}", name, problem.message));
     }
   }
-  if (problems.size() > sentences.size())
+  if (problems.size() > sentences.size()) {
     sentences.push_back(fmt::format("… and {} more.", problems.size() - sentences.size()));
+  }
   return fmt::format("{}", fmt::join(sentences, "\n"));
 }
 

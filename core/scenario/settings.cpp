@@ -96,8 +96,9 @@ void applySetting(Scenario& scenario, std::string_view path, std::string_view te
     if (std::ranges::count(known, name) == 0) known.push_back(name);
   }
   if (applied) return;
-  if (std::ranges::count(known, path) > 0)
+  if (std::ranges::count(known, path) > 0) {
     throw InputError("That key has no effect on this kernel or direction. Set those first.");
+  }
   if (path.ends_with(".do")) throw InputError("A step's kind cannot be set. Edit the scenario's file.");
   if (parts.size() != 3) known.emplace_back("steps.N.KEY");
   throw InputError(unknownWord("key", path, known));

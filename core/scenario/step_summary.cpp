@@ -23,8 +23,9 @@ std::string summaryOf(const step::Launch& launch) {
 
 std::string summaryOf(const step::Copy& copy) {
   const std::string_view blocking = copy.async ? "" : ", blocking";
-  if (copy.direction == Direction::OnDevice)
+  if (copy.direction == Direction::OnDevice) {
     return fmt::format("Copy {} on the device{}", formatBytes(copy.size), blocking);
+  }
   return fmt::format("{} {}, {}{}", copy.direction == Direction::Upload ? "Upload" : "Download",
                      formatBytes(copy.size), spell(copy.memory), blocking);
 }

@@ -31,8 +31,9 @@ std::vector<EventMark> marksInIssueOrder(const Trace& trace, CallIndex& calls) {
   std::vector<EventMark> marks;
   for (Row row = 0; row < trace.syncs.size(); ++row) {
     const Sync& sync = trace.syncs[row];
-    if (!sync.stream || (sync.kind != SyncKind::EventRecord && sync.kind != SyncKind::StreamWaitEvent))
+    if (!sync.stream || (sync.kind != SyncKind::EventRecord && sync.kind != SyncKind::StreamWaitEvent)) {
       continue;
+    }
     const Row call = calls.find(sync.process, sync.correlation);
     if (call != kNoRow) marks.push_back({.stream = *sync.stream, .sync = row, .call = call});
   }

@@ -40,8 +40,9 @@ std::string formatDim(const Dim3& dim) {
 }
 
 std::string sizeLabel(const Shape& shape) {
-  if (shape.grid && shape.block)
+  if (shape.grid && shape.block) {
     return formatCount(volume(*shape.grid)) + " × " + formatCount(volume(*shape.block));
+  }
   return shape.bytes ? formatBytes(*shape.bytes) : std::string();
 }
 

@@ -115,8 +115,9 @@ void completeIndex(const SpanTimes& times, Lanes& index) {
   reserveColumn(index.busyThrough, times.size());
   for (const Lane& lane : index.lanes) {
     Nanos sum{};
-    for (Row row = lane.first; row < lane.last; ++row)
+    for (Row row = lane.first; row < lane.last; ++row) {
       index.busyThrough.push_back(sum += times.time(row).length());
+    }
   }
   reserveColumn(index.sampledStarts, (times.size() / kSampling) + 1);
   for (Row row = 0; row < times.size(); row += kSampling) index.sampledStarts.push_back(times.start[row]);

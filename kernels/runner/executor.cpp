@@ -137,8 +137,9 @@ void Executor::issue(const step::SyncDevice& /*sync*/, const Action& /*action*/)
 }
 
 void Executor::issue(const step::QueryStream& /*query*/, const Action& action) {
-  if (const cudaError_t status = cudaStreamQuery(stream(action)); status != cudaErrorNotReady)
+  if (const cudaError_t status = cudaStreamQuery(stream(action)); status != cudaErrorNotReady) {
     check(status, "cudaStreamQuery");
+  }
 }
 
 void Executor::issue(const step::Allocate& allocate, const Action& action) {

@@ -24,8 +24,9 @@ void say(const Message& message) {
 ExitStatus execute(const fs::path& path) {
   prctl(PR_SET_PDEATHSIG, SIGKILL);  // If the launcher is killed, nothing else would enforce the time limit.
   const auto [scenario, source] = loadScenario(path);
-  if (const auto problems = checkScenario(scenario, std::nullopt); !problems.empty())
+  if (const auto problems = checkScenario(scenario, std::nullopt); !problems.empty()) {
     throw InputError(source.describe(problems));
+  }
   const Plan plan = planOf(scenario);
   const auto device = static_cast<int>(scenario.device);
 
@@ -41,8 +42,9 @@ ExitStatus execute(const fs::path& path) {
   for (std::uint32_t i = 0; i < scenario.repeats; ++i) say(executor.repeat(kMeasuredRange));
 
   message::Finished finished;
-  if (const auto processes = Nvml().computeProcesses(device); processes > 0U)
+  if (const auto processes = Nvml().computeProcesses(device); processes > 0U) {
     finished.otherProcesses = *processes - 1;
+  }
   const auto expected = expectedSamples(scenario, plan);
   const auto mismatch = executor.buffers().firstMismatch(expected);
   if (!expected.empty()) finished.results = mismatch ? ResultCheck::Wrong : ResultCheck::Correct;

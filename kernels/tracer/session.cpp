@@ -59,8 +59,9 @@ public:
       std::mutex idle;
       std::unique_lock lock(idle);
       std::condition_variable_any wake;
-      while (!wake.wait_for(lock, stop, kFlushPeriod, [&] { return stop.stop_requested(); }))
+      while (!wake.wait_for(lock, stop, kFlushPeriod, [&] { return stop.stop_requested(); })) {
         cuptiActivityFlushAll(0);
+      }
     });
   }
 
@@ -135,8 +136,9 @@ Session& session() {
   static auto* const instance = [] {
     const char* folder =
         std::getenv(kSpoolVariable);  // NOLINT(concurrency-mt-unsafe): there is no other way.
-    if (folder == nullptr)
+    if (folder == nullptr) {
       throw RunError(fmt::format("{} is not set. Start the program through overlapse.", kSpoolVariable));
+    }
     return new Session(folder);
   }();
   return *instance;

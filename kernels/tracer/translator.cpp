@@ -182,8 +182,9 @@ void Translator::addSync(const CUpti_ActivitySynchronization2& sync) {
   }
   if (*kind == SyncKind::EventSync || *kind == SyncKind::StreamWaitEvent) {
     entry.event = std::uint32_t{sync.cudaEventId};
-    if (static_cast<std::uint32_t>(sync.cudaEventSyncId) != kNotApplicable)
+    if (static_cast<std::uint32_t>(sync.cudaEventSyncId) != kNotApplicable) {
       entry.recording = std::uint64_t{sync.cudaEventSyncId};
+    }
   }
   records_.syncs.push_back(entry);
 }

@@ -51,8 +51,9 @@ TEST_F(OnGpu, TheDriversVariablesTakeEffect) {
 
   const Report oneQueue = measure(preset("small-grids", {"driver.max_connections=1"}));
   std::set<QueueId> queues;
-  for (const Row row : oneQueue.part->operations)
+  for (const Row row : oneQueue.part->operations) {
     queues.insert(oneQueue.part->trace->operations.info[row].queue);
+  }
   EXPECT_EQ(queues.size(), 1);
 }
 
@@ -149,8 +150,9 @@ TEST_F(OnGpu, AnotherProcessIsNoted) {
     return std::ranges::any_of(capture.notes,
                                [](const Note& note) { return note.text.starts_with("Another process"); });
   };
-  if (probeMachine(Installation::current(), 0).otherProcesses != 0U)
+  if (probeMachine(Installation::current(), 0).otherProcesses != 0U) {
     GTEST_SKIP() << "The GPU is in use, or NVML cannot tell.";
+  }
   EXPECT_FALSE(warned());
   const std::stop_source done;
   bool warnedInCompany = false;

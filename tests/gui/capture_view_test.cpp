@@ -137,8 +137,9 @@ TEST(Boxes, KeepAGapOfOneDevicePixel) {
 TEST(CaptureView, CopesWithEmptyUntracedAndCrowdedCaptures) {
   const TemporaryFolder folder;
   TraceBuilder crowd;
-  for (std::uint32_t stream = 0; stream < 130; ++stream)
+  for (std::uint32_t stream = 0; stream < 130; ++stream) {
     crowd.onDevice(stream % 2).kernel(stream, stream, 200, "<img src=x>&a");
+  }
   const std::vector<Capture> captures{{},
                                       {.runs = {{.repeats = {{Nanos(5)}}}}},
                                       TraceBuilder().capture(),

@@ -129,8 +129,9 @@ int WindowDriver::tabCount() const {
 std::string WindowDriver::notices(const QString& bar) const {
   QString text;
   for (const QWidget* widget : window_->findChildren<QWidget*>(bar)) {
-    for (const QLabel* label : widget->findChildren<QLabel*>())
+    for (const QLabel* label : widget->findChildren<QLabel*>()) {
       text += label->isVisible() ? label->text() : QString();
+    }
   }
   return text.toStdString();
 }

@@ -73,8 +73,9 @@ void addRepeat(const Scenario& scenario, std::int64_t start, std::int64_t end, T
 void writeSpool(const Scenario& scenario, const fs::path& folder, bool finishes) {
   constexpr std::int64_t kPeriod = 100'000;
   TraceBuilder builder;
-  for (std::uint32_t i = 0; i < scenario.repeats; ++i)
+  for (std::uint32_t i = 0; i < scenario.repeats; ++i) {
     addRepeat(scenario, i * kPeriod, (i * kPeriod) + 20'000 + i, builder);
+  }
   try {
     OutputFile file(folder / "1.spool", "the records");
     ovl::BlockWriter blocks(file);
@@ -90,8 +91,9 @@ int execute(const fs::path& path) {
   const Scenario scenario = loadScenario(path).scenario;
   const std::string& mishap = scenario.description;
   const char* spool = variable(kSpoolVariable);
-  if (spool != nullptr && mishap != "loads no tracer")
+  if (spool != nullptr && mishap != "loads no tracer") {
     writeSpool(scenario, spool, mishap != "is killed" && mishap != "hangs");
+  }
   const char* connections = variable("CUDA_DEVICE_MAX_CONNECTIONS");
   const Nanos wall((spool == nullptr ? 20'000 : 22'000) +
                    (connections == nullptr ? 0 : std::stoi(connections)));

@@ -23,8 +23,9 @@ public:
   /// Undo belongs to the scenario, not to the text of whichever field has the focus.
   bool event(QEvent* event) override {
     const auto* key = event->type() == QEvent::ShortcutOverride ? dynamic_cast<QKeyEvent*>(event) : nullptr;
-    if (key != nullptr && (key->matches(QKeySequence::Undo) || key->matches(QKeySequence::Redo)))
+    if (key != nullptr && (key->matches(QKeySequence::Undo) || key->matches(QKeySequence::Redo))) {
       return false;
+    }
     return Input::event(event);
   }
 

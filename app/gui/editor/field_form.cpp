@@ -20,8 +20,9 @@ QString signatureOf(const std::vector<Section>& sections) {
   QString signature;
   for (const Section& section : sections) {
     signature += qt(section.label);
-    for (const Field& field : section.fields)
+    for (const Field& field : section.fields) {
       signature += QString(" %1/%2").arg(pathOf(section, field)).arg(field.choices.size());
+    }
   }
   return signature;
 }
@@ -49,8 +50,9 @@ FieldForm::FieldForm(const QString& name, ScenarioDocument& document, Describe d
 void FieldForm::refresh() {
   Scenario scenario = document_->scenario();
   const auto sections = describe_(scenario);
-  if (const QString signature = signatureOf(sections); std::exchange(signature_, signature) != signature)
+  if (const QString signature = signatureOf(sections); std::exchange(signature_, signature) != signature) {
     rebuild(sections);
+  }
   const auto fields = flattened(sections);
   for (std::size_t i = 0; i < entries_.size(); ++i) {
     Entry& entry = entries_[i];

@@ -46,8 +46,9 @@ ScenarioPanel::ScenarioPanel(ScenarioDocument& document, std::vector<Preset> pre
   connect(&document, &ScenarioDocument::changed, this, describe);
   connect(&document, &ScenarioDocument::problemsChanged, this, [&document, problem] {
     std::vector<Note> notes;
-    if (const QString text = document.firstProblem(); !text.isEmpty())
+    if (const QString text = document.firstProblem(); !text.isEmpty()) {
       notes.push_back({Severity::Failure, text.toStdString()});
+    }
     problem->setNotes(notes);
   });
 }

@@ -55,8 +55,9 @@ public:
     });
     const bool sound = problem == document_->problems().end();
     if (role == Qt::ForegroundRole && !sound) return qt(currentPalette().failure);
-    if (role == Qt::ToolTipRole)
+    if (role == Qt::ToolTipRole) {
       return plainTip(qt(summaryOf(step)) + '\n' + qt(sound ? kindOf(step).help : problem->message));
+    }
     if (role != Qt::DisplayRole) return {};
     return QStringList{QString::number(row + 1), qt(summaryOf(step)), qt(fieldsOf(step).front().get())}.value(
         index.column());
@@ -90,8 +91,9 @@ StepTable::StepTable(ScenarioDocument& document)
 
   connect(table_->selectionModel(), &QItemSelectionModel::currentRowChanged, this,
           [this](const QModelIndex& current) {
-            if (current.isValid() && std::cmp_not_equal(current.row(), chosen_))
+            if (current.isValid() && std::cmp_not_equal(current.row(), chosen_)) {
               choose(static_cast<std::size_t>(current.row()));
+            }
           });
   connect(document_, &ScenarioDocument::changed, this, [this] { choose(chosen_); });
   choose(0);
@@ -157,8 +159,9 @@ std::vector<Section> StepTable::describeChosen(Scenario& scenario) const {
   Step& step = scenario.steps[chosen_];
   auto fields = fieldsOf(step);
   if (kindOf(step).needsStream) {
-    for (std::uint32_t stream = 1; stream <= scenario.streams.count; ++stream)
+    for (std::uint32_t stream = 1; stream <= scenario.streams.count; ++stream) {
       fields.front().choices.push_back(std::to_string(stream));
+    }
   }
   return {{stepField(chosen_), kindOf(step).label, std::move(fields)}};
 }

@@ -60,12 +60,14 @@ ExportDialog::ExportDialog(const QString& stem, bool hasTimeline,
   setWindowTitle("Export");
   setMinimumWidth(520);
   for (unsigned i = 0; i < kFormats.size(); ++i) {
-    if (hasTimeline || kFormats.at(i).table == CsvTable::Statistics)
+    if (hasTimeline || kFormats.at(i).table == CsvTable::Statistics) {
       format_->addItem(kFormats.at(i).label, i);
+    }
   }
   stretch_->addItem("Everything");
-  for (const auto& [time, label] : stretches_)
+  for (const auto& [time, label] : stretches_) {
     stretch_->addItem(qt("The " + label + ", " + formatDuration(time.length())));
+  }
   stretch_->setCurrentIndex(stretch_->count() - 1);
   theme_->addItems({"Light", "Dark"});
   theme_->setCurrentIndex(static_cast<int>(currentTheme()));
@@ -134,8 +136,9 @@ void ExportDialog::accept() {
     if (path.isEmpty()) throw InputError("Give the file a name.");
     if (!path.endsWith(format.extension, Qt::CaseInsensitive)) path += format.extension;
     request_ = {.path = pathOf(path)};
-    if (stretch_->currentIndex() > 0)
+    if (stretch_->currentIndex() > 0) {
       request_.stretch = stretches_.at(static_cast<std::size_t>(stretch_->currentIndex() - 1));
+    }
     if (format.table) {
       request_.content = *format.table;
     } else {

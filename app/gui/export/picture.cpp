@@ -40,11 +40,13 @@ public:
       const std::string& text = trace.names[name.name];
       legend_.emplace_back(colourOf(trace.shapeOf(name.longest.row), text), text);
     }
-    if (names > kMostInLegend)
+    if (names > kMostInLegend) {
       legend_.emplace_back(Colour::None, fmt::format("and {} more", names - kMostInLegend));
+    }
     if (report.events.of(EventVerb::Record).count > 0) legend_.emplace_back(Colour::None, "◆ event record");
-    if (report.events.of(EventVerb::Wait).count > 0)
+    if (report.events.of(EventVerb::Wait).count > 0) {
       legend_.emplace_back(Colour::None, "○ wait for an event");
+    }
   }
 
   [[nodiscard]] double naturalHeight(double width) {
@@ -158,8 +160,9 @@ private:
 
 QByteArray asPng(Page& page, QSize pixels, double scale) {
   QImage image(pixels, QImage::Format_RGB32);
-  if (image.isNull())
+  if (image.isNull()) {
     throw RunError("There is not enough memory for a picture of that size. Ask for a smaller one.");
+  }
   {
     QPainter painter(&image);
     painter.scale(scale, scale);
@@ -205,8 +208,9 @@ void parsePictureSize(const QString& text, PictureOptions& options) {
 
 void exportPicture(const Capture& capture, const Report& report, const PictureOptions& options,
                    const fs::path& path) {
-  if (!report.part)
+  if (!report.part) {
     throw InputError("This capture has no timeline to draw. Its statistics can be exported as CSV.");
+  }
   Page page(capture, report, options.theme);
   double scale = options.width / kPageWidth;
   if (options.height) scale = std::min(scale, *options.height / kLeastPageHeight);

@@ -114,8 +114,9 @@ void OverlayPainter::paintTooltip(QPainter& painter, const Scene& scene, const C
   QRectF card(cursor + QPointF(kDistance, kDistance),
               QSizeF(room + (2 * kPadding), (static_cast<double>(lines.size() + 1) * kLine) + kPadding + 4));
   if (card.right() > canvas.size.width()) card.moveRight(std::max(card.width(), cursor.x() - kDistance));
-  if (card.bottom() > canvas.size.height() - 2)
+  if (card.bottom() > canvas.size.height() - 2) {
     card.moveBottom(std::max(card.height(), canvas.size.height() - 2));
+  }
   card.moveTopLeft({std::round(card.left()) + 0.5, std::round(card.top()) + 0.5});
 
   const Palette& palette = scene.palette;

@@ -53,8 +53,9 @@ struct ScenePainter::Pass {
   }
 
   void ink(Colour colour) const {
-    if (painter.pen().color() != qt(colour) || painter.pen().style() != Qt::SolidLine)
+    if (painter.pen().color() != qt(colour) || painter.pen().style() != Qt::SolidLine) {
       painter.setPen(qt(colour));
+    }
   }
 };
 
@@ -93,8 +94,9 @@ void ScenePainter::paint(QPainter& painter, const Scene& scene, const Canvas& ca
   bool striped = true;
   for (const LayoutRow& row : scene.layout.rows) {
     striped = row.kind == LayoutRow::Kind::Heading || !striped;
-    if (pass.y(row.top) < rows.bottom() && pass.y(row.top + row.height) > rows.top())
+    if (pass.y(row.top) < rows.bottom() && pass.y(row.top + row.height) > rows.top()) {
       paintRow(pass, row, striped);
+    }
   }
   // Opaque, since Qt hands a tall blended line to its thread pool, at more cost than all the rows.
   const Colour gridLine = blend(scene.palette.surface, scene.palette.line, 0.55);
@@ -130,8 +132,9 @@ void ScenePainter::paintRuler(const Pass& pass, std::span<const Tick> ticks) {
     const bool major = !tick.label.empty();
     pass.fill(x, kRulerHeight - (major ? 16 : 4), x + pass.hairline(), kRulerHeight,
               blend(pass.palette.line, pass.palette.quietText, 0.25));
-    if (major && x + 4 + small_.widthOf(tick.label) < width)
+    if (major && x + 4 + small_.widthOf(tick.label) < width) {
       small_.draw(pass.painter, {x + 4, 11}, tick.label, width);
+    }
   }
 }
 
@@ -222,8 +225,9 @@ void ScenePainter::paintMarks(const Pass& pass, const DrawList::Strip& strip) {
     if (mark.count == 1 || radius < kMarkRadius - 1) continue;
     const std::string count = "×" + formatCount(mark.count);
     const double left = mark.x - radius - 3 - tiny_.widthOf(count);
-    if (left > (i == 0 ? pass.scene.viewport.left : strip.marks[i - 1].x + radius))
+    if (left > (i == 0 ? pass.scene.viewport.left : strip.marks[i - 1].x + radius)) {
       tiny_.draw(painter, {left, y + 1}, count, kGutterWidth);
+    }
   }
 }
 

@@ -115,8 +115,9 @@ void TimelineView::frameSelection() {
 void TimelineView::reveal(Item item) {
   if (const Band* band = scene_.layout.bandOf(item)) {
     const double rows = height() - kRulerHeight;
-    if (band->top < scroll_ || band->top + band->height > scroll_ + rows)
+    if (band->top < scroll_ || band->top + band->height > scroll_ + rows) {
       setScroll(static_cast<int>(band->middle() - (rows / 2)));
+    }
   }
   navigate([&](Navigation& n) { n.reveal(scene_.trace().timeOf(item)); });
 }

@@ -50,8 +50,9 @@ void CaptureTabs::remove(CaptureView* view) {
 }
 
 void CaptureTabs::step(int by) {
-  if (const int count = tabs_->count(); count > 0)
+  if (const int count = tabs_->count(); count > 0) {
     tabs_->setCurrentIndex((tabs_->currentIndex() + by + count) % count);
+  }
 }
 
 CaptureView* CaptureTabs::current() const {
@@ -67,8 +68,10 @@ QList<CaptureView*> CaptureTabs::views() const {
 void CaptureTabs::setPath(CaptureView* view, const QString& path) {
   // A capture whose file was just replaced by another's now exists only here.
   for (auto& [other, entry] : entries_) {
-    if (other != view && !path.isEmpty() && !entry.path.isEmpty() && QFileInfo(entry.path) == QFileInfo(path))
+    if (other != view && !path.isEmpty() && !entry.path.isEmpty() &&
+        QFileInfo(entry.path) == QFileInfo(path)) {
       setPath(other, {});
+    }
   }
   Entry& entry = entries_.at(view);
   entry.path = path;
@@ -82,8 +85,9 @@ void CaptureTabs::setPath(CaptureView* view, const QString& path) {
 QString CaptureTabs::unusedTitle(const QString& wanted) const {
   QString title = wanted;
   const auto taken = [&](const auto& entry) { return entry.second.title == title; };
-  for (int i = 2; std::ranges::any_of(entries_, taken); ++i)
+  for (int i = 2; std::ranges::any_of(entries_, taken); ++i) {
     title = QString("%1 %2").arg(wanted, QString::number(i));
+  }
   return title;
 }
 

@@ -81,8 +81,9 @@ void FileCommands::openRecording(const QString& path) {
 }
 
 void FileCommands::askToOpen(const QString& filter) {
-  for (const QString& path : QFileDialog::getOpenFileNames(tabs_, "Open", preferences::folder(), filter))
+  for (const QString& path : QFileDialog::getOpenFileNames(tabs_, "Open", preferences::folder(), filter)) {
     open(path);
+  }
 }
 
 QString FileCommands::stemFor(const QString& title) {
@@ -148,8 +149,9 @@ void FileCommands::exportCapture() {
   CaptureView* view = tabs_->current();
   const CaptureDocument& document = view->document();
   std::vector<ExportRequest::Stretch> stretches;
-  if (const auto visible = view->visibleTime(); visible && visible != document.part()->window)
+  if (const auto visible = view->visibleTime(); visible && visible != document.part()->window) {
     stretches.push_back({*visible, "visible range"});
+  }
   if (const auto range = document.range()) stretches.push_back({*range, "selected range"});
   const auto capture = document.capture();
   const auto report = document.partReport();

@@ -77,8 +77,9 @@ MainWindow::MainWindow(const Installation& installation, std::vector<Preset> pre
   splitter->setStretchFactor(1, 1);
   splitter->setSizes({300, 980});
   setCentralWidget(splitter);
-  if (!restoreGeometry(preferences::geometry()))
+  if (!restoreGeometry(preferences::geometry())) {
     resize(QSize(1440, 860).boundedTo(screen()->availableSize()));
+  }
 
   connect(&monitor_, &JobMonitor::failed, this,
           [this](const QString& message) { notices_->add({Severity::Failure, message.toStdString()}); });
@@ -176,8 +177,9 @@ void MainWindow::makeMenus() {
   recent->setObjectName("recent");
   connect(recent, &QMenu::aboutToShow, this, [this, recent] {
     recent->clear();
-    for (const QString& path : preferences::recentFiles())
+    for (const QString& path : preferences::recentFiles()) {
       recent->addAction(withoutMnemonics(path), this, [this, path] { files_->open(path); });
+    }
     const bool none = recent->isEmpty();
     recent->addSeparator();
     recent->addAction(none ? "No files yet" : "Clear this list", this, preferences::clearRecentFiles)
@@ -235,13 +237,15 @@ void MainWindow::updateActions() {
   const Capture* capture = view == nullptr ? nullptr : view->document().capture().get();
   action("run")->setEnabled(!gpu_.running());
   action("cancel")->setEnabled(gpu_.running());
-  for (const char* name : {"save", "export", "closeTab", "find", "nextTab", "previousTab"})
+  for (const char* name : {"save", "export", "closeTab", "find", "nextTab", "previousTab"}) {
     action(name)->setEnabled(view != nullptr);
+  }
   action("editScenario")->setEnabled(capture != nullptr && capture->scenario);
   QString origin;
   if (capture != nullptr) origin = qt("Recorded on " + printable(platformLabel(capture->platform)) + ". ");
-  if (capture != nullptr && capture->scenario)
+  if (capture != nullptr && capture->scenario) {
     origin += qt(resultsSentence(view->document().report()->timing.results));
+  }
   captureLabel_->setText(origin);
 }
 
@@ -256,10 +260,12 @@ void MainWindow::updateGpuLabel() {
   std::erase_if(platform.gpus, [&](const Gpu& gpu) { return gpu.id != machine->capacity.device; });
   gpuLabel_->setText(qt(platformLabel(platform)));
   gpuLabel_->setToolTip("The GPU that Run uses");
-  if (machine->cannotTrace)
+  if (machine->cannotTrace) {
     notices_->add({Severity::Warning, "Runs will have no timeline. " + *machine->cannotTrace});
-  if (machine->otherProcesses > 0U)
+  }
+  if (machine->otherProcesses > 0U) {
     notices_->add({Severity::Warning, "Another process is using this GPU, which will disturb measurements."});
+  }
 }
 
 void MainWindow::closeEvent(QCloseEvent* event) {

@@ -58,8 +58,9 @@ void BlockWriter::write(Tag tag, std::uint32_t rows, std::string_view payload) {
   stored_.resize(ZSTD_compressBound(payload.size()));
   const auto size =
       ZSTD_compress(stored_.data(), stored_.size(), payload.data(), payload.size(), kCompressionLevel);
-  if (ZSTD_isError(size) != 0)
+  if (ZSTD_isError(size) != 0) {
     throw RunError(fmt::format("Cannot compress records: {}.", ZSTD_getErrorName(size)));
+  }
   stored_.resize(size);
   file_->write(sealedWords({static_cast<std::uint32_t>(tag), rows, static_cast<std::uint32_t>(size),
                             static_cast<std::uint32_t>(payload.size()), checksumOf(stored_)}));
@@ -91,16 +92,18 @@ BlockReader::BlockReader(const fs::path& path) : input_(openInput(path)) {
                       wordAt(header, 3),
                       wordAt(header, 4),
                       offset + kBlockHeaderSize};
-    if (!isSealed(header))
+    if (!isSealed(header)) {
       throw Damage(fmt::format("the block header at byte {} fails its checksum", offset));
+    }
     if (block.rows > kMaxBlockRows || block.rawSize > kMaxBlockBytes ||
         block.storedSize > ZSTD_compressBound(block.rawSize)) {
       throw Damage(fmt::format("the block at byte {} is larger than the format allows", offset));
     }
     offset = block.offset + block.storedSize;
     if (offset > size) break;
-    if (block.tag == Tag::End && offset < size)
+    if (block.tag == Tag::End && offset < size) {
       throw Damage(fmt::format("it goes on after its end at byte {}", offset));
+    }
     blocks_.push_back(block);
   }
 }

@@ -19,8 +19,9 @@ inline constexpr std::uint32_t kMaxBlockRows = 1U << 16U;
 
 constexpr std::uint32_t fourLetters(std::string_view letters) {
   std::uint32_t code = 0;
-  for (std::size_t i = 0; i < 4; ++i)
+  for (std::size_t i = 0; i < 4; ++i) {
     code |= std::uint32_t{static_cast<unsigned char>(letters[i])} << (8 * i);
+  }
   return code;
 }
 

@@ -39,8 +39,9 @@ std::vector<std::string_view> splitStrings(std::string_view payload) {
   std::vector<std::string_view> strings;
   while (!payload.empty()) {
     const std::uint64_t size = takeVarint(payload);
-    if (size > payload.size() || strings.size() == kMaxStrings)
+    if (size > payload.size() || strings.size() == kMaxStrings) {
       throw Damage("a block is longer than it says");
+    }
     strings.push_back(payload.substr(0, size));
     payload.remove_prefix(size);
   }

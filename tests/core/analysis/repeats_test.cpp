@@ -11,8 +11,9 @@ using namespace std::chrono_literals;
 
 std::vector<std::string> namesIn(const std::optional<Part>& part) {
   std::vector<std::string> names;
-  for (const Row row : part.value().operations)
+  for (const Row row : part.value().operations) {
     names.push_back(part->trace->names[part->trace->shapeOf(row).name]);
+  }
   return names;
 }
 

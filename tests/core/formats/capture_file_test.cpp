@@ -41,8 +41,9 @@ protected:
     ovl::BlockReader real(fixture("v1/every-step.ovl"));
     replaceFile(path(), [&](OutputFile& file) {
       ovl::BlockWriter blocks(file);
-      for (const ovl::Block& block : std::span(real.blocks()).first(2))
+      for (const ovl::Block& block : std::span(real.blocks()).first(2)) {
         blocks.write(block.tag, 0, real.payload(block));
+      }
       write(blocks);
       blocks.write(ovl::Tag::End, 0, {});
     });
@@ -89,8 +90,9 @@ TEST_F(CaptureFile, AnyRecordsSurvive) {
 
 TEST_F(CaptureFile, TablesLongerThanABlockSurvive) {
   TraceBuilder builder;
-  for (std::int64_t i = 0; i < std::int64_t{ovl::kMaxBlockRows} + 5; ++i)
+  for (std::int64_t i = 0; i < std::int64_t{ovl::kMaxBlockRows} + 5; ++i) {
     builder.kernel(1, i * 10, (i * 10) + (i % 7));
+  }
   const Capture capture = builder.capture();
   saveCapture(capture, path());
   EXPECT_TRUE(same(*loadCapture(path()).runs.at(0).trace, *capture.runs[0].trace));
@@ -163,8 +165,9 @@ TEST_F(CaptureFile, ValidChecksumsDoNotExcuseImpossibleRecords) {
 
 TEST_F(CaptureFile, TooManyRecordsAreRefusedBeforeAnyIsRead) {
   craft([](ovl::BlockWriter& blocks) {
-    for (std::uint64_t rows = 0; rows <= kMaxCaptureRecords; rows += ovl::kMaxBlockRows)
+    for (std::uint64_t rows = 0; rows <= kMaxCaptureRecords; rows += ovl::kMaxBlockRows) {
       blocks.write(ovl::Tag::Operations, ovl::kMaxBlockRows, {});
+    }
   });
   EXPECT_THAT([&] { loadCapture(path()); }, refuses("at most 200,000,000 records"));
 }

@@ -53,8 +53,9 @@ TEST(DrawList, ShowsEveryOperationInViewAndNothingElse) {
         const auto boxes =
             std::ranges::count(strip.boxes, Item{SpanKind::Operation, row}, &DrawList::Box::item);
         RC_ASSERT(boxes <= (scene.viewport.time.touches(time) ? 1 : 0));
-        for (std::size_t i = 0; boxes == 0 && i < expected.size(); ++i)
+        for (std::size_t i = 0; boxes == 0 && i < expected.size(); ++i) {
           expected[i] = expected[i] || Interval{edges[i], edges[i + 1]}.touches(time);
+        }
       }
       std::vector<bool> painted(expected.size());
       for (std::size_t i = 0; i < strip.columns.size(); ++i) painted[i] = strip.columns[i] != Colour::None;
@@ -66,13 +67,15 @@ TEST(DrawList, ShowsEveryOperationInViewAndNothingElse) {
 
 TEST(DrawList, ConcurrencyAddsUpAllLanesEvenThoseOutOfSight) {
   TraceBuilder builder;
-  for (std::uint32_t stream = 0; stream < 40; ++stream)
+  for (std::uint32_t stream = 0; stream < 40; ++stream) {
     builder.kernel(stream, std::int64_t{stream} * 10, 400);
+  }
   const Scene scene = sceneOf(builder, TraceBuilder::at(0, 400), 40);
   const DrawList list = drawListOf(scene, scene.layout.height() - 100, kTall, 1);
   EXPECT_LT(list.strips.size(), 4);
-  for (std::size_t column = 0; column < 40; ++column)
+  for (std::size_t column = 0; column < 40; ++column) {
     EXPECT_FLOAT_EQ(list.concurrency.at(0).load.kernels.at(column), static_cast<float>(column + 1));
+  }
 }
 
 TEST(DrawList, ItsSizeDoesNotGrowWithTheRecords) {
@@ -158,8 +161,9 @@ TEST(Picking, ReachesWhatIsThinnerThanAPixelAndSnapsToEdges) {
 
 TEST(Palette, OurKernelsAndTransfersAllDiffer) {
   std::set<Colour> colours{colourOf({.kind = OperationKind::Memset}, "")};
-  for (const auto* name : {"square", "cube", "add", "spin", "memory", "shared", "registers", "empty"})
+  for (const auto* name : {"square", "cube", "add", "spin", "memory", "shared", "registers", "empty"}) {
     colours.insert(colourOf({}, name));
+  }
   for (const auto direction :
        {CopyDirection::HostToDevice, CopyDirection::DeviceToHost, CopyDirection::DeviceToDevice}) {
     colours.insert(colourOf({.kind = OperationKind::Copy, .direction = direction}, ""));

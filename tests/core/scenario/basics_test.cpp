@@ -39,8 +39,9 @@ TEST(Basics, BuildAPipelineAroundTheKernel) {
                                       "Download 64 MiB, pageable", "Record 3 × “done”"));
   EXPECT_THAT(checkScenario(s, std::nullopt), testing::IsEmpty());
 
-  for (const auto& [key, text] : {std::pair{"events", "0"}, {"transfers", "none"}, {"kernel", "square"}})
+  for (const auto& [key, text] : {std::pair{"events", "0"}, {"transfers", "none"}, {"kernel", "square"}}) {
     basic(s, key).set(text);
+  }
   EXPECT_EQ(s, preset("small-grids").scenario);
 }
 

@@ -37,13 +37,15 @@ TEST(Lanes, SearchingTogetherEqualsSearchingAlone) {
       [] {
         TraceBuilder builder;
         for (std::uint32_t stream = 0; stream < 3; ++stream) {
-          for (std::int64_t i = anyOf(1, 150), time = 0; i > 0; --i, time += anyOf(0, 3))
+          for (std::int64_t i = anyOf(1, 150), time = 0; i > 0; --i, time += anyOf(0, 3)) {
             builder.kernel(stream, time, time);
+          }
         }
         const auto trace = builder.build();
         std::vector<Nanos> instants{kAt(anyOf(-5, 100), 0).start};
-        for (std::int64_t i = anyOf(0, 60); i > 0; --i)
+        for (std::int64_t i = anyOf(0, 60); i > 0; --i) {
           instants.push_back(instants.back() + Nanos(anyOf(1, 9)));
+        }
         const auto& starts = trace->operations.start;
         for (const Lane& lane : trace->operationLanes.lanes) {
           std::vector<Row> rows(instants.size());
@@ -82,8 +84,9 @@ TEST(Trace, JoinsOperationsToCallsWithinTheirProcess) {
   builder.inProcess(2).call("second", 1, 6).kernel(1, 11, 21);
   const auto trace = builder.build();
   std::vector<std::string> calls;
-  for (const Row call : trace->issuingCall)
+  for (const Row call : trace->issuingCall) {
     calls.push_back(call == kNoRow ? "" : trace->names[trace->calls.info[call].name]);
+  }
   EXPECT_THAT(calls, ElementsAre("first", "", "second"));
   EXPECT_THAT(trace->linkedTo({SpanKind::Call, trace->issuingCall[2]}, 10),
               ElementsAre(Item{SpanKind::Operation, 2}));
@@ -98,8 +101,9 @@ TEST(Trace, FindsEveryCallWhateverTheOrderOfStreams) {
           builder.kernel(static_cast<std::uint32_t>(anyOf(1, 9)), i + 500, i + 501);
         }
         const auto trace = builder.build();
-        for (Row row = 0; row < trace->operations.size(); ++row)
+        for (Row row = 0; row < trace->operations.size(); ++row) {
           RC_ASSERT((trace->operations.start[row] - trace->issuedAt(row)).count() == 500);
+        }
       },
       60);
 }
