@@ -51,6 +51,25 @@ std::vector<Field> stepFields(Scenario& scenario, std::string_view selector) {
   return fields;
 }
 
+/// The fields that a path with these parts could mean, each with its own path.
+std::vector<std::pair<std::string, Field>> candidatesFor(Scenario& scenario,
+                                                         std::span<const std::string_view> parts) {
+  std::vector<std::pair<std::string, Field>> candidates;
+  if (parts.size() == 3 && parts[0] == "steps") {
+    for (Field& field : stepFields(scenario, parts[1])) {
+      candidates.emplace_back(fmt::format("steps.{}.{}", parts[1], field.key), std::move(field));
+    }
+  } else {
+    for (Section& section : sectionsOf(scenario)) {
+      for (Field& field : section.fields) {
+        candidates.emplace_back(fmt::format("{}{}{}", section.key, section.key.empty() ? "" : ".", field.key),
+                                std::move(field));
+      }
+    }
+  }
+  return candidates;
+}
+
 }  // namespace
 
 void assign(const Field& field, std::string_view text) {
@@ -73,21 +92,8 @@ std::string unknownWord(std::string_view what, std::string_view word,
 }
 
 void applySetting(Scenario& scenario, std::string_view path, std::string_view text) {
-  std::vector<std::pair<std::string, Field>> candidates;
   const auto parts = split(path, '.');
-  if (parts.size() == 3 && parts[0] == "steps") {
-    for (Field& field : stepFields(scenario, parts[1])) {
-      candidates.emplace_back(fmt::format("steps.{}.{}", parts[1], field.key), std::move(field));
-    }
-  } else {
-    for (Section& section : sectionsOf(scenario)) {
-      for (Field& field : section.fields) {
-        candidates.emplace_back(fmt::format("{}{}{}", section.key, section.key.empty() ? "" : ".", field.key),
-                                std::move(field));
-      }
-    }
-  }
-
+  const auto candidates = candidatesFor(scenario, parts);
   bool applied = false;
   std::vector<std::string_view> known;
   for (const auto& [name, field] : candidates) {

@@ -21,6 +21,7 @@ public:
   FormInput() { this->setFocusPolicy(Qt::StrongFocus); }
 
   /// Undo belongs to the scenario, not to the text of whichever field has the focus.
+  // NOLINTNEXTLINE(misc-override-with-different-visibility): the inputs differ among themselves.
   bool event(QEvent* event) override {
     const auto* key = event->type() == QEvent::ShortcutOverride ? dynamic_cast<QKeyEvent*>(event) : nullptr;
     if (key != nullptr && (key->matches(QKeySequence::Undo) || key->matches(QKeySequence::Redo))) {
