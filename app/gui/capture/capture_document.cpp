@@ -10,7 +10,6 @@ OpenedCapture::OpenedCapture(Capture loaded)
 CaptureDocument::CaptureDocument(OpenedCapture opened, JobMonitor& monitor)
     : opened_(std::move(opened)),
       monitor_(&monitor),
-      choice_(opened_.choices.judged),
       partJob_(monitor),
       rangeJob_(monitor),
       matchJob_(monitor) {}
@@ -21,10 +20,9 @@ void CaptureDocument::choosePart(std::size_t index) {
       [capture = capture(), choice = choices().all.at(index)](const Watch&) {
         return std::make_shared<const Report>(reportOn(*capture, choice.collect()));
       },
-      [this, index](std::shared_ptr<const Report> report) {
+      [this](std::shared_ptr<const Report> report) {
         rangeJob_.abandon();
         matchJob_.abandon();
-        choice_ = index;
         opened_.report = std::move(report);
         range_.reset();
         rangeReport_.reset();

@@ -27,7 +27,6 @@ public:
 
   [[nodiscard]] const std::shared_ptr<const Capture>& capture() const { return opened_.capture; }
   [[nodiscard]] const PartChoices& choices() const { return opened_.choices; }
-  [[nodiscard]] std::size_t choice() const { return choice_; }
   /// Null if nothing was traced.
   [[nodiscard]] const std::shared_ptr<const Part>& part() const { return opened_.report->part; }
   /// On the selected range if there is one, else on the part.
@@ -61,7 +60,6 @@ private:
 
   OpenedCapture opened_;
   JobMonitor* monitor_;
-  std::size_t choice_;
   std::optional<Interval> range_;
   std::shared_ptr<const Report> rangeReport_;
   std::optional<Item> item_;

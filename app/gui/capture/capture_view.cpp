@@ -96,7 +96,7 @@ QWidget* CaptureView::makePartChooser() {
   chooser->setToolTip(
       plainTip("The repeat that is shown and judged. The whole run has set-up and warm-up too."));
   for (const PartChoice& choice : document_.choices().all) chooser->addItem(qt(choice.label));
-  chooser->setCurrentIndex(static_cast<int>(document_.choice()));
+  chooser->setCurrentIndex(static_cast<int>(document_.choices().judged));
   connect(chooser, &QComboBox::currentIndexChanged, this,
           [this](int index) { document_.choosePart(static_cast<std::size_t>(index)); });
   return chooser;
