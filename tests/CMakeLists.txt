@@ -22,7 +22,7 @@ endfunction()
 function(overlapse_tests name label)
   overlapse_test_program(${name} ${ARGN})
   target_compile_options(${name} PRIVATE -fPIC)  # As the libraries whose precompiled headers it shares.
-  gtest_discover_tests(${name} DISCOVERY_TIMEOUT 60 PROPERTIES LABELS ${label} TIMEOUT 120)
+  gtest_discover_tests(${name} DISCOVERY_TIMEOUT 60 PROPERTIES LABELS ${label} TIMEOUT 400)
 endfunction()
 
 add_test(NAME Dev.PicksAToolkitThatSuits COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/dev/cuda-toolkit_test.sh)

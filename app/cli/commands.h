@@ -28,6 +28,7 @@ struct RunOptions {
 struct StatsOptions {
   std::string file;
   std::optional<std::string> range;
+  std::optional<std::size_t> point;
   bool json = false;
 };
 
@@ -35,6 +36,8 @@ struct ExportOptions {
   std::string file;
   std::string output;
   std::optional<std::string> range;
+  std::optional<std::size_t> point;
+  std::optional<std::string> plot;
   std::optional<std::string> table;
   std::optional<std::string> size;
   std::optional<std::string> theme;

@@ -2,6 +2,7 @@
 
 #include "app/cli/commands.h"
 #include "app/cli/terminal.h"
+#include "core/base/units.h"
 #include "core/base/version.h"
 #include "core/launch/host.h"
 #include "core/launch/probe.h"
@@ -21,6 +22,10 @@ void describeMachine(const Machine& machine) {
   for (const Gpu& gpu : platform.gpus) line(fmt::format("GPU {}", gpu.id), describeGpu(gpu));
   line("Run", fmt::format("yes, with {} free on GPU {}", formatBytes(machine.capacity.freeDeviceBytes),
                           machine.capacity.device));
+  if (const Gpu* gpu = platform.gpu(machine.capacity.device); gpu != nullptr && gpu->persistenceMode) {
+    line("Persistence",
+         *gpu->persistenceMode ? "on" : "off, so the driver may start the GPU afresh for each process");
+  }
   line("Trace", machine.cannotTrace ? "no. " + *machine.cannotTrace : "yes, with CUPTI " + platform.cupti);
   if (!machine.otherProcesses) {
     line("Note", "NVML does not answer, so Overlapse cannot warn of other processes on the GPU.");

@@ -1,9 +1,13 @@
 #include <fmt/core.h>
 
 #include "app/cli/commands.h"
+#include "app/cli/sources.h"
 #include "app/cli/terminal.h"
+#include "core/code/cuda_source.h"
+#include "core/formats/answer_output.h"
 #include "core/formats/capture_file.h"
 #include "core/formats/csv_export.h"
+#include "core/launch/probe.h"
 #include "core/launch/process.h"
 #include "core/scenario/settings.h"
 
@@ -18,6 +22,8 @@ ExitStatus exportPicture(const Context& context, const ExportOptions& options) {
   }
   Command command{context.installation.gui, {"--export=" + options.output}};
   if (options.range) command.arguments.push_back("--range=" + *options.range);
+  if (options.point) command.arguments.push_back(fmt::format("--point={}", *options.point));
+  if (options.plot) command.arguments.push_back("--plot=" + *options.plot);
   if (options.size) command.arguments.push_back("--size=" + *options.size);
   if (options.theme) command.arguments.push_back("--theme=" + *options.theme);
   command.arguments.insert(command.arguments.end(), {"--", options.file});
@@ -30,21 +36,64 @@ ExitStatus exportPicture(const Context& context, const ExportOptions& options) {
   return ending.code == static_cast<int>(ExitStatus::BadInput) ? ExitStatus::BadInput : ExitStatus::RunFailed;
 }
 
+void tellNotes(std::span<const Note> notes) {
+  for (const Note& note : notes) tell(fmt::format("{}: {}", spell(note.severity), printable(note.text)));
+}
+
 void exportTable(const Context& context, const ExportOptions& options) {
+  constexpr std::string_view kPoints = "points";
+  const bool points = equalIgnoringCase(options.table.value_or(""), kPoints);
   const auto table = options.table ? fromSpelling<CsvTable>(*options.table) : CsvTable::Operations;
-  if (!table) throw InputError(unknownWord("table", options.table.value_or(""), kSpellings<CsvTable>));
-  const Capture capture = loadCapture(options.file, context.watch);
-  const Report report = reportOn(capture, judgedPart(capture, options.range));
-  for (const Note& note : report.notes) {
-    tell(fmt::format("{}: {}", spell(note.severity), printable(note.text)));
+  if (!table && !points) {
+    std::vector<std::string_view> known(kSpellings<CsvTable>.begin(), kSpellings<CsvTable>.end());
+    known.push_back(kPoints);
+    throw InputError(unknownWord("table", options.table.value_or(""), known));
   }
+  if (points && (options.point || options.range))
+    throw InputError("--table points is about the whole capture. Leave out --point and --range.");
+  const Capture whole = loadCapture(options.file, context.watch);
+  if (points || options.plot || (whole.isSweep() && !options.table && !options.point && !options.range)) {
+    Answer answer = answerOf(whole, context.watch);
+    choosePlot(answer, options.plot);
+    tellNotes(whole.notes);
+    replaceFile(options.output, points ? pointsCsv(whole, answer) : plotsCsv(answer));
+    return;
+  }
+  const Capture capture = pointOf(whole, pointNumbered(whole, options.point));
+  const Report report = reportOn(capture, judgedPart(capture, options.range));
+  tellNotes(report.notes);
   exportCsv(capture, report, *table, options.output, context.watch);
 }
 
-void exportScenario(const ExportOptions& options) {
-  const Capture capture = loadCaptureInfo(options.file);
-  if (!capture.scenario) throw InputError(fmt::format("{} was not made from a scenario.", options.file));
-  replaceFile(options.output, *capture.scenario);
+/// A capture's own text is kept as it is, even if a newer release wrote it.
+void exportScenario(const Context& context, const ExportOptions& options) {
+  if (!namesFile(options.file) || isScenarioFile(options.file)) {
+    if (options.point)
+      throw InputError("--point needs a capture here. Leave it out to write the whole scenario.");
+    replaceFile(options.output, toToml(scenarioNamed(context.installation, options.file).file.scenario));
+    return;
+  }
+  const Capture whole = loadCaptureInfo(options.file);
+  if (!whole.scenario) throw InputError(fmt::format("{} was not made from a scenario.", options.file));
+  replaceFile(options.output, options.point ? *pointOf(whole, pointNumbered(whole, options.point)).scenario
+                                            : *whole.scenario);
+}
+
+std::optional<Capacity> capacityIfAny(const Context& context, const Scenario& scenario) {
+  try {
+    return probeMachine(context.installation, scenario.device, context.watch).capacity;
+  } catch (const NoGpuError&) {
+    return std::nullopt;
+  } catch (const InputError&) {
+    return std::nullopt;  // It is meant for a machine with more GPUs.
+  }
+}
+
+void exportCode(const Context& context, const ExportOptions& options) {
+  if (options.point == 0U) throw InputError("There is no point 0. Points count from 1.");
+  const ScenarioFile file = scenarioNamed(context.installation, options.file).file;
+  replaceFile(options.output,
+              cudaSourceOf(file, options.point.value_or(1) - 1, capacityIfAny(context, file.scenario)));
 }
 
 }  // namespace
@@ -53,19 +102,23 @@ ExitStatus exportFile(const Context& context, const ExportOptions& options) {
   const std::string ending = lowerCase(fs::path(options.output).extension().string());
   const bool table = ending == ".csv";
   const bool picture = ending == ".png" || ending == ".pdf";
-  if (!table && !picture && ending != ".ovl" && ending != ".toml") {
-    throw InputError(fmt::format("Cannot tell a format from {}. End it in .csv, .png, .pdf, .ovl or .toml.",
-                                 options.output));
+  if (!table && !picture && ending != ".ovl" && ending != ".toml" && ending != ".cu") {
+    throw InputError(fmt::format(
+        "Cannot tell a format from {}. End it in .csv, .png, .pdf, .ovl, .toml or .cu.", options.output));
   }
-  const auto onlyIf = [&](bool suits, const std::optional<std::string>& value, std::string_view flag) {
-    if (value && !suits) {
+  const auto onlyIf = [&](bool suits, bool given, std::string_view flag) {
+    if (given && !suits)
       throw InputError(fmt::format("{} has no effect on a {} file. Leave it out.", flag, ending));
-    }
   };
-  onlyIf(table || picture, options.range, "--range");
-  onlyIf(table, options.table, "--table");
-  onlyIf(picture, options.size, "--size");
-  onlyIf(picture, options.theme, "--theme");
+  onlyIf(table || picture, options.range.has_value(), "--range");
+  onlyIf(table || picture, options.plot.has_value(), "--plot");
+  onlyIf(ending != ".ovl", options.point.has_value(), "--point");
+  onlyIf(table, options.table.has_value(), "--table");
+  onlyIf(picture, options.size.has_value(), "--size");
+  onlyIf(picture, options.theme.has_value(), "--theme");
+  if (options.plot && (options.point || options.range || options.table)) {
+    throw InputError("--plot is about the whole capture. Leave out --point, --range and --table.");
+  }
   requireApart(options.file, options.output);
   requireWritable(options.output);
 
@@ -73,7 +126,9 @@ ExitStatus exportFile(const Context& context, const ExportOptions& options) {
   if (table) {
     exportTable(context, options);
   } else if (ending == ".toml") {
-    exportScenario(options);
+    exportScenario(context, options);
+  } else if (ending == ".cu") {
+    exportCode(context, options);
   } else {
     saveCapture(loadCapture(options.file, context.watch), options.output, context.watch);
   }

@@ -2,12 +2,26 @@
 
 #include "app/cli/commands.h"
 #include "app/cli/terminal.h"
+#include "core/base/units.h"
 #include "core/base/version.h"
 
 namespace overlapse::cli {
 namespace {
 
 constexpr const char* kRangeHelp = "Judge the operations issued inside the NVTX ranges of this name";
+
+void addPoint(CLI::App& command, std::optional<std::size_t>& point) {
+  const auto take = [&point](const std::string& text) {
+    if (text.empty() || text.size() > 9 || text.find_first_not_of("0123456789") != std::string::npos) {
+      throw CLI::ValidationError("--point", "it must be a point's number, from 1");
+    }
+    point = parseCount(text);
+  };
+  command
+      .add_option_function<std::string>("--point", take,
+                                        "One point of a sweep, as the table of `stats` numbers them")
+      ->type_name("N");
+}
 
 CLI::App* addRun(CLI::App& app, RunOptions& options) {
   auto* command =
@@ -30,23 +44,34 @@ CLI::App* addRun(CLI::App& app, RunOptions& options) {
 }
 
 CLI::App* addStats(CLI::App& app, StatsOptions& options) {
-  auto* command = app.add_subcommand("stats", "Print the overlap statistics of a capture");
+  auto* command = app.add_subcommand(
+      "stats", "Print the statistics of a capture, or the table of a sweep, and the conclusion");
   command->add_option("file", options.file, "The capture")->required();
   command->add_option("--range", options.range, kRangeHelp)->type_name("NAME");
+  addPoint(*command, options.point);
   command->add_flag("--json", options.json, "Print JSON");
   return command;
 }
 
 CLI::App* addExport(CLI::App& app, ExportOptions& options) {
-  auto* command = app.add_subcommand("export", "Write a capture as a table, a picture or its scenario");
-  command->add_option("file", options.file, "The capture")->required();
+  auto* command = app.add_subcommand(
+      "export", "Write a capture as a table or a picture, or a scenario as TOML or CUDA code");
+  command->add_option("file", options.file, "The capture; for .toml and .cu also a scenario file or a preset")
+      ->required();
   command
       ->add_option("-o,--output", options.output,
-                   "Its ending picks the format: .csv, .png, .pdf, .ovl or .toml")
+                   "Its ending picks the format: .csv, .png, .pdf, .ovl, .toml or .cu")
       ->type_name("OUT")
       ->required();
   command->add_option("--range", options.range, kRangeHelp)->type_name("NAME");
-  command->add_option("--table", options.table, "For .csv: operations (the default), statistics or summary")
+  addPoint(*command, options.point);
+  command
+      ->add_option("--plot", options.plot,
+                   "For .csv and pictures: one plot, or all, which is the default for a sweep")
+      ->type_name("NAME");
+  command
+      ->add_option("--table", options.table,
+                   "For .csv: operations (the default), statistics, summary or points")
       ->type_name("NAME");
   command->add_option("--size", options.size, "For pictures: pixels, such as 1600x900")->type_name("WxH");
   command->add_option("--theme", options.theme, "For pictures: light (the default) or dark")
@@ -64,7 +89,7 @@ ExitStatus dispatch(int argc, char** argv) {
   RunOptions runOptions;
   StatsOptions statsOptions;
   ExportOptions exportOptions;
-  auto* presetsCommand = app.add_subcommand("presets", "List the built-in scenarios");
+  auto* presetsCommand = app.add_subcommand("presets", "List the built-in scenarios, and your own");
   presetsCommand->add_flag("--json", presetsAsJson, "Print JSON");
   const auto* runCommand = addRun(app, runOptions);
   const auto* statsCommand = addStats(app, statsOptions);

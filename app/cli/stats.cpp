@@ -7,8 +7,8 @@ namespace overlapse::cli {
 
 ExitStatus printStats(const Context& context, const StatsOptions& options) {
   const Capture capture = loadCapture(options.file, context.watch);
-  const Report report = reportOn(capture, judgedPart(capture, options.range));
-  print(options.json ? statsJson(capture, report) : statsText(capture, report));
+  const Stats stats(capture, options.point, options.range, context.watch);
+  print(options.json ? statsJson(stats) : statsText(stats));
   return ExitStatus::Done;
 }
 

@@ -14,6 +14,7 @@ endfunction()
 
 add_subdirectory(support)
 add_subdirectory(timeline)
+add_subdirectory(plots)
 add_subdirectory(capture)
 add_subdirectory(editor)
 add_subdirectory(export)

@@ -4,6 +4,7 @@
 #include <QCommandLineParser>
 
 #include "app/gui/export/picture.h"
+#include "app/gui/export/plots_picture.h"
 #include "app/gui/support/theme.h"
 #include "app/gui/support/widgets.h"
 #include "app/gui/window/main_window.h"
@@ -19,9 +20,12 @@ void describeArguments(QCommandLineParser& parser) {
   parser.setApplicationDescription("Shows whether CUDA work overlaps, by running it on your GPU.");
   parser.addPositionalArgument("FILE", "Captures or a scenario to open.", "[FILE...]");
   parser.addOptions({
-      {"export", "Write FILE's timeline as .png or .pdf, with no window and no display.", "OUT"},
+      {"export", "Write FILE's timeline, or a sweep's plots, as .png or .pdf, with no window and no display.",
+       "OUT"},
       {"size", "Of the picture: 1600x900, or a width alone (1600 by default).", "WxH"},
       {"range", "Draw the operations issued inside the NVTX ranges of this name.", "NAME"},
+      {"point", "Draw the timeline of this point of a sweep.", "N"},
+      {"plot", "Draw this plot, or all.", "NAME"},
       {"theme", "light or dark.", "NAME"},
       {{"h", "help"}, "Print this help."},
       {"version", "Print the version."},
@@ -33,6 +37,14 @@ std::optional<Theme> themeOf(const QCommandLineParser& parser) {
   const std::string word = parser.value("theme").toStdString();
   if (const auto theme = fromSpelling<Theme>(word)) return theme;
   throw InputError(unknownWord("theme", word, kSpellings<Theme>));
+}
+
+std::optional<std::size_t> pointNumberOf(const QCommandLineParser& parser) {
+  if (!parser.isSet("point")) return std::nullopt;
+  bool valid = false;
+  const std::size_t number = parser.value("point").toUInt(&valid);
+  if (!valid) throw InputError("--point takes a point's number, from 1.");
+  return number;
 }
 
 void exportWithoutWindow(const QCommandLineParser& parser) {
@@ -50,9 +62,22 @@ void exportWithoutWindow(const QCommandLineParser& parser) {
   requireApart(input, output);
   requireWritable(output);
 
-  const Capture capture = loadCapture(input);
-  const auto range =
-      parser.isSet("range") ? std::optional(parser.value("range").toStdString()) : std::nullopt;
+  const auto given = [&](const char* flag) {
+    return parser.isSet(flag) ? std::optional(parser.value(flag).toStdString()) : std::nullopt;
+  };
+  const auto range = given("range");
+  const auto number = pointNumberOf(parser);
+  if (parser.isSet("plot") && (range || number))
+    throw InputError("--plot is about the whole capture. Leave out --point and --range.");
+  const Capture whole = loadCapture(input);
+  const bool traced = std::ranges::any_of(whole.runs, [](const Run& run) { return run.trace != nullptr; });
+  if (parser.isSet("plot") || (whole.scenario && (whole.isSweep() || !traced) && !range && !number)) {
+    Answer answer = answerOf(whole);
+    choosePlot(answer, given("plot"));
+    PlotsPicture(whole, answer, options).write(output);
+    return;
+  }
+  const Capture capture = pointOf(whole, pointNumbered(whole, number));
   exportPicture(capture, reportOn(capture, judgedPart(capture, range)), options, output);
 }
 
@@ -83,8 +108,8 @@ int dispatch(int argc, char** argv) {
     qputenv("QT_QPA_PLATFORM", "offscreen");
     qputenv("QT_QPA_PLATFORMTHEME", "");
     qputenv("QT_LOGGING_RULES", "default.warning=false");  // A server has no XDG_RUNTIME_DIR, and Qt says so.
-  } else if (parser.isSet("size") || parser.isSet("range")) {
-    throw InputError("--size and --range go with --export.");
+  } else if (parser.isSet("size") || parser.isSet("range") || parser.isSet("point") || parser.isSet("plot")) {
+    throw InputError("--size, --range, --point and --plot go with --export.");
   }
   requireDisplay();
   int programOnly = 1;

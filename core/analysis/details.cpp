@@ -1,5 +1,7 @@
 #include "core/analysis/details.h"
 
+#include <algorithm>
+
 #include <fmt/format.h>
 
 #include "core/analysis/repeats.h"
@@ -66,12 +68,38 @@ Lines operationLines(const Trace& trace, Row row, Nanos origin) {
   return lines;
 }
 
+void addAllocation(const Trace& trace, const HostSpan& call, Lines& lines) {
+  const auto change = std::ranges::find_if(trace.memoryChanges, [&](const MemoryChange& c) {
+    return c.correlation == call.correlation && c.process == trace.threads[call.thread].process;
+  });
+  if (change == trace.memoryChanges.end() || call.correlation == Correlation::None) return;
+  lines.push_back({change->bytes < 0 ? "Freed" : "Allocated",
+                   fmt::format("{} {}", formatBytes(static_cast<std::uint64_t>(std::abs(change->bytes))),
+                               spell(change->memory))});
+  if (const auto curve = trace.memory.find(change->device); curve != trace.memory.end()) {
+    lines.push_back(
+        {"Held after it",
+         formatBytes(static_cast<std::uint64_t>(curve->second.at(change->time))) + " on the device"});
+  }
+}
+
+Lines blockLines(const Trace& trace, Row row, Nanos origin) {
+  const BlockRun& block = trace.blocks.info[row];
+  Lines lines{{"One block for", formatDuration(trace.blocks.time(row).length())},
+              {"SM", std::to_string(number(block.sm))},
+              {"Stream", placeOf(trace, block.stream)}};
+  addTimes(trace.blocks.time(row), origin, lines);
+  addShape(trace.shapes[block.shape], {}, lines);
+  return lines;
+}
+
 Lines hostLines(const Trace& trace, Item item, Nanos origin) {
   const HostSpan& span = trace.hostSpans(item.kind).info[item.row];
   const Interval time = trace.timeOf(item);
   Lines lines{{"Duration", formatDuration(time.length())}, {"Thread", threadLabel(trace, span.thread)}};
   if (item.kind == SpanKind::Range) lines.push_back({"Kind", "NVTX range"});
   if (item.kind == SpanKind::Overhead) lines.push_back({"Kind", "overhead, as CUPTI reports it"});
+  if (item.kind == SpanKind::Call) addAllocation(trace, span, lines);
   if (span.result != 0) lines.push_back({"Returned", std::to_string(span.result)});
   addTimes(time, origin, lines);
   addCorrelation(span.correlation, lines);
@@ -108,12 +136,31 @@ std::string repeatTimes(const Capture& capture, bool traced) {
   return fmt::to_string(fmt::join(times, ", "));
 }
 
+/// Those of the median repeat.
+void addPhases(const Capture& capture, Lines& lines) {
+  const auto untraced = timingOf(capture).untraced;
+  for (const Run& run : capture.runs) {
+    for (const Repeat& repeat : run.repeats) {
+      if (!repeat.startUp || !untraced || repeat.wall != untraced->median) continue;
+      for (std::size_t i = 0; i < kPhaseLabels.size(); ++i) {
+        if (const Nanos time = repeat.startUp->phases.at(i); time > Nanos{})
+          lines.push_back({kPhaseLabels.at(i), formatDuration(time)});
+      }
+      return;
+    }
+  }
+}
+
 }  // namespace
 
 Lines factsOf(const Capture& capture) {
   const Platform& platform = capture.platform;
   Lines lines;
-  for (const Gpu& gpu : platform.gpus) lines.push_back({"GPU", describeGpu(gpu)});
+  addPhases(capture, lines);
+  for (const Gpu& gpu : platform.gpus) {
+    lines.push_back({"GPU", describeGpu(gpu)});
+    if (gpu.persistenceMode) lines.push_back({"Persistence mode", *gpu.persistenceMode ? "on" : "off"});
+  }
   std::vector<std::string> variables;
   variables.reserve(platform.variables.size());
   for (const auto& [name, value] : platform.variables) variables.push_back(fmt::format("{}={}", name, value));
@@ -143,6 +190,7 @@ Details detailsOf(const Trace& trace, Item item, Nanos origin) {
   const std::string& title = trace.names[trace.nameOf(item)];
   if (item.kind == SpanKind::Operation) return {title, operationLines(trace, item.row, origin)};
   if (item.kind == SpanKind::EventMark) return {title, markLines(trace, item.row, origin)};
+  if (item.kind == SpanKind::Block) return {title, blockLines(trace, item.row, origin)};
   return {title, hostLines(trace, item, origin)};
 }
 

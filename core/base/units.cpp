@@ -156,4 +156,19 @@ std::uint64_t parseCount(std::string_view text) {
   return parse(text, kCounts, "a whole number such as 1000 or \"16 Mi\"");
 }
 
+std::string formatQuantity(Quantity quantity, std::uint64_t value) {
+  if (quantity == Quantity::Duration) return formatDuration(Nanos(value));
+  return quantity == Quantity::Bytes ? formatBytes(value) : formatCount(value);
+}
+
+std::string exactQuantity(Quantity quantity, std::uint64_t value) {
+  if (quantity == Quantity::Duration) return exactDuration(Nanos(value));
+  return quantity == Quantity::Bytes ? exactBytes(value) : exactCount(value);
+}
+
+std::uint64_t parseQuantity(Quantity quantity, std::string_view text) {
+  if (quantity == Quantity::Duration) return magnitude(parseDuration(text));
+  return quantity == Quantity::Bytes ? parseBytes(text) : parseCount(text);
+}
+
 }  // namespace overlapse

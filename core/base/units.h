@@ -5,6 +5,7 @@
 #include <string_view>
 
 #include "core/base/interval.h"
+#include "core/base/spelling.h"
 
 namespace overlapse {
 
@@ -33,5 +34,14 @@ std::string exactCount(std::uint64_t count);
 Nanos parseDuration(std::string_view text);
 std::uint64_t parseBytes(std::string_view text);
 std::uint64_t parseCount(std::string_view text);
+
+/// What a number stands for, where that is known only at run time. A duration is in nanoseconds.
+enum class Quantity : std::uint8_t { None, Count, Bytes, Duration };
+template <>
+inline constexpr auto kSpellings<Quantity> = spellings("none", "count", "bytes", "duration");
+
+std::string formatQuantity(Quantity quantity, std::uint64_t value);
+std::string exactQuantity(Quantity quantity, std::uint64_t value);
+std::uint64_t parseQuantity(Quantity quantity, std::string_view text);
 
 }  // namespace overlapse

@@ -4,8 +4,7 @@
 
 #include <fmt/core.h>
 
-#include "core/base/version.h"
-#include "core/formats/json.h"
+#include "core/formats/capture_json.h"
 #include "core/formats/ovl/record_reader.h"
 #include "core/formats/ovl/record_writer.h"
 
@@ -17,49 +16,11 @@ using ovl::Tag;
 
 constexpr std::uint64_t kMaxUnpackedBytes = 16 * kGiB;
 
-Json infoOf(const Capture& capture) {
-  Json json{{"writer", version()},
-            {"title", capture.title},
-            {"recorded_at", capture.recordedAt},
-            {"complete", capture.complete},
-            {"platform", toJson(capture.platform)},
-            {"notes", toJson(capture.notes)}};
-  if (capture.scenario) json["scenario"] = *capture.scenario;
-  return json;
-}
-
-Capture captureFrom(const Json& json) {
-  Capture capture{.title = json.at("title"),
-                  .recordedAt = json.at("recorded_at"),
-                  .platform = platformFromJson(json.at("platform")),
-                  .complete = json.at("complete")};
-  if (json.contains("scenario")) capture.scenario = json.at("scenario").get<std::string>();
-  for (const Json& note : json.at("notes")) {
-    const auto severity = fromSpelling<Severity>(note.at("severity").get<std::string>());
-    capture.notes.push_back({severity.value_or(Severity::Warning), note.at("text")});
-  }
-  return capture;
-}
-
-Json headerOf(const Run& run) {
-  Json json{{"traced", run.trace != nullptr}, {"results", spell(run.results)}, {"repeats", Json::array()}};
-  for (const Repeat& repeat : run.repeats) {
-    json["repeats"].push_back({{"wall_ns", repeat.wall.count()}, {"issue_ns", repeat.issue.count()}});
-  }
-  return json;
-}
-
 /// `blocks` is a Run block and those up to the next.
-Run readRun(ovl::BlockReader& file, std::span<const Block> blocks, const Watch& watch) {
+Run readRun(ovl::BlockReader& file, std::span<const Block> blocks, const Capture& capture,
+            const Watch& watch) {
   const Json json = parseJson(file.payload(blocks.front()));
-  Run run;
-  run.results =
-      fromSpelling<ResultCheck>(json.at("results").get<std::string>()).value_or(ResultCheck::NotChecked);
-  for (const Json& repeat : json.at("repeats")) {
-    run.repeats.push_back(
-        {Nanos(repeat.at("wall_ns").get<std::int64_t>()), Nanos(repeat.at("issue_ns").get<std::int64_t>())});
-    if (run.repeats.back().wall <= Nanos{}) throw ovl::Damage("a repeat took no time");
-  }
+  Run run = runFromHeader(json, capture);
   if (json.at("traced").get<bool>()) {
     Records records;
     ovl::readRecords(file, blocks, records, watch);
@@ -91,7 +52,7 @@ Capture readInfo(ovl::BlockReader& file, const fs::path& path) {
         fmt::format("{} is cut off before its first block, so there is nothing to show.", path.string()));
   }
   if (blocks.front().tag != Tag::Info) throw ovl::Damage("it does not begin with its description");
-  return captureFrom(parseJson(file.payload(blocks.front())));
+  return captureFromInfo(parseJson(file.payload(blocks.front())));
 }
 
 Capture readCapture(ovl::BlockReader& file, const fs::path& path, const Watch& watch) {
@@ -100,7 +61,7 @@ Capture readCapture(ovl::BlockReader& file, const fs::path& path, const Watch& w
   Capture capture = readInfo(file, path);
   for (auto run = std::ranges::find(blocks, Tag::Run, &Block::tag); run != blocks.end();) {
     const auto next = std::ranges::find(run + 1, blocks.end(), Tag::Run, &Block::tag);
-    capture.runs.push_back(readRun(file, {run, next}, watch));
+    capture.runs.push_back(readRun(file, {run, next}, capture, watch));
     run = next;
   }
 
@@ -110,6 +71,10 @@ Capture readCapture(ovl::BlockReader& file, const fs::path& path, const Watch& w
     capture.complete = false;
     capture.notes.push_back(
         {Severity::Warning, "The file is cut off. It is shown up to its last whole block."});
+    const std::size_t reached = capture.runs.empty() ? 0 : capture.runs.back().point;
+    for (std::size_t i = reached; i < capture.points.size(); ++i) {
+      if (capture.points[i].obstacle.empty()) capture.points[i].obstacle = "The file is cut off here.";
+    }
   }
   const auto unknown = std::ranges::count_if(blocks.subspan(1), [](const Block& block) {
     return block.tag != Tag::Run && block.tag != Tag::End && !ovl::holdsRecords(block.tag);

@@ -37,6 +37,7 @@ Json toJson(const Gpu& gpu) {
   for (const auto& [key, member] : kFigures) {
     if (const auto& figure = gpu.*member) json[key] = *figure;
   }
+  if (gpu.persistenceMode) json["persistence_mode"] = *gpu.persistenceMode;
   return json;
 }
 
@@ -47,7 +48,12 @@ Gpu gpuFromJson(const Json& json) {
   for (const auto& [key, member] : kFigures) {
     if (json.contains(key)) gpu.*member = json.at(key).get<std::uint64_t>();
   }
+  if (json.contains("persistence_mode")) gpu.persistenceMode = json.at("persistence_mode").get<bool>();
   return gpu;
+}
+
+std::string phaseKey(std::size_t phase) {
+  return std::string(kSpellings<Phase>.at(phase)) + "_ns";
 }
 
 }  // namespace
@@ -75,6 +81,41 @@ Platform platformFromJson(const Json& json) {
 Json toJson(const std::vector<Note>& notes) {
   Json json = Json::array();
   for (const Note& note : notes) json.push_back({{"severity", spell(note.severity)}, {"text", note.text}});
+  return json;
+}
+
+Json toJson(const Repeat& repeat) {
+  Json json{{"wall_ns", repeat.wall.count()}, {"issue_ns", repeat.issue.count()}};
+  if (const auto& startUp = repeat.startUp) {
+    Json& own = json["start_up"];
+    for (std::size_t i = 0; i < startUp->phases.size(); ++i) own[phaseKey(i)] = startUp->phases.at(i).count();
+    if (startUp->hostBytes) own["host_bytes"] = *startUp->hostBytes;
+    if (startUp->deviceBytes) own["device_bytes"] = *startUp->deviceBytes;
+  }
+  return json;
+}
+
+Repeat repeatFromJson(const Json& json) {
+  Repeat repeat{Nanos(json.at("wall_ns").get<std::int64_t>()),
+                Nanos(json.at("issue_ns").get<std::int64_t>())};
+  if (!json.contains("start_up")) return repeat;
+  const Json& own = json.at("start_up");
+  StartUp& startUp = repeat.startUp.emplace();
+  for (std::size_t i = 0; i < startUp.phases.size(); ++i)
+    startUp.phases.at(i) = Nanos(own.at(phaseKey(i)).get<std::int64_t>());
+  if (own.contains("host_bytes")) startUp.hostBytes = own.at("host_bytes").get<std::uint64_t>();
+  if (own.contains("device_bytes")) startUp.deviceBytes = own.at("device_bytes").get<std::uint64_t>();
+  return repeat;
+}
+
+Json toJson(const SweepGrid& grid) {
+  Json json = Json::array();
+  for (const Axis& axis : grid.axes) {
+    json.push_back({{"key", axis.key},
+                    {"label", axis.label},
+                    {"quantity", spell(axis.quantity)},
+                    {"values", axis.values}});
+  }
   return json;
 }
 

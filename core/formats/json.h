@@ -16,6 +16,12 @@ Platform platformFromJson(const Json& json);
 
 Json toJson(const std::vector<Note>& notes);
 
+Json toJson(const Repeat& repeat);
+/// Throws Json::exception.
+Repeat repeatFromJson(const Json& json);
+
+Json toJson(const SweepGrid& grid);
+
 /// Replaces bytes that are not UTF-8, which names from other programs can hold. `indent` -1 gives one line.
 std::string toText(const Json& json, int indent = -1);
 

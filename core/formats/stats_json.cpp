@@ -1,4 +1,4 @@
-#include "core/formats/json.h"
+#include "core/formats/answer_output.h"
 #include "core/formats/stats_keys.h"
 #include "core/formats/stats_output.h"
 
@@ -39,7 +39,9 @@ Json eventsJson(const EventSummary& events) {
 
 }  // namespace
 
-std::string statsJson(const Capture& capture, const Report& report) {
+std::string statsJson(const Stats& stats) {
+  const Capture& capture = *stats.whole;
+  const Report& report = stats.report;
   const auto& part = report.part;
   Json json{{"title", capture.title},
             {"recorded_at", capture.recordedAt},
@@ -51,7 +53,10 @@ std::string statsJson(const Capture& capture, const Report& report) {
             {"dropped_records", part ? Json(part->trace->dropped) : Json()},
             {"devices", Json::array()},
             {"events", part ? eventsJson(report.events) : Json()},
-            {"timing", timingJson(report.timing)}};
+            {"timing", timingJson(report.timing)},
+            {"conclusion", stats.answer.conclusion},
+            {"point", stats.index + 1},
+            {"sweep", capture.scenario ? sweepJson(capture, stats.answer) : Json()}};
   for (const DeviceStats& device : report.devices) json["devices"].push_back(deviceJson(device));
   return toText(json, 2) + "\n";
 }

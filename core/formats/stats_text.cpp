@@ -4,6 +4,7 @@
 
 #include "core/analysis/headline.h"
 #include "core/base/units.h"
+#include "core/formats/answer_output.h"
 #include "core/formats/stats_output.h"
 
 namespace overlapse {
@@ -38,16 +39,33 @@ void addNames(const Part& part, std::string& text) {
   }
 }
 
-}  // namespace
-
-std::string statsText(const Capture& capture, const Report& report) {
+std::string heading(const Capture& capture, std::span<const Note> notes) {
   std::string text =
       fmt::format("{}{}\n{}\n", printable(capture.title), capture.complete ? "" : " (incomplete)",
                   printable(platformLabel(capture.platform)));
-  for (const Note& note : report.notes) {
-    text += fmt::format("{}: {}\n", spell(note.severity), printable(note.text));
-  }
+  for (const Note& note : notes) text += fmt::format("{}: {}\n", spell(note.severity), printable(note.text));
+  return text;
+}
 
+}  // namespace
+
+Stats::Stats(const Capture& capture, std::optional<std::size_t> number,
+             const std::optional<std::string>& range, const Watch& watch)
+    : whole(&capture),
+      answer(answerOf(capture, watch)),
+      index(pointNumbered(capture, number)),
+      point(pointOf(capture, index)),
+      report(reportOn(point, judgedPart(point, range))),
+      overview(capture.isSweep() && !number && !range) {}
+
+std::string statsText(const Stats& stats) {
+  if (stats.overview) {
+    return fmt::format("{}\n{}\n{}", heading(*stats.whole, stats.whole->notes),
+                       pointsText(*stats.whole, stats.answer), conclusionText(stats.answer));
+  }
+  const Capture& capture = stats.point;
+  const Report& report = stats.report;
+  std::string text = heading(capture, report.notes);
   if (const auto& part = report.part) {
     for (const DeviceStats& device : report.devices) {
       text += fmt::format("\n{} on GPU {}: {}, {}, {}\n", printable(part->label), device.id,
@@ -66,6 +84,7 @@ std::string statsText(const Capture& capture, const Report& report) {
     text += fmt::format("\n  Events: {}\n", events);
   }
   if (report.part) addNames(*report.part, text);
+  if (!stats.whole->isSweep() && capture.scenario) text += "\n" + conclusionText(stats.answer);
   return text;
 }
 

@@ -4,7 +4,10 @@ overlapse_library(messages
   PUBLIC overlapse::scenario overlapse::trace
   PRIVATE overlapse::formats nlohmann_json::nlohmann_json)
 
+overlapse_library(host SOURCES host_linux.cpp PUBLIC overlapse::trace)
+
 overlapse_library(launch
-  SOURCES host_linux.cpp installation.cpp probe.cpp process_posix.cpp scenario_run.cpp spool.cpp
-  PUBLIC overlapse::messages
+  SOURCES block_reports.cpp call_times.cpp installation.cpp point_records.cpp probe.cpp process_posix.cpp
+          runner_process.cpp scenario_run.cpp spool.cpp
+  PUBLIC overlapse::host overlapse::messages
   PRIVATE overlapse::ovl)

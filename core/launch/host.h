@@ -15,6 +15,13 @@ void describeSystem(Platform& platform);
 /// The memory that could be taken without swapping, within a container's limit if there is one.
 std::optional<std::uint64_t> freeHostBytes();
 
+/// The memory that this process occupies.
+std::optional<std::uint64_t> residentBytes();
+
+/// Where a user keeps scenarios of their own: OVERLAPSE_SCENARIOS, else a folder among their data. It need
+/// not exist.
+fs::path ownScenariosFolder();
+
 fs::path thisProgram();
 
 }  // namespace overlapse

@@ -1,3 +1,4 @@
+#include <cstdlib>
 #include <fstream>
 
 #include <fmt/core.h>
@@ -46,6 +47,22 @@ std::optional<std::uint64_t> freeHostBytes() {
   if (!limit) return *available * kKiB;
   const std::uint64_t used = numberAfter("/sys/fs/cgroup/memory.stat", "anon ").value_or(0);
   return std::min(*available * kKiB, *limit - std::min(*limit, used));
+}
+
+std::optional<std::uint64_t> residentBytes() {
+  const auto kibibytes = numberAfter("/proc/self/status", "VmRSS:");
+  return kibibytes ? std::optional(*kibibytes * kKiB) : std::nullopt;
+}
+
+fs::path ownScenariosFolder() {
+  const auto variable = [](const char* name) -> fs::path {
+    const char* value =
+        std::getenv(name);  // NOLINT(concurrency-mt-unsafe): nothing sets one while this runs.
+    return value == nullptr ? "" : value;
+  };
+  if (fs::path chosen = variable("OVERLAPSE_SCENARIOS"); !chosen.empty()) return chosen;
+  const fs::path data = variable("XDG_DATA_HOME");
+  return (data.empty() ? variable("HOME") / ".local/share" : data) / "overlapse/scenarios";
 }
 
 fs::path thisProgram() {

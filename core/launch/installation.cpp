@@ -9,7 +9,8 @@ Installation Installation::at(const fs::path& prefix) {
           .tracer = prefix / "lib/overlapse/liboverlapse-tracer.so",
           .gui = prefix / "bin/overlapse-gui",
           .presets = prefix / "share/overlapse/presets",
-          .recordings = prefix / "share/overlapse/recordings"};
+          .recordings = prefix / "share/overlapse/recordings",
+          .ownScenarios = ownScenariosFolder()};
 }
 
 Installation Installation::current() {

@@ -11,6 +11,7 @@ struct Installation {
   fs::path gui;
   fs::path presets;
   fs::path recordings;
+  fs::path ownScenarios;
 
   /// `prefix` holds bin/, lib/ and share/.
   static Installation at(const fs::path& prefix);

@@ -4,7 +4,7 @@
 #include <optional>
 #include <string>
 
-#include "core/scenario/checks.h"
+#include "core/scenario/capacity.h"
 #include "core/trace/platform.h"
 
 namespace overlapse {
@@ -15,6 +15,8 @@ struct Machine {
   Capacity capacity;
   /// Other programs that are working on that device. Absent where NVML cannot tell.
   std::optional<std::uint32_t> otherProcesses;
+  /// The device's free memory before the probe took its own share. Absent where NVML cannot tell.
+  std::optional<std::uint64_t> idleFreeBytes;
   /// Why runs here cannot be traced, if they cannot.
   std::optional<std::string> cannotTrace;
 };

@@ -5,6 +5,7 @@
 #include <string>
 #include <string_view>
 #include <variant>
+#include <vector>
 
 #include "core/launch/machine.h"
 #include "core/trace/capture.h"
@@ -17,6 +18,21 @@ namespace message {
 
 struct WarmedUp {};
 
+/// The times of Plan::batches, in their order and repeat after repeat, in as many messages as it takes.
+struct BatchTimes {
+  std::vector<Nanos> times;
+  /// The bytes of device memory in use as a repeat begins, by any program.
+  std::uint64_t memoryInUse = 0;
+};
+
+/// The ends of a timed start-up, by the steady clock, which all processes share.
+struct Lifetime {
+  Nanos entered{};
+  Nanos leaving{};
+  std::uint64_t freeDeviceBytes = 0;
+};
+
+/// Ends one point.
 struct Finished {
   ResultCheck results = ResultCheck::NotChecked;
   std::optional<std::uint32_t> otherProcesses;
@@ -28,7 +44,8 @@ struct Failed {
 
 }  // namespace message
 
-using Message = std::variant<Machine, message::WarmedUp, Repeat, message::Finished, message::Failed>;
+using Message = std::variant<Machine, message::WarmedUp, Repeat, message::BatchTimes, message::Lifetime,
+                             message::Finished, message::Failed>;
 
 std::string toLine(const Message& message);
 /// Nothing for a line that is no message, such as one that the driver printed.

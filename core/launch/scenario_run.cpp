@@ -1,22 +1,29 @@
 #include "core/launch/scenario_run.h"
 
 #include <algorithm>
+#include <deque>
 
 #include <fmt/chrono.h>
 #include <fmt/core.h>
 
-#include "core/base/overloaded.h"
-#include "core/launch/messages.h"
 #include "core/launch/probe.h"
-#include "core/launch/spool.h"
-#include "core/launch/spool_protocol.h"
+#include "core/launch/runner_process.h"
+#include "core/scenario/schedule.h"
 
 namespace overlapse {
 namespace {
 
-void requireNoProblems(const ScenarioFile& file, const std::optional<Capacity>& capacity) {
-  const auto problems = checkScenario(file.scenario, capacity);
-  if (!problems.empty()) throw InputError(file.source.describe(problems));
+/// Starting a process takes far longer than most points do, so they share one for about this long. Those
+/// points are then timed without the tracer before the next are traced, which bounds what Cancel leaves half
+/// done.
+constexpr std::chrono::seconds kSharingTime(2);
+/// After so many points have failed in a row, the GPU is not likely to do better with the next.
+constexpr int kMostFailuresInARow = 3;
+
+Schedule soundSchedule(const ScenarioFile& file, const std::optional<Capacity>& capacity) {
+  Schedule schedule = scheduleOf(file.scenario, capacity);
+  if (!schedule.problems.empty()) throw InputError(file.source.describe(schedule.problems));
+  return schedule;
 }
 
 Machine probeFor(const ScenarioFile& file, const Installation& installation, const Watch& watch) {
@@ -28,46 +35,59 @@ Machine probeFor(const ScenarioFile& file, const Installation& installation, con
 }
 
 /// Paths are left out, since they tend to hold a user's name.
-std::map<std::string, std::string> cudaVariables(const Command& command) {
-  auto variables = environmentOf(command);
+std::map<std::string, std::string> cudaVariables(const Scenario::Driver& driver) {
+  auto variables = environmentOf({.variables = driverVariables(driver)});
   std::erase_if(variables, [](const auto& entry) {
     return !entry.first.starts_with("CUDA_") || entry.second.find_first_of("/\\") != std::string::npos;
   });
   return variables;
 }
 
-/// The runner processes of one scenario, and the capture that they add up to.
+/// Once it is warmed up, a point does not depend on what its process did before.
+bool canShare(const Scenario& a, const Scenario& b) {
+  const auto sociable = [](const Scenario& s) { return s.warmup > 0 && !s.cold && !s.startUp.timed; };
+  return sociable(a) && sociable(b) && a.driver == b.driver && a.traced() == b.traced();
+}
+
+/// The runner processes of one schedule, and the capture that they add up to.
 class Series {
 public:
-  Series(const Scenario& scenario, const Machine& machine, const Installation& installation,
+  Series(const Schedule& schedule, const Machine& machine, const Installation& installation,
          const Watch& watch)
-      : scenario_(&scenario), installation_(&installation), watch_(&watch), traceable_(!machine.cannotTrace) {
-    Scenario ofOneProcess = scenario;
-    if (scenario.cold) ofOneProcess.repeats = 1;
-    const fs::path path = folder_.path() / "scenario.toml";
-    replaceFile(path, toToml(ofOneProcess));
-    command_ = {installation.runner, {path.string()}, driverVariables(scenario.driver)};
-
+      : schedule_(&schedule),
+        watch_(&watch),
+        setting_{&installation, &machine, watch.stop,
+                 std::chrono::steady_clock::now() + schedule.scenario.timeLimit},
+        traceable_(!machine.cannotTrace),
+        obstacles_(schedule.points.size()) {
+    const Scenario& scenario = schedule.scenario;
     capture_ = {.title = scenario.title.empty() ? "Untitled scenario" : scenario.title,
                 .recordedAt = fmt::format("{:%FT%TZ}", fmt::gmtime(std::time(nullptr))),
                 .platform = machine.platform,
-                .scenario = toToml(scenario)};
-    capture_.platform.variables = cudaVariables(command_);
+                .scenario = toToml(scenario),
+                .grid = schedule.grid};
+    capture_.platform.variables = cudaVariables(scenario.driver);
     std::erase_if(capture_.platform.gpus, [&](const Gpu& gpu) { return gpu.id != scenario.device; });
-    noteCompany(machine.otherProcesses);
-    if (machine.cannotTrace) {
+    if (machine.otherProcesses > 0U) noteCompany();
+    if (machine.cannotTrace && scenario.traced()) {
       note(Severity::Warning, "There is no timeline, only untraced times. " + *machine.cannotTrace);
+    }
+    for (std::size_t i = 0; i < schedule.points.size(); ++i) admit(i);
+    if (const std::size_t skipped = schedule.points.size() - waiting_.size(); skipped > 0) {
+      const auto first = std::ranges::find_if_not(obstacles_, &std::string::empty);
+      note(Severity::Warning,
+           fmt::format("{} of {} points did not run. The first is {}: {}", skipped, obstacles_.size(),
+                       schedule.grid.labelOf(static_cast<std::size_t>(first - obstacles_.begin())), *first));
     }
   }
 
-  /// The traced runs go first, so that a fault or a stop still leaves a timeline.
   Capture run() && {
-    const std::uint32_t processes = scenario_->cold ? scenario_->repeats : 1;
-    passesInAll_ = (traceable_ ? 2 : 1) * ((processes * scenario_->warmup) + scenario_->repeats);
-    for (std::uint32_t i = 0; i < processes && traceable_ && capture_.complete; ++i) runTraced();
-    for (std::uint32_t i = 0; i < processes && capture_.complete; ++i) {
-      runOne(command_, "Timing without the tracer");
+    while (!waiting_.empty() && !stopped_) runNext();
+    for (const std::size_t point : waiting_) obstacles_[point] = "The run ended before this point.";
+    for (std::size_t i = 0; i < obstacles_.size() && isSweep(); ++i) {
+      capture_.points.push_back({toToml(scenarioOf(i)), obstacles_[i]});
     }
+    std::ranges::stable_sort(capture_.runs, {}, &Run::point);
     return std::move(capture_);
   }
 
@@ -77,114 +97,154 @@ public:
   }
 
 private:
-  void fail(Severity severity, std::string text) {
-    capture_.complete = false;
-    note(severity, std::move(text));
+  using Points = std::vector<std::size_t>;
+
+  [[nodiscard]] bool isSweep() const { return !schedule_->grid.axes.empty(); }
+  [[nodiscard]] const Scenario& scenarioOf(std::size_t point) const {
+    return schedule_->points[point].scenario;
+  }
+  [[nodiscard]] static std::uint32_t processesOf(const Scenario& s) {
+    return s.processPerRepeat() ? s.repeats : 1;
   }
 
-  void noteCompany(std::optional<std::uint32_t> otherProcesses) {
-    if (otherProcesses.value_or(0) == 0) return;
+  void admit(std::size_t index) {
+    const auto& [scenario, obstacle] = schedule_->points[index];
+    if (obstacle) {
+      obstacles_[index] = obstacle->message;
+      return;
+    }
+    waiting_.push_back(index);
+    passesInAll_ += (traceable_ && scenario.traced() ? 2U : 1U) *
+                    ((processesOf(scenario) * scenario.warmup) + scenario.repeats);
+  }
+
+  void noteCompany() {
     note(Severity::Warning,
          "Another process was using this GPU. The GPU takes turns between processes, so times can be longer "
          "and gaps unexplained.");
   }
 
-  void runTraced() {
-    const Spool spool;
-    runOne(spool.traced(command_, installation_->tracer), "Tracing");
-    report("Reading records");
-    const auto [trace, complete] = spool.collect();
-    if (!trace) {
-      if (!capture_.complete) return;
+  /// The traced processes go first, so that a fault or a stop still leaves a timeline. The first process
+  /// settles how many of the waiting points the others get.
+  void runNext() {
+    const Scenario& first = scenarioOf(waiting_.front());
+    std::deque<bool> tracing(traceable_ && first.traced() ? processesOf(first) : 0, true);
+    tracing.insert(tracing.end(), processesOf(first), false);
+
+    const auto shares = [&](std::size_t other) { return canShare(first, scenarioOf(other)); };
+    Points points(waiting_.begin(), std::find_if_not(waiting_.begin() + 1, waiting_.end(), shares));
+    points.resize(runOnce(points, tracing.front(), kSharingTime));
+    waiting_.erase(waiting_.begin(), waiting_.begin() + std::ssize(points));
+    for (tracing.pop_front(); !tracing.empty(); tracing.pop_front()) {
+      std::erase_if(points, [&](std::size_t point) { return !obstacles_[point].empty(); });
+      if (traceable_ || !tracing.front()) runAll(points, tracing.front());
+    }
+  }
+
+  /// A failure ends its process, so the points after it need another.
+  void runAll(Points points, bool traced) {
+    while (!points.empty() && !stopped_) {
+      points.erase(points.begin(),
+                   points.begin() + static_cast<std::ptrdiff_t>(runOnce(points, traced, std::nullopt)));
+    }
+    for (const std::size_t point : points) obstacles_[point] = "The run ended before this point was done.";
+  }
+
+  /// Returns how many of the points the process began.
+  std::size_t runOnce(const Points& points, bool traced, std::optional<Nanos> budget) {
+    Errand errand{.traced = traced, .budget = points.size() > 1 ? budget : std::nullopt};
+    for (const std::size_t point : points) {
+      Scenario& own = errand.points.emplace_back(scenarioOf(point));
+      if (own.processPerRepeat()) own.repeats = 1;
+    }
+    report(points.front(), traced);
+    Harvest harvest = runErrand(errand, setting_, [&](std::size_t position) {
+      ++passesDone_;
+      report(points[position], traced);
+    });
+    if (harvest.hadCompany) noteCompany();
+    if (harvest.interruption) stop(*harvest.interruption);
+    for (std::size_t i = 0; i < harvest.points.size(); ++i)
+      keep(points[i], std::move(harvest.points[i]), traced);
+    return harvest.points.size();
+  }
+
+  void keep(std::size_t point, Harvest::Point outcome, bool traced) {
+    outcome.run.point = point;
+    const Run& run = capture_.runs.emplace_back(std::move(outcome.run));
+    if (!outcome.failure.empty()) {
+      fail(point, outcome.failure);
+    } else if (!traced) {
+      failuresInARow_ = 0;
+    } else if (!run.trace) {
       note(Severity::Warning,
            "There is no timeline, only untraced times: the driver did not load the tracer. `overlapse "
            "doctor` may say why.");
       traceable_ = false;
-      return;
     }
-    capture_.runs.back().trace = trace;
-    if (!complete && capture_.complete) {
-      fail(Severity::Failure, "The tracer could not write all its records.");
-    }
-    if (!trace->eventMarks.info.empty() && capture_.platform.cupti.starts_with("12.")) {
+    if (run.trace && !run.trace->eventMarks.info.empty() && capture_.platform.cupti.starts_with("12.")) {
       note(Severity::Info,
            "CUPTI 12 times each event on the GPU, which can make streams wait for each other. The untraced "
            "time is free of that.");
     }
   }
 
-  void runOne(const Command& command, std::string_view activity) {
-    Run& run = capture_.runs.emplace_back();
-    std::string lastOutput;
-    bool finished = false;
-    const auto pass = [&] {
-      ++passesDone_;
-      report(activity);
-    };
-    const Overloaded onMessage{[&](const message::WarmedUp&) { pass(); },
-                               [&](const Repeat& repeat) {
-                                 run.repeats.push_back(repeat);
-                                 pass();
-                               },
-                               [&](const message::Finished& end) {
-                                 finished = true;
-                                 run.results = end.results;
-                                 noteCompany(end.otherProcesses);
-                               },
-                               [&](const message::Failed& failed) { fail(Severity::Failure, failed.reason); },
-                               [](const Machine&) {}};
-    const auto onLine = [&](std::string_view line) {
-      if (const auto message = parseLine(line)) {
-        std::visit(onMessage, *message);
-      } else if (line.starts_with(kTracerPrefix)) {
-        fail(Severity::Failure, "Tracing stopped. " + printable(line.substr(kTracerPrefix.size())));
-      } else {
-        lastOutput = printable(line);
-      }
-    };
+  void fail(std::size_t point, const std::string& reason) {
+    capture_.complete = false;
+    obstacles_[point] = reason;
+    if (stopped_) return;
+    note(Severity::Failure,
+         isSweep() ? fmt::format("{}: {}", schedule_->grid.labelOf(point), reason) : reason);
+    if (++failuresInARow_ < kMostFailuresInARow) return;
+    stopped_ = true;
+    note(Severity::Failure,
+         fmt::format("The run was given up after {} points had failed in a row.", failuresInARow_));
+  }
 
-    report(activity);
-    const Ending ending = runProcess(command, onLine, watch_->stop, deadline_);
-    if (ending.kind == Ending::Kind::Cancelled) {
-      fail(Severity::Warning, "The run was cancelled. This is what it had recorded.");
-    } else if (ending.kind == Ending::Kind::TimedOut) {
-      fail(Severity::Failure,
-           fmt::format("The run was stopped at its time limit of {}. Raise time_limit, or give it less work.",
-                       exactDuration(scenario_->timeLimit)));
-    } else if (capture_.complete && !(finished && ending.succeeded())) {
-      fail(Severity::Failure, fmt::format("The runner {} before it was done.{}{}", ending.describe(),
-                                          lastOutput.empty() ? "" : " Its last output was: ", lastOutput));
+  void stop(Ending::Kind why) {
+    stopped_ = true;
+    capture_.complete = false;
+    if (why == Ending::Kind::Cancelled) {
+      note(Severity::Warning, "The run was cancelled. This is what it had recorded.");
+      return;
     }
+    note(Severity::Failure,
+         fmt::format("The run was stopped at its time limit of {}. Raise time_limit, or give it less work.",
+                     exactDuration(schedule_->scenario.timeLimit)));
   }
 
-  void report(std::string_view activity) const {
-    watch_->report(static_cast<double>(passesDone_) / passesInAll_, activity);
+  void report(std::size_t point, bool traced) const {
+    const std::string_view activity = traced ? "Tracing" : "Timing without the tracer";
+    watch_->report(static_cast<double>(passesDone_) / static_cast<double>(passesInAll_),
+                   isSweep()
+                       ? fmt::format("Point {} of {}: {}", point + 1, obstacles_.size(), lowerCase(activity))
+                       : std::string(activity));
   }
 
-  const Scenario* scenario_;
-  const Installation* installation_;
+  const Schedule* schedule_;
   const Watch* watch_;
+  RunnerSetting setting_;
   bool traceable_;
-  Deadline deadline_ = std::chrono::steady_clock::now() + scenario_->timeLimit;
-  TemporaryFolder folder_;
-  Command command_;
   Capture capture_;
-  std::uint32_t passesDone_ = 0;
-  std::uint32_t passesInAll_ = 1;
+  std::deque<std::size_t> waiting_;
+  std::vector<std::string> obstacles_;  ///< By point.
+  bool stopped_ = false;
+  int failuresInARow_ = 0;
+  std::uint64_t passesDone_ = 0;
+  std::uint64_t passesInAll_ = 0;
 };
 
 }  // namespace
 
 Capture runScenario(const ScenarioFile& file, const Installation& installation, const Watch& watch) {
-  requireNoProblems(file, std::nullopt);
+  soundSchedule(file, std::nullopt);
   watch.report(0, "Looking at the GPU");
   const Machine machine = probeFor(file, installation, watch);
-  requireNoProblems(file, machine.capacity);
+  const Schedule schedule = soundSchedule(file, machine.capacity);
 
-  const Scenario scenario = shrunkToFit(file.scenario, machine.capacity);
-  Series series(scenario, machine, installation, watch);
-  for (std::size_t i = 0; i < scenario.steps.size(); ++i) {
-    const auto* used = std::get_if<step::Launch>(&scenario.steps[i].work);
+  Series series(schedule, machine, installation, watch);
+  for (std::size_t i = 0; i < schedule.scenario.steps.size(); ++i) {
+    const auto* used = std::get_if<step::Launch>(&schedule.scenario.steps[i].work);
     const auto* asked = std::get_if<step::Launch>(&file.scenario.steps[i].work);
     if (used == nullptr || used->elements == asked->elements) continue;
     series.note(Severity::Info,

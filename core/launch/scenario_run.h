@@ -7,13 +7,14 @@
 
 namespace overlapse {
 
-/// Checks the scenario against this machine, then runs it traced and untraced, each in a fresh process.
+/// Checks the scenario against this machine, then runs each of its points traced and untraced, in separate
+/// processes. A point that cannot run, or fails, is marked with the reason, and the others go on.
 ///
 /// Until something has run, trouble throws: InputError, NoGpuError, RunError or Cancelled. From then on a
 /// fault, a stop or the time limit gives what was recorded, marked incomplete and with a note.
 Capture runScenario(const ScenarioFile& file, const Installation& installation, const Watch& watch = {});
 
-/// Whether the run went to its end with correct results.
+/// Whether the run went to its end with correct results. Points that were skipped beforehand are no failure.
 bool succeeded(const Capture& capture);
 
 }  // namespace overlapse

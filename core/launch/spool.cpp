@@ -15,7 +15,8 @@ Command Spool::traced(Command command, const fs::path& tracer) const {
 }
 
 Spool::Contents Spool::collect() const {
-  const std::set<fs::path> paths(fs::directory_iterator(folder_.path()), {});
+  std::set<fs::path> paths(fs::directory_iterator(folder_.path()), {});
+  std::erase_if(paths, [](const fs::path& path) { return path.extension() == kBlockReportsEnding; });
   if (paths.empty()) return {};
   Records records;
   bool complete = true;
@@ -32,7 +33,16 @@ Spool::Contents Spool::collect() const {
       complete = false;  // A write that failed part way; what came before it is sound.
     }
   }
-  return {indexRecords(std::move(records)), complete};
+  return {std::move(records), complete};
+}
+
+std::vector<BlockReport> Spool::blockReports(std::size_t position) const {
+  const fs::path path = folder_.path() / (std::to_string(position) + kBlockReportsEnding);
+  if (!fs::exists(path)) return {};
+  std::vector<BlockReport> reports(fs::file_size(path) / sizeof(BlockReport));
+  openInput(path).read(reinterpret_cast<char*>(reports.data()),
+                       static_cast<std::streamsize>(std::span(reports).size_bytes()));
+  return reports;
 }
 
 }  // namespace overlapse

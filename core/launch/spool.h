@@ -1,9 +1,11 @@
 #pragma once
 
-#include <memory>
+#include <optional>
+#include <vector>
 
+#include "core/base/block_report.h"
 #include "core/launch/process.h"
-#include "core/trace/trace.h"
+#include "core/trace/records.h"
 
 namespace overlapse {
 
@@ -11,8 +13,8 @@ namespace overlapse {
 class Spool {
 public:
   struct Contents {
-    /// Null if no process loaded the tracer.
-    std::shared_ptr<const Trace> trace;
+    /// Nothing if no process loaded the tracer.
+    std::optional<Records> records;
     /// Whether every process got to write its last records.
     bool complete = true;
   };
@@ -21,6 +23,8 @@ public:
   [[nodiscard]] Command traced(Command command, const fs::path& tracer) const;
 
   [[nodiscard]] Contents collect() const;
+  /// What the blocks of the runner's Nth point reported, as far as it was written.
+  [[nodiscard]] std::vector<BlockReport> blockReports(std::size_t position) const;
 
 private:
   TemporaryFolder folder_;

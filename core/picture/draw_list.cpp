@@ -97,6 +97,22 @@ private:
   Nanos narrowestBox_;
 };
 
+/// What is held all through the part takes a fixed share of the height, or a few MiB on top of many GiB would
+/// not show.
+DrawList::Memory memoryOf(const Scene& scene, const LayoutRow& row, double pixelRatio) {
+  const auto [least, most] = row.memoryRange;
+  const double base = std::min(0.25, static_cast<double>(least) / static_cast<double>(most));
+  const auto edges =
+      scene.viewport.columnEdges(static_cast<std::size_t>(std::lround(scene.viewport.width * pixelRatio)));
+  DrawList::Memory memory{&row};
+  for (std::size_t i = 0; i + 1 < edges.size(); ++i) {
+    const std::int64_t held = std::clamp(row.memory->during({edges[i], edges[i + 1]}).most, least, most);
+    memory.heights.push_back(static_cast<float>(
+        std::lerp(base, 1.0, static_cast<double>(held - least) / static_cast<double>(most - least))));
+  }
+  return memory;
+}
+
 /// Marks that can be told apart are drawn one by one, and need no task.
 std::vector<Task> tasksOf(const Scene& scene, DrawList& list) {
   std::map<std::pair<SpanKind, Row>, Task> byLane;
@@ -130,6 +146,11 @@ DrawList drawListOf(const Scene& scene, double top, double bottom, double pixelR
   };
   for (const LayoutRow& row : scene.layout.rows) {
     if (!isVisible(row)) continue;
+    if (row.kind == LayoutRow::Kind::Sms) {
+      list.sms.push_back(blockImageOf(scene, row, pixelRatio));
+      continue;
+    }
+    if (row.kind == LayoutRow::Kind::Memory) list.memory.push_back(memoryOf(scene, row, pixelRatio));
     for (const Band& band : row.bands) {
       if (isVisible(band)) list.strips.push_back({&band});
     }

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <vector>
 
+#include "core/picture/block_image.h"
 #include "core/picture/load.h"
 #include "core/picture/scene.h"
 
@@ -55,7 +56,15 @@ struct DrawList {
     Load load;
   };
 
+  struct Memory {
+    const LayoutRow* row = nullptr;
+    /// For each column, the most that is held in it, from 0 to 1 of the row's height.
+    std::vector<float> heights;
+  };
+
   std::vector<Strip> strips;
+  std::vector<BlockImage> sms;
+  std::vector<Memory> memory;
   std::vector<Arrow> arrows;
   std::vector<Concurrency> concurrency;
 };

@@ -8,6 +8,7 @@
 
 #include <fmt/core.h>
 
+#include "core/base/units.h"
 #include "core/trace/labels.h"
 
 namespace overlapse {
@@ -17,6 +18,8 @@ constexpr double kPadding = 4;
 constexpr double kGap = 1;
 constexpr double kHeadingHeight = 22;
 constexpr double kConcurrencyHeight = 38;
+constexpr double kSmsHeight = 200;
+constexpr double kMemoryHeight = 56;
 constexpr double kMostStretch = 1.7;
 
 double naturalHeight(SpanKind kind) {
@@ -54,8 +57,54 @@ std::string withProcess(const std::string& detail, std::uint32_t process, bool s
   return fmt::format("process {}{}{}", process, detail.empty() ? "" : ", ", detail);
 }
 
-void addDevice(const Part& part, const std::string& label, std::vector<StreamId> streams,
-               bool severalProcesses, Layout& layout) {
+std::optional<LayoutRow> smRow(const Part& part, const Platform& platform, std::uint32_t device) {
+  const Trace& trace = *part.trace;
+  std::map<std::uint32_t, std::vector<Lane>> bySm;
+  std::size_t slots = 0;
+  for (const Lane& lane : trace.blockLanes.lanes) {
+    const Lane shown = rowsTouching(trace.blocks, lane, part.window);
+    if (shown.first == shown.last || trace.streams[trace.blocks.info[shown.first].stream].device != device)
+      continue;
+    bySm[lane.track].push_back(lane);
+    slots = std::max(slots, bySm[lane.track].size());
+  }
+  if (bySm.empty()) return std::nullopt;
+  const Gpu* gpu = platform.gpu(device);
+  const auto known = static_cast<std::uint32_t>(
+      std::min<std::uint64_t>(gpu == nullptr ? 0 : gpu->smCount.value_or(0), kMaxSms));
+  LayoutRow row{.kind = LayoutRow::Kind::Sms,
+                .label = "Blocks by SM",
+                .height = kSmsHeight,
+                .sms = std::max(known, bySm.rbegin()->first + 1)};
+  row.detail = formatCount(row.sms, "SM", "SMs");
+  const double height = kSmsHeight / row.sms / static_cast<double>(slots);
+  for (const auto& [sm, lanes] : bySm) {
+    for (std::size_t slot = 0; slot < lanes.size(); ++slot) {
+      row.bands.push_back(
+          {SpanKind::Block, lanes[slot], height * static_cast<double>((sm * slots) + slot), height});
+    }
+  }
+  return row;
+}
+
+/// Memory that stays as it is tells nothing about time.
+std::optional<LayoutRow> memoryRow(const Part& part, std::uint32_t device) {
+  const auto curve = part.trace->memory.find(device);
+  if (curve == part.trace->memory.end()) return std::nullopt;
+  const auto range = curve->second.during(part.window);
+  if (range.least == range.most) return std::nullopt;
+  const auto bytes = [](std::int64_t value) { return formatBytes(static_cast<std::uint64_t>(value)); };
+  return LayoutRow{.kind = LayoutRow::Kind::Memory,
+                   .label = "Device memory",
+                   .detail = range.least == 0 ? "up to " + bytes(range.most)
+                                              : fmt::format("{} + {}", bytes(range.least),
+                                                            bytes(range.most - range.least)),
+                   .height = kMemoryHeight,
+                   .memory = &curve->second,
+                   .memoryRange = range};
+}
+
+std::vector<LayoutRow> streamRows(const Part& part, std::vector<StreamId> streams, bool severalProcesses) {
   const Trace& trace = *part.trace;
   std::ranges::sort(streams, {}, [&](StreamId id) {
     const Stream& stream = trace.streams[id];
@@ -63,26 +112,24 @@ void addDevice(const Part& part, const std::string& label, std::vector<StreamId>
   });
   LayoutRow concurrency{
       .kind = LayoutRow::Kind::Concurrency, .label = "Concurrency", .height = kConcurrencyHeight};
-  bool headed = false;
+  std::vector<LayoutRow> rows;
   for (const StreamId id : streams) {
     LayoutRow row = trackRow(part, number(id), {SpanKind::Operation, SpanKind::EventMark});
     if (row.bands.empty()) continue;
-    if (!std::exchange(headed, true)) {
-      append(layout, {.kind = LayoutRow::Kind::Heading, .label = label, .height = kHeadingHeight});
-    }
     row.label = streamLabel(trace, id);
     row.detail = withProcess(streamTraits(trace.streams[id]), trace.streams[id].process, severalProcesses);
     for (const Band& band : row.bands) {
       if (band.kind == SpanKind::Operation) concurrency.summed.push_back(band.lane);
     }
-    append(layout, std::move(row));
+    rows.push_back(std::move(row));
   }
-  if (!concurrency.summed.empty()) append(layout, std::move(concurrency));
+  if (!concurrency.summed.empty()) rows.push_back(std::move(concurrency));
+  return rows;
 }
 
 /// Only the GPU's rows gain from more height.
 bool stretches(const LayoutRow& row) {
-  return row.kind == LayoutRow::Kind::Concurrency ||
+  return (row.kind != LayoutRow::Kind::Track && row.kind != LayoutRow::Kind::Heading) ||
          (!row.bands.empty() && row.bands.front().kind == SpanKind::Operation);
 }
 
@@ -122,7 +169,13 @@ Layout layoutOf(const Part& part, const Platform& platform) {
   Layout layout;
   for (LayoutRow& row : threads) append(layout, std::move(row));
   for (auto& [id, streams] : devices) {
-    addDevice(part, deviceLabel(platform, id), std::move(streams), processes.size() > 1, layout);
+    auto rows = streamRows(part, std::move(streams), processes.size() > 1);
+    if (auto sms = smRow(part, platform, id)) rows.push_back(std::move(*sms));
+    if (auto memory = memoryRow(part, id)) rows.push_back(std::move(*memory));
+    if (rows.empty()) continue;
+    append(layout,
+           {.kind = LayoutRow::Kind::Heading, .label = deviceLabel(platform, id), .height = kHeadingHeight});
+    for (LayoutRow& row : rows) append(layout, std::move(row));
   }
   return layout;
 }
@@ -139,9 +192,15 @@ Layout fitted(Layout natural, double height, double leastScale) {
   const double flexibleScale =
       std::clamp((height - (rigid * rigidScale)) / flexible, leastScale, kMostStretch);
 
+  // SMs can use any amount of height, so they get all that is to spare.
+  const auto smRows =
+      static_cast<double>(std::ranges::count(natural.rows, LayoutRow::Kind::Sms, &LayoutRow::kind));
+  const double spare = smRows > 0 ? height - natural.height() : 0;
+
   Layout layout;
   for (LayoutRow& row : natural.rows) {
-    const double scale = stretches(row) ? flexibleScale : rigidScale;
+    double scale = stretches(row) ? flexibleScale : rigidScale;
+    if (spare > 0) scale = row.kind == LayoutRow::Kind::Sms ? 1 + (spare / smRows / row.height) : 1;
     row.height *= scale;
     for (Band& band : row.bands) {
       band = {band.kind, band.lane, (band.top - row.top) * scale, band.height * scale};

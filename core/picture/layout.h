@@ -20,7 +20,7 @@ struct Band {
 };
 
 struct LayoutRow {
-  enum class Kind : std::uint8_t { Heading, Track, Concurrency };
+  enum class Kind : std::uint8_t { Heading, Track, Concurrency, Sms, Memory };
 
   Kind kind = Kind::Track;
   std::string label;
@@ -30,9 +30,14 @@ struct LayoutRow {
   std::vector<Band> bands;
   /// For a concurrency row, the lanes of operations that it adds up.
   std::vector<Lane> summed;
+  /// For a row of SMs, how many it shows. Each has the same height, which its bands share.
+  std::uint32_t sms = 0;
+  /// For a memory row, its curve and what that spans in the part.
+  const MemoryCurve* memory = nullptr;
+  MemoryCurve::Range memoryRange;
 };
 
-/// Host threads, then for each device its streams and their concurrency.
+/// Host threads, then for each device its streams, their concurrency, its SMs and its memory.
 struct Layout {
   std::vector<LayoutRow> rows;
 

@@ -82,6 +82,12 @@ const Palette& paletteOf(Theme theme) {
   return theme == Theme::Dark ? kDark : kLight;
 }
 
+Colour seriesColour(std::size_t look) {
+  constexpr std::array kColours{kKernelColour, kTransferColour, rgb(0x1a9e77), rgb(0xcc79a7),
+                                rgb(0x7cc4ee), rgb(0xd55e00),   rgb(0x8a93a3), rgb(0x7b6bd0)};
+  return kColours.at(look % kColours.size());
+}
+
 Colour callColour(const Palette& palette, std::string_view name) {
   return name.find("Synchronize") == std::string_view::npos ? palette.call : palette.waitingCall;
 }

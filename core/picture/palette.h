@@ -55,8 +55,12 @@ Colour colourOf(const Shape& shape, std::string_view name);
 /// Calls that only wait are paler than those that do something.
 Colour callColour(const Palette& palette, std::string_view name);
 
+/// For the series of a plot. They come round again after eight.
+Colour seriesColour(std::size_t look);
+
 // For sums over many operations.
 inline constexpr Colour kKernelColour = rgb(0x2a7ab9);
 inline constexpr Colour kTransferColour = rgb(0xe69f00);
+inline constexpr Colour kMemoryColour = rgb(0x8f7fc9);
 
 }  // namespace overlapse

@@ -11,7 +11,8 @@ const Band* bandAt(const Layout& layout, double y) {
   for (const LayoutRow& row : layout.rows) {
     if (y < row.top || y >= row.top + row.height || row.bands.empty()) continue;
     const auto distance = [&](const Band& band) { return std::abs(y - band.middle()) - (band.height / 2); };
-    return &*std::ranges::min_element(row.bands, {}, distance);
+    const Band& nearest = *std::ranges::min_element(row.bands, {}, distance);
+    return row.kind == LayoutRow::Kind::Sms && distance(nearest) > kReach ? nullptr : &nearest;
   }
   return nullptr;
 }

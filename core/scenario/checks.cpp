@@ -1,11 +1,13 @@
 #include "core/scenario/checks.h"
 
 #include <algorithm>
+#include <tuple>
 #include <utility>
 
 #include <fmt/core.h>
 
 #include "core/base/overloaded.h"
+#include "core/scenario/modes.h"
 #include "core/scenario/plan.h"
 
 namespace overlapse {
@@ -17,8 +19,9 @@ constexpr std::uint32_t kCudaThreadsPerBlock = 1024;
 // Below this, shrinking would change what a scenario is about.
 constexpr std::uint64_t kFewestShrunkElements = kMiB;
 
-std::uint64_t usableDeviceBytes(const Capacity& capacity) {
-  return capacity.freeDeviceBytes - std::min(capacity.freeDeviceBytes, kDeviceMargin);
+std::uint64_t usableDeviceBytes(const Scenario& scenario, const Capacity& capacity) {
+  return capacity.freeDeviceBytes -
+         std::min(capacity.freeDeviceBytes, marginOf(scenario.memory, capacity.totalDeviceBytes));
 }
 
 std::optional<Problem> checkLaunch(std::size_t index, const step::Launch& launch, Kernel kernel,
@@ -80,7 +83,15 @@ void checkSteps(const Scenario& scenario, const std::optional<Capacity>& capacit
     std::visit(
         Overloaded{[&](const step::Launch& launch) { checkMix(launch); },
                    [&](const step::WaitEvent& wait) { requireRecord(wait.event); },
-                   [&](const step::SyncEvent& sync) { requireRecord(sync.event); }, [](const auto&) {}},
+                   [&](const step::SyncEvent& sync) { requireRecord(sync.event); },
+                   [&](const step::Allocate& allocate) {
+                     if (allocate.memory != AllocatedMemory::Pool || !capacity || capacity->hasMemoryPools)
+                       return;
+                     problems.push_back(
+                         {stepField(i, "memory"),
+                          "memory = pool, but this GPU and driver have no cudaMallocAsync. Use device."});
+                   },
+                   [](const auto&) {}},
         scenario.steps[i].work);
   }
 }
@@ -90,7 +101,7 @@ enum class Side : std::uint8_t { Device, Host };
 /// The field that asks for the most memory on that side, which is the one to lower.
 std::string hungriestField(const Scenario& scenario, Side side) {
   std::uint64_t most = 0;
-  std::string field;
+  std::string field = "blocks";
   for (std::size_t i = 0; i < scenario.steps.size(); ++i) {
     const auto consider = [&](bool onThisSide, std::uint64_t bytes, std::string_view key) {
       if (!onThisSide || bytes <= most) return;
@@ -109,12 +120,22 @@ std::string hungriestField(const Scenario& scenario, Side side) {
                           },
                           [&](const step::Memset& s) { consider(device, s.size, "size"); },
                           [&](const step::Allocate& s) {
-                            consider(device == (s.memory == AllocatedMemory::Device), s.size, "size");
+                            consider(device == (s.memory != AllocatedMemory::Pinned), s.size, "size");
                           },
                           [](const auto&) {}},
                scenario.steps[i].work);
   }
   return field;
+}
+
+/// Only for a scenario that fills memory on purpose. Fragmenting begins by taking all of it.
+bool leavesLittleFree(const Scenario& scenario, const Plan& plan, const Capacity& capacity) {
+  const Scenario::Memory& memory = scenario.memory;
+  if (!memory.takesBallast()) return false;
+  const std::uint64_t spare = usableDeviceBytes(scenario, capacity) - plan.deviceBytes;
+  const std::uint64_t taken = plan.deviceBytes + (spare / 100 * memory.fill);
+  return memory.fragmented || memory.fill == 100 ||
+         capacity.freeDeviceBytes - taken < capacity.totalDeviceBytes / 5;
 }
 
 void checkMemory(const Scenario& scenario, const Plan& plan, const Capacity& capacity, Problems& problems) {
@@ -123,10 +144,14 @@ void checkMemory(const Scenario& scenario, const Plan& plan, const Capacity& cap
     problems.push_back({field, fmt::format("The scenario needs {}. Lower {} here, or use fewer streams.",
                                            shortage, field.substr(field.rfind('.') + 1))});
   };
-  if (plan.deviceBytes > usableDeviceBytes(capacity)) {
+  if (plan.deviceBytes > usableDeviceBytes(scenario, capacity)) {
     tooMuch(Side::Device, fmt::format("{} of device memory, but this GPU has {} free, less a margin of {}",
                                       formatBytes(plan.deviceBytes), formatBytes(capacity.freeDeviceBytes),
-                                      formatBytes(kDeviceMargin)));
+                                      formatBytes(marginOf(scenario.memory, capacity.totalDeviceBytes))));
+  } else if (capacity.shared && !scenario.memory.evenIfShared && leavesLittleFree(scenario, plan, capacity)) {
+    problems.push_back({"memory.even_if_shared",
+                        "This would nearly fill a GPU that another program is using. Set "
+                        "memory.even_if_shared to run it all the same."});
   }
   // Pinned memory cannot be swapped out, so taking the last of it would stall the whole machine.
   if (capacity.freeHostBytes && plan.hostBytes > *capacity.freeHostBytes / 10 * 9) {
@@ -146,34 +171,82 @@ void checkPriorities(const Scenario& scenario, const Capacity& capacity, Problem
   }
 }
 
-}  // namespace
-
-std::vector<Problem> checkScenario(const Scenario& scenario, const std::optional<Capacity>& capacity) {
-  if (scenario.steps.empty()) {
-    return {{"steps", "The scenario has no steps. Add a kernel, a copy or another step."}};
-  }
-  const Scenario sized = capacity ? shrunkToFit(scenario, *capacity) : scenario;
-  Problems problems;
-  checkSteps(sized, capacity, problems);
-  if (capacity) checkPriorities(sized, *capacity, problems);
-  if (!problems.empty()) return problems;
-
-  const Plan plan = planOf(sized);
-  if (!plan.problems.empty()) return plan.problems;
-  if (plan.actions.empty()) return {{"steps", "The steps make no call. Pick a kernel, or add a transfer."}};
-  const std::uint64_t passes =
-      std::uint64_t{sized.repeats} + (std::uint64_t{sized.warmup} * (sized.cold ? sized.repeats : 1));
-  if (plan.actions.size() * passes > kMaxCallsPerRun) {
-    problems.push_back(
-        {"repeats",
-         fmt::format("The run would trace {} calls, but {} is the most. Lower repeats, warmup or rounds.",
-                     formatCount(plan.actions.size() * passes), formatCount(kMaxCallsPerRun))});
-  }
-  if (capacity) checkMemory(sized, plan, *capacity, problems);
-  return problems;
+void checkCounts(const Scenario& scenario, const Plan& plan, Problems& problems) {
+  const auto limit = [&](std::uint64_t count, std::uint64_t most, const char* field, std::string_view what,
+                         std::string_view wayOut) {
+    if (count <= most) return;
+    problems.push_back({field, fmt::format("There would be {} {}, but {} is the most. {}", formatCount(count),
+                                           what, formatCount(most), wayOut)});
+  };
+  limit(scenario.graph ? plan.actions.size() : 0, kMaxCallsInGraph, "graph", "calls in the graph",
+        "Lower rounds or streams.");
+  limit(scenario.blocks && scenario.traced() ? plan.blocks : 0, kMaxBlocksPerRepeat, "blocks",
+        "blocks in the SM view of one repeat", "Use smaller grids or fewer rounds.");
+  limit(plan.batches.size() * scenario.repeats, kMaxBatchesPerPoint, "repeats", "timed calls or batches",
+        "Lower repeats or rounds, or time fewer steps.");
 }
 
-Scenario shrunkToFit(Scenario scenario, const Capacity& capacity) {
+Effort effortOf(const Scenario& scenario, const Plan& plan) {
+  const std::uint64_t processes = scenario.processPerRepeat() ? scenario.repeats : 1;
+  const auto madeBeforehand =
+      static_cast<std::uint64_t>(std::ranges::count(plan.events, false, &Plan::Event::createdByStep));
+  const std::uint64_t calls = (plan.actions.size() * (scenario.repeats + (scenario.warmup * processes))) +
+                              (madeBeforehand * processes);
+  if (!scenario.traced()) return {.untracedCalls = calls};
+  return {calls, calls, scenario.blocks ? plan.blocks * scenario.repeats : 0};
+}
+
+}  // namespace
+
+Effort& Effort::operator+=(const Effort& more) {
+  tracedCalls += more.tracedCalls;
+  untracedCalls += more.untracedCalls;
+  blocks += more.blocks;
+  return *this;
+}
+
+std::optional<std::string> Effort::excess() const {
+  for (const auto& [words, count, most] :
+       {std::tuple("trace {} calls", tracedCalls, kMaxCallsPerRun),
+        std::tuple("make {} calls", untracedCalls, kMaxUntracedCallsPerRun),
+        std::tuple("record {} blocks", blocks, kMaxBlocksPerRun)}) {
+    if (count <= most) continue;
+    return fmt::format("{}, but {} is the most", fmt::format(fmt::runtime(words), formatCount(count)),
+                       formatCount(most));
+  }
+  return std::nullopt;
+}
+
+Verdict checkPoint(const Scenario& scenario, const std::optional<Capacity>& capacity) {
+  if (scenario.steps.empty()) {
+    return {{{"steps", "The scenario has no steps. Add a kernel, a copy or another step."}}};
+  }
+  const Scenario sized = concrete(capacity ? shrunkToFit(scenario, *capacity) : scenario);
+  Problems problems = checkModes(sized);
+  checkSteps(sized, capacity, problems);
+  if (capacity) checkPriorities(sized, *capacity, problems);
+  if (!problems.empty()) return {problems};
+
+  const Plan plan = planOf(sized);
+  if (!plan.problems.empty()) return {plan.problems};
+  if (plan.actions.empty()) return {{{"steps", "The steps make no call. Pick a kernel, or add a transfer."}}};
+  if (sized.startUp.timed && (plan.actions.size() != 1 || plan.blocks == 0)) {
+    return {{{"start_up.timed",
+              "Timing the start-up needs a task of exactly one launch: one step with one kernel, on the "
+              "default stream, in one round."}}};
+  }
+  checkCounts(sized, plan, problems);
+  const Effort effort = effortOf(sized, plan);
+  if (const auto excess = effort.excess(); excess && problems.empty()) {
+    problems.push_back(
+        {"repeats", fmt::format("The run would {}. Lower repeats, warmup or rounds.", *excess)});
+  }
+  if (capacity) checkMemory(sized, plan, *capacity, problems);
+  return {problems, effort};
+}
+
+Scenario shrunkToFit(Scenario scenario, const Capacity& capacity,
+                     const std::function<std::vector<Scenario>(const Scenario&)>& pointsOf) {
   std::vector<std::uint64_t*> sizes;
   for (Step& step : scenario.steps) {
     auto* launch = std::get_if<step::Launch>(&step.work);
@@ -181,7 +254,11 @@ Scenario shrunkToFit(Scenario scenario, const Capacity& capacity) {
       sizes.push_back(&*launch->elements);
     }
   }
-  while (!sizes.empty() && planOf(scenario).deviceBytes > usableDeviceBytes(capacity)) {
+  const auto tooLarge = [&](const Scenario& point) {
+    return planOf(concrete(point)).deviceBytes > usableDeviceBytes(point, capacity);
+  };
+  while (!sizes.empty() &&
+         (pointsOf ? std::ranges::any_of(pointsOf(scenario), tooLarge) : tooLarge(scenario))) {
     std::erase_if(sizes, [](const std::uint64_t* elements) { return *elements / 2 < kFewestShrunkElements; });
     for (std::uint64_t* elements : sizes) *elements /= 2;
   }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <optional>
 #include <string>
 #include <utility>
@@ -25,6 +26,8 @@ struct Codec {
   std::string_view whenEmpty;
   std::optional<std::pair<int, int>> range;
   std::string_view (*explain)(std::string_view choice) = nullptr;
+  Quantity quantity = Quantity::None;
+  char separator = ',';
 };
 
 template <typename Value, typename Parse, typename Show>
@@ -43,16 +46,21 @@ Codec<Integer> count(Integer least, Integer most) {
   constexpr Integer kSmall = 1'000'000;
   Codec<Integer> codec{within(least, most, parseCount, [](std::uint64_t n) { return formatCount(n); }),
                        exactCount};
+  codec.quantity = Quantity::Count;
   if (most <= kSmall) codec.range = {static_cast<int>(least), static_cast<int>(most)};
   return codec;
 }
 
 inline Codec<std::uint64_t> bytes(std::uint64_t least, std::uint64_t most) {
-  return {within(least, most, parseBytes, formatBytes), exactBytes};
+  return {.parse = within(least, most, parseBytes, formatBytes),
+          .print = exactBytes,
+          .quantity = Quantity::Bytes};
 }
 
 inline Codec<Nanos> duration(Nanos least, Nanos most) {
-  return {within(least, most, parseDuration, exactDuration), exactDuration};
+  return {.parse = within(least, most, parseDuration, exactDuration),
+          .print = exactDuration,
+          .quantity = Quantity::Duration};
 }
 
 inline Codec<std::string> text() {
@@ -89,27 +97,45 @@ Codec<std::optional<Value>> orEmpty(Codec<Value> inner, std::string_view whenEmp
           [print = inner.print](const std::optional<Value>& value) {
             return value ? print(*value) : std::string();
           },
-          inner.form, std::move(inner.choices), whenEmpty};
+          inner.form,
+          std::move(inner.choices),
+          whenEmpty,
+          std::nullopt,
+          nullptr,
+          inner.quantity};
 }
 
 template <typename Value>
-Codec<std::vector<Value>> list(Codec<Value> inner, std::size_t most, std::string_view whenEmpty) {
-  const auto parse = [parseOne = inner.parse, most](std::string_view words) {
+Codec<std::vector<Value>> list(Codec<Value> inner, std::size_t most, std::string_view whenEmpty,
+                               char separator = ',') {
+  const auto parse = [parseOne = inner.parse, most, separator](std::string_view words) {
     std::vector<Value> values;
-    for (const auto word : split(words, ',')) values.push_back(parseOne(word));
+    for (const auto word : split(words, separator)) values.push_back(parseOne(word));
     if (values.size() > most) throw InputError(fmt::format("it can have {} entries at most", most));
     return values;
   };
-  const auto print = [printOne = inner.print](const std::vector<Value>& values) {
+  const auto print = [printOne = inner.print,
+                      gap = std::string{separator, ' '}](const std::vector<Value>& values) {
     std::string words;
-    for (const Value& value : values) words += (words.empty() ? "" : ", ") + printOne(value);
+    for (const Value& value : values) words += (words.empty() ? "" : gap) + printOne(value);
     return words;
   };
-  return {parse, print, Field::Form::List, std::move(inner.choices), whenEmpty};
+  return {.parse = parse,
+          .print = print,
+          .form = Field::Form::List,
+          .choices = std::move(inner.choices),
+          .whenEmpty = whenEmpty,
+          .separator = separator};
 }
 
 inline Codec<std::vector<Kernel>> kernelMix() {
   auto codec = list(choice<Kernel>(), kMaxStreams, "none");
+  // Among a sweep's values a comma begins the next value, so there a mix is written square+cube.
+  codec.parse = [parse = codec.parse](std::string_view words) {
+    std::string text(words);
+    std::ranges::replace(text, '+', ',');
+    return parse(text);
+  };
   codec.explain = [](std::string_view name) { return traitsOf(choice<Kernel>().parse(name)).description; };
   return codec;
 }
@@ -123,6 +149,8 @@ Field derivedField(std::string_view key, std::string_view label, Codec<Value> co
           .label = label,
           .help = help,
           .form = codec.form,
+          .separator = codec.separator,
+          .quantity = codec.quantity,
           .choices = std::move(codec.choices),
           .explain = codec.explain,
           .whenEmpty = codec.whenEmpty,
@@ -138,6 +166,16 @@ Field field(std::string_view key, std::string_view label, Value& member, Codec<V
   return derivedField<Value>(
       key, label, std::move(codec), help, [&member] { return member; },
       [&member](const Value& value) { member = value; });
+}
+
+inline Field onlyIf(bool applies, Field result) {
+  result.applies = applies;
+  return result;
+}
+
+inline Field rare(Field result) {
+  result.rare = true;
+  return result;
 }
 
 }  // namespace overlapse::codec

@@ -7,6 +7,8 @@ namespace {
 
 using namespace std::chrono_literals;
 using codec::field;
+using codec::onlyIf;
+using codec::rare;
 
 codec::Codec<std::int32_t> priority() {
   const auto parse = [](std::string_view word) {
@@ -40,6 +42,18 @@ std::vector<Field> runFields(Scenario& s) {
             "Gives each repeat a fresh process, after that process's own warm-up."),
       field("time_limit", "Time limit", s.timeLimit, codec::duration(100ms, 24h),
             "The whole run is stopped after this long, and keeps what it recorded."),
+      rare(field("split", "Split sizes", s.split, codec::flag(),
+                 "Takes each size and each number of elements as a total, and splits it over the rounds and "
+                 "streams. More of either then means smaller chunks of the same work.")),
+      rare(field("graph", "Graph", s.graph, codec::flag(),
+                 "Captures the steps of all rounds into a CUDA graph beforehand. A repeat is then one "
+                 "cudaGraphLaunch.")),
+      onlyIf(!s.startUp.timed, rare(field("trace", "Trace", s.trace, codec::flag(),
+                                          "Off leaves out the traced run, and with it the timeline."))),
+      onlyIf(s.traced(),
+             rare(field(
+                 "blocks", "SM view", s.blocks, codec::flag(),
+                 "In the traced run, each block reports its SM and its times. That slows short blocks."))),
   };
 }
 
@@ -70,12 +84,73 @@ std::vector<Field> driverFields(Scenario::Driver& d) {
   };
 }
 
+std::vector<Field> memoryFields(Scenario::Memory& m) {
+  return {
+      rare(field("fill", "Fill (%)", m.fill, codec::count(0U, 100U),
+                 "The percentage of spare device memory that is taken before the steps run. Spare is what "
+                 "neither the steps nor the margin need.")),
+      rare(field("fragmented", "Fragmented", m.fragmented, codec::flag(),
+                 "Takes all spare memory in small blocks and frees an even spread of them, so that what is "
+                 "free lies in holes.")),
+      rare(field(
+          "margin", "Margin", m.margin,
+          codec::orEmpty(codec::bytes(kLeastMargin, kMaxBufferBytes), "automatic"),
+          "Device memory that is left alone. By default 256 MiB, and up to 1 GiB when memory is filled.")),
+      rare(field(
+          "even_if_shared", "Fill a GPU that others use", m.evenIfShared, codec::flag(),
+          "Off skips what would leave under a fifth of the memory free while another program uses the GPU.")),
+      rare(field("pool_threshold", "Pool keeps", m.poolThreshold, codec::bytes(0, kMaxBufferBytes),
+                 "cudaMemPoolAttrReleaseThreshold: what the pool of cudaMallocAsync keeps when the host "
+                 "synchronises. CUDA's default is 0.")),
+  };
+}
+
+std::vector<Field> startUpFields(Scenario::StartUp& s) {
+  return {
+      rare(field("timed", "Time it", s.timed, codec::flag(),
+                 "Times a whole untraced process in phases, with the one launch step as its task. With a "
+                 "warm-up, it times the task in a process that has done it before.")),
+      onlyIf(
+          s.timed,
+          rare(field(
+              "free_first", "cudaFree(0) first", s.freeFirst, codec::flag(),
+              "Creates the context with a call of its own. Otherwise the first call that needs it pays."))),
+  };
+}
+
+std::vector<Field> sweepFields(Scenario::Sweep& s) {
+  auto key = codec::text();
+  key.form = Field::Form::Value;
+  key.whenEmpty = "nothing";
+  return {
+      field("key", "Vary", s.key, key, "The key that takes each value in turn, named as for --set."),
+      field("values", "Values", s.values, codec::list(codec::text(), kMaxPoints, "such as 1, 2, 4..64 x2"),
+            "Values and ranges, with commas between them. 1..8 counts up, 0..100 +25 adds and 4 KiB..1 GiB "
+            "x4 multiplies. \"8 sm\" is eight times the GPU's SMs, and \"50%\" half its free memory."),
+      field("label", "Label", s.label, codec::text(), "What plots and tables call it."),
+  };
+}
+
 }  // namespace
+
+std::vector<Field> fieldsOf(Scenario::Variant& variant) {
+  return {
+      field("name", "Name", variant.name, codec::text(), "What plots and tables call it."),
+      field("set", "Changes", variant.settings, codec::list(codec::text(), kMaxSteps, "nothing", ';'),
+            "What it changes, as for --set, with semicolons between: streams.count=1; order=breadth-first")};
+}
+
+std::vector<Section> sweepSectionsOf(Scenario& scenario) {
+  return {{std::string(kSweepTables[0]), "Sweep", sweepFields(scenario.sweeps[0])},
+          {std::string(kSweepTables[1]), "Second sweep", sweepFields(scenario.sweeps[1])}};
+}
 
 std::vector<Section> sectionsOf(Scenario& scenario) {
   return {{"", "Run", runFields(scenario)},
           {"streams", "Streams", streamFields(scenario.streams)},
-          {"driver", "Driver", driverFields(scenario.driver)}};
+          {"driver", "Driver", driverFields(scenario.driver)},
+          {"memory", "Device memory", memoryFields(scenario.memory)},
+          {"start_up", "Start-up", startUpFields(scenario.startUp)}};
 }
 
 }  // namespace overlapse

@@ -15,7 +15,11 @@ struct Section {
   std::vector<Field> fields;
 };
 
-/// Everything but the steps. The fields refer to `scenario`.
+// The fields refer to the argument.
+
+/// Everything but the steps, the sweeps and the variants.
 std::vector<Section> sectionsOf(Scenario& scenario);
+std::vector<Section> sweepSectionsOf(Scenario& scenario);
+std::vector<Field> fieldsOf(Scenario::Variant& variant);
 
 }  // namespace overlapse

@@ -7,6 +7,7 @@
 
 #include <fmt/core.h>
 
+#include "core/base/block_report.h"
 #include "core/base/overloaded.h"
 
 namespace overlapse {
@@ -26,13 +27,23 @@ void grow(std::uint64_t& size, std::uint64_t needed) {
   size = std::max(size, needed);
 }
 
+bool isQuick(const Work& work) {
+  return std::holds_alternative<step::CreateEvents>(work) ||
+         std::holds_alternative<step::RecordEvent>(work) || std::holds_alternative<step::WaitEvent>(work) ||
+         std::holds_alternative<step::DestroyEvents>(work) || std::holds_alternative<step::QueryStream>(work);
+}
+
 class Planner {
 public:
   explicit Planner(const Scenario& scenario) : scenario_(&scenario) {
     plan_.buffers.resize(scenario.streams.count + 1);
     for (const Step& step : scenario.steps) {
       if (const auto* create = std::get_if<step::CreateEvents>(&step.work)) {
-        pools_[create->event].createdByStep = true;
+        EventPool& pool = pools_[create->event];
+        pool.createdByStep = true;
+        while (pool.live.size() < create->existing && plan_.events.size() < kMaxCallsPerRepeat) {
+          newEvent(pool, {create->timing, create->api});
+        }
       }
     }
   }
@@ -110,7 +121,26 @@ private:
                                  formatCount(kMaxCallsPerRepeat)));
       return;
     }
+    if (scenario_->steps[next_.step].timed) addToBatch();
     plan_.actions.push_back({next_.step, next_.stream, static_cast<std::uint32_t>(slot)});
+  }
+
+  /// Reading the clock takes a tenth of the time of the quickest calls, so those share their readings. A
+  /// batch of creates grows with the live events, which spreads the batches evenly along a logarithmic axis.
+  void addToBatch() {
+    constexpr std::uint64_t kFewestQuickCalls = 10;
+    const Work& work = scenario_->steps[next_.step].work;
+    const auto position = static_cast<std::uint32_t>(plan_.actions.size());
+    const bool creates = std::holds_alternative<step::CreateEvents>(work);
+    if (isQuick(work) && !plan_.batches.empty()) {
+      Plan::Batch& open = plan_.batches.back();
+      if (open.last == position && plan_.actions.back().step == next_.step &&
+          open.last - open.first < std::max(kFewestQuickCalls, creates ? open.level / 2 : 0)) {
+        ++open.last;
+        return;
+      }
+    }
+    plan_.batches.push_back({position, position + 1, creates ? liveEvents_ - 1 : onDevice_});
   }
 
   void fail(std::string field, std::string message) {
@@ -120,7 +150,9 @@ private:
   StreamBuffers& buffers() { return plan_.buffers[next_.stream]; }
 
   void add(const step::Launch& launch, std::size_t position) {
-    grow(buffers().device, sizeOf(launch, launch.kernels[position]).elements * sizeof(float));
+    const LaunchSize size = sizeOf(launch, launch.kernels[position]);
+    grow(buffers().device, size.elements * sizeof(float));
+    plan_.blocks += size.grid;
     emit(position);
   }
 
@@ -140,20 +172,21 @@ private:
     emit();
   }
 
-  std::uint32_t newEvent(EventPool& pool, bool timing) {
-    plan_.events.push_back({timing, pool.createdByStep});
+  std::uint32_t newEvent(EventPool& pool, Plan::Event event) {
+    plan_.events.push_back(event);
+    ++liveEvents_;
     return pool.live.emplace_back(plan_.events.size() - 1);
   }
 
   void add(const step::CreateEvents& create) {
     EventPool& pool = pools_[create.event];
-    for (std::uint32_t i = 0; i < create.count; ++i) emit(newEvent(pool, create.timing));
+    for (std::uint32_t i = 0; i < create.count; ++i) emit(newEvent(pool, {create.timing, create.api, true}));
   }
 
   void add(const step::RecordEvent& record) {
     EventPool& pool = pools_[record.event];
     for (std::uint32_t i = 0; i < record.count; ++i) {
-      if (!pool.createdByStep) newEvent(pool, false);
+      if (!pool.createdByStep) newEvent(pool, {});
       if (pool.live.empty()) {
         fail(stepField(next_.step, "event"),
              fmt::format(
@@ -189,14 +222,19 @@ private:
       if (pool.lastRecorded == pool.live.front()) pool.lastRecorded.reset();
       emit(pool.live.front());
     }
+    liveEvents_ -= count;
     pool.nextToRecord -= std::min(pool.nextToRecord, count);
   }
 
   void add(const step::Allocate& allocate) {
-    const auto memory = static_cast<std::size_t>(allocate.memory);
-    grow(mostAllocated_.at(memory), allocated_.at(memory) += allocate.size);
     emit(plan_.allocations.size());
     plan_.allocations.push_back(allocate);
+    switch (allocate.memory) {
+      case AllocatedMemory::Device:
+      case AllocatedMemory::Pool: grow(plan_.allocatedBytes, onDevice_ += allocate.size); break;
+      case AllocatedMemory::Pinned: grow(mostPinned_, pinned_ += allocate.size); break;
+      case AllocatedMemory::Reused: grow(plan_.reusedBytes, allocate.size); break;
+    }
   }
 
   void add(const step::Free& /*free*/) {
@@ -206,8 +244,9 @@ private:
       return;
     }
     const step::Allocate& block = plan_.allocations[nextToFree_];
-    allocated_.at(static_cast<std::size_t>(block.memory)) -= block.size;
     emit(nextToFree_++);
+    if (block.memory == AllocatedMemory::Reused) return;
+    (block.memory == AllocatedMemory::Pinned ? pinned_ : onDevice_) -= block.size;
   }
 
   template <typename Plain>
@@ -231,9 +270,9 @@ private:
   }
 
   void addUpMemory() {
-    plan_.deviceBytes = mostAllocated_[static_cast<std::size_t>(AllocatedMemory::Device)];
-    plan_.hostBytes = mostAllocated_[static_cast<std::size_t>(AllocatedMemory::Pinned)] + plan_.uploads[0] +
-                      plan_.uploads[1];
+    plan_.deviceBytes = plan_.allocatedBytes + plan_.reusedBytes;
+    if (scenario_->blocks && scenario_->traced()) plan_.deviceBytes += plan_.blocks * sizeof(BlockReport);
+    plan_.hostBytes = mostPinned_ + plan_.uploads[0] + plan_.uploads[1];
     for (const StreamBuffers& stream : plan_.buffers) {
       plan_.deviceBytes += stream.device + stream.scratch;
       plan_.hostBytes += stream.downloads[0] + stream.downloads[1];
@@ -245,8 +284,10 @@ private:
   Action next_;
   std::map<std::string, EventPool> pools_;
   std::size_t nextToFree_ = 0;
-  std::array<std::uint64_t, 2> allocated_{};
-  std::array<std::uint64_t, 2> mostAllocated_{};
+  std::uint64_t liveEvents_ = 0;
+  std::uint64_t onDevice_ = 0;
+  std::uint64_t pinned_ = 0;
+  std::uint64_t mostPinned_ = 0;
 };
 
 }  // namespace

@@ -32,11 +32,23 @@ struct StreamBuffers {
 struct Plan {
   struct Event {
     bool timing = false;
+    Api api = Api::Runtime;
     bool createdByStep = false;  ///< Else it is created before the repeat.
+  };
+
+  /// The actions [first, last) of one timed step, around which the clock is read.
+  struct Batch {
+    std::uint32_t first = 0;
+    std::uint32_t last = 0;
+    /// As it begins: the live events for a step that creates them, else the device bytes that steps hold.
+    std::uint64_t level = 0;
+
+    bool operator==(const Batch&) const = default;
   };
 
   /// One repeat, in the order of issue.
   std::vector<Action> actions;
+  std::vector<Batch> batches;
   std::vector<Event> events;
   std::vector<step::Allocate> allocations;
   std::vector<StreamBuffers> buffers;      ///< By StreamNumber.
@@ -45,11 +57,18 @@ struct Plan {
   /// The most that is in use at once, allocate steps included.
   std::uint64_t deviceBytes = 0;
   std::uint64_t hostBytes = 0;
+  /// The part of `deviceBytes` that is allocated only during a repeat.
+  std::uint64_t allocatedBytes = 0;
+  /// The one block that all allocate steps with reused memory get.
+  std::uint64_t reusedBytes = 0;
+  /// Of all kernels of a repeat.
+  std::uint64_t blocks = 0;
 
   /// If there is one, the rest of the plan is unfinished.
   std::vector<Problem> problems;
 };
 
+/// The scenario must be concrete().
 Plan planOf(const Scenario& scenario);
 
 }  // namespace overlapse

@@ -7,13 +7,21 @@
 #include "core/base/error.h"
 
 namespace overlapse {
+namespace {
+
+std::set<fs::path> scenarioFilesIn(const fs::path& folder, std::error_code& error) {
+  std::set<fs::path> paths;
+  for (const auto& entry : fs::directory_iterator(folder, error)) {
+    if (lowerCase(entry.path().extension().string()) == ".toml") paths.insert(entry.path());
+  }
+  return paths;
+}
+
+}  // namespace
 
 std::vector<Preset> loadPresets(const fs::path& folder) {
   std::error_code error;
-  std::set<fs::path> paths;
-  for (const auto& entry : fs::directory_iterator(folder, error)) {
-    if (entry.path().extension() == ".toml") paths.insert(entry.path());
-  }
+  const auto paths = scenarioFilesIn(folder, error);
   if (error) {
     throw InputError(fmt::format("Cannot read the presets in {}: {}. Keep share/ beside bin/.",
                                  folder.string(), error.message()));
@@ -26,6 +34,23 @@ std::vector<Preset> loadPresets(const fs::path& folder) {
     presets.back().file.source = {.name = name};
   }
   return presets;
+}
+
+OwnScenarios loadOwnScenarios(const fs::path& folder) {
+  OwnScenarios own;
+  std::error_code error;
+  for (const fs::path& path : scenarioFilesIn(folder, error)) {
+    try {
+      ScenarioFile file = loadScenario(path);
+      own.presets.push_back({path.stem().string(), std::move(file)});
+    } catch (const InputError& complaint) {
+      own.complaints.emplace_back(complaint.what());
+    }
+  }
+  if (error && error != std::errc::no_such_file_or_directory) {
+    own.complaints.push_back(fmt::format("Cannot read {}: {}.", folder.string(), error.message()));
+  }
+  return own;
 }
 
 }  // namespace overlapse

@@ -1,8 +1,48 @@
 #include "core/scenario/scenario.h"
 
+#include <algorithm>
+#include <utility>
+
 #include <fmt/core.h>
 
+#include "core/base/overloaded.h"
+
 namespace overlapse {
+namespace {
+
+/// Sizes stay whole floats, so that a chunk's copy and its kernel cover the same elements.
+void splitAmong(std::uint64_t shares, Work& work) {
+  const auto divide = [shares](std::uint64_t& bytes) {
+    bytes = std::max<std::uint64_t>(bytes / sizeof(float) / shares, 1) * sizeof(float);
+  };
+  std::visit(Overloaded{[&](step::Launch& s) {
+                          if (s.elements) s.elements = std::max<std::uint64_t>(*s.elements / shares, 1);
+                        },
+                        [&](step::Copy& s) { divide(s.size); }, [&](step::Memset& s) { divide(s.size); },
+                        [](auto&) {}},
+             work);
+}
+
+}  // namespace
+
+Scenario concrete(Scenario scenario) {
+  const bool split = std::exchange(scenario.split, false);
+  for (Step& step : scenario.steps) {
+    if (step.skip) step = {step::Launch{.kernels = {}}, {Target::Kind::Each}};
+    const std::uint64_t streams = step.on.kind == Target::Kind::Each ? scenario.streams.count : 1;
+    if (split) splitAmong(streams * scenario.rounds, step.work);
+  }
+  return scenario;
+}
+
+std::uint64_t marginOf(const Scenario::Memory& memory, std::uint64_t totalBytes) {
+  return memory.margin.value_or(memory.takesBallast() ? std::clamp(totalBytes / 4, kLeastMargin, kGiB)
+                                                      : kLeastMargin);
+}
+
+std::string variantField(std::size_t index, std::string_view key) {
+  return fmt::format("variants.{}{}{}", index + 1, key.empty() ? "" : ".", key);
+}
 
 std::string stepField(std::size_t index, std::string_view key) {
   return fmt::format("steps.{}{}{}", index + 1, key.empty() ? "" : ".", key);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <map>
 #include <optional>
@@ -21,6 +22,16 @@ inline constexpr std::uint32_t kMaxGrid = 2'147'483'647;
 inline constexpr std::uint64_t kMaxBufferBytes = 1024 * kGiB;
 inline constexpr std::uint64_t kMaxCallsPerRepeat = 4'000'000;
 inline constexpr std::uint64_t kMaxCallsPerRun = 40'000'000;
+inline constexpr std::uint64_t kMaxUntracedCallsPerRun = 200'000'000;
+inline constexpr std::uint64_t kMaxCallsInGraph = 100'000;
+inline constexpr std::uint64_t kMaxBatchesPerPoint = 200'000;
+inline constexpr std::uint64_t kMaxBlocksPerRepeat = 4 * kMiB;
+inline constexpr std::uint64_t kMaxBlocksPerRun = 40'000'000;
+inline constexpr std::size_t kMaxVariants = 12;
+inline constexpr std::size_t kMaxPoints = 500;
+
+/// The least that is left free on the device for the driver, the tracer and the display.
+inline constexpr std::uint64_t kLeastMargin = 256 * kMiB;
 
 enum class IssueOrder : std::uint8_t { DepthFirst, BreadthFirst };
 template <>
@@ -49,6 +60,42 @@ struct Scenario {
     bool operator==(const Driver&) const = default;
   };
 
+  /// The state of device memory in which the steps run.
+  struct Memory {
+    std::uint32_t fill = 0;  ///< Percent.
+    bool fragmented = false;
+    std::optional<std::uint64_t> margin;
+    bool evenIfShared = false;
+    std::uint64_t poolThreshold = 0;
+
+    [[nodiscard]] bool takesBallast() const { return fill > 0 || fragmented; }
+    bool operator==(const Memory&) const = default;
+  };
+
+  struct StartUp {
+    bool timed = false;
+    bool freeFirst = false;
+
+    bool operator==(const StartUp&) const = default;
+  };
+
+  /// One key that takes several values in turn. With neither key nor values there is no sweep.
+  struct Sweep {
+    std::string key;
+    std::vector<std::string> values;
+    std::string label;
+
+    [[nodiscard]] bool empty() const { return key.empty() && values.empty(); }
+    bool operator==(const Sweep&) const = default;
+  };
+
+  struct Variant {
+    std::string name;
+    std::vector<std::string> settings;  ///< Each is KEY=VALUE.
+
+    bool operator==(const Variant&) const = default;
+  };
+
   std::string title;
   std::string group;
   std::string description;
@@ -59,9 +106,21 @@ struct Scenario {
   std::uint32_t repeats = 5;
   bool cold = false;
   Nanos timeLimit = std::chrono::minutes(2);
+  bool split = false;
+  bool graph = false;
+  bool trace = true;
+  bool blocks = false;
   Streams streams;
   Driver driver;
+  Memory memory;
+  StartUp startUp;
+  std::array<Sweep, 2> sweeps;
+  std::vector<Variant> variants;
   std::vector<Step> steps;
+
+  [[nodiscard]] bool traced() const { return trace && !startUp.timed; }
+  /// Whether each repeat needs a process of its own.
+  [[nodiscard]] bool processPerRepeat() const { return cold || (startUp.timed && warmup == 0); }
 
   bool operator==(const Scenario&) const = default;
 };
@@ -76,6 +135,19 @@ struct Problem {
 
 /// "steps.2.block" for (1, "block").
 std::string stepField(std::size_t index, std::string_view key = {});
+
+/// "variants.2.set" for (1, "set").
+std::string variantField(std::size_t index, std::string_view key = {});
+
+/// The table of each of Scenario::sweeps.
+inline constexpr std::array<std::string_view, 2> kSweepTables{"sweep", "sweep2"};
+
+/// With `skip` and `split` carried out, as the planner needs it. A skipped step keeps its place and launches
+/// nothing, so that messages give the same numbers.
+Scenario concrete(Scenario scenario);
+
+/// What the scenario leaves free on a GPU with that much memory.
+std::uint64_t marginOf(const Scenario::Memory& memory, std::uint64_t totalBytes);
 
 /// The environment variables that the scenario sets.
 std::map<std::string, std::string> driverVariables(const Scenario::Driver& driver);

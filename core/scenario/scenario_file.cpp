@@ -31,7 +31,13 @@ std::string textOf(const toml::node& node, const Field& field) {
   if (array == nullptr || field.form != Field::Form::List) return textOfValue(node, field);
   std::vector<std::string> items;
   for (const toml::node& item : *array) items.push_back(textOfValue(item, field));
-  return fmt::format("{}", fmt::join(items, ", "));
+  return fmt::format("{}", fmt::join(items, std::string(1, field.separator)));
+}
+
+std::vector<Section> tablesOf(Scenario& scenario) {
+  auto sections = sectionsOf(scenario);
+  std::ranges::move(sweepSectionsOf(scenario), std::back_inserter(sections));
+  return sections;
 }
 
 class Reader {
@@ -40,14 +46,15 @@ public:
 
   std::vector<Problem> read(const toml::table& root) {
     if (!readFormat(root)) return problems_;
-    const auto sections = sectionsOf(file_->scenario);
+    const auto sections = tablesOf(file_->scenario);
     std::ranges::transform(sections.front().fields, std::back_inserter(topKeys_), &Field::key);
-    std::vector<std::string_view> tables{"format", "steps"};
+    std::vector<std::string_view> tables{"format", "steps", "variants"};
     for (const Section& section : std::span(sections).subspan(1)) {
       tables.push_back(section.key);
       const toml::node* node = root.get(section.key);
       if (node == nullptr) continue;
       if (node->is_table()) {
+        note(section.key, *node);
         readTable(*node->as_table(), fmt::format("{}.", section.key), section.fields, {});
       } else {
         fail(std::string(section.key), *node,
@@ -57,6 +64,7 @@ public:
     }
     readTable(root, "", sections.front().fields, tables);
     if (const toml::node* steps = root.get("steps")) readSteps(*steps);
+    if (const toml::node* variants = root.get("variants")) readVariants(*variants);
     std::ranges::stable_sort(problems_, {}, [&](const Problem& p) { return file_->source.lines[p.field]; });
     return problems_;
   }
@@ -123,6 +131,23 @@ private:
     }
   }
 
+  void readVariants(const toml::node& node) {
+    const auto* variants = node.as_array();
+    if (variants == nullptr || (!variants->empty() && !variants->is_array_of_tables())) {
+      fail("variants", node, "Each variant must be a table of its own that begins with [[variants]].");
+    } else if (variants->size() > kMaxVariants) {
+      fail("variants", node,
+           fmt::format("There are {} variants, but {} is the most. Use a sweep.", variants->size(),
+                       kMaxVariants));
+    } else {
+      for (std::size_t i = 0; i < variants->size(); ++i) {
+        note(variantField(i), variants->at(i));
+        readTable(*variants->at(i).as_table(), variantField(i) + ".",
+                  fieldsOf(file_->scenario.variants.emplace_back()), {});
+      }
+    }
+  }
+
   void readStep(std::size_t index, const toml::table& table) {
     note(stepField(index), table);
     std::vector<std::string_view> kinds;
@@ -154,16 +179,18 @@ std::string tomlString(std::string_view text) {
 }
 
 std::string tomlValue(std::string_view text) {
-  const bool bare =
-      text == "true" || text == "false" || text.find_first_not_of("-0123456789") == std::string_view::npos;
+  std::int64_t number = 0;
+  std::from_chars(std::to_address(text.begin()), std::to_address(text.end()), number);
+  const bool bare = text == "true" || text == "false" || text == std::to_string(number);
   return bare ? std::string(text) : tomlString(text);
 }
 
 std::string tomlLine(const Field& field) {
   const std::string text = field.get();
   if (field.form == Field::Form::Text) return fmt::format("{} = {}\n", field.key, tomlString(text));
+  if (field.form == Field::Form::Value) return fmt::format("{} = {}\n", field.key, tomlValue(text));
   std::vector<std::string> values;
-  for (const auto item : split(text, ',')) values.push_back(tomlValue(item));
+  for (const auto item : split(text, field.separator)) values.push_back(tomlValue(item));
   if (values.size() == 1) return fmt::format("{} = {}\n", field.key, values.front());
   return fmt::format("{} = [{}]\n", field.key, fmt::join(values, ", "));
 }
@@ -173,7 +200,8 @@ std::string tomlLines(std::span<const Field> fields, std::span<const Field> defa
   std::string lines;
   for (std::size_t i = 0; i < fields.size(); ++i) {
     const std::string text = fields[i].get();
-    if (text != defaults[i].get() || (fields[i].applies && !text.empty())) lines += tomlLine(fields[i]);
+    if (text != defaults[i].get() || (fields[i].applies && !fields[i].rare && !text.empty()))
+      lines += tomlLine(fields[i]);
   }
   return lines;
 }
@@ -221,12 +249,16 @@ ScenarioFile loadScenario(const fs::path& path) {
 std::string toToml(Scenario scenario) {
   std::string toml = fmt::format("format = {}\n", kScenarioFormat);
   Scenario plain;
-  const auto defaults = sectionsOf(plain);
-  const auto sections = sectionsOf(scenario);
+  const auto defaults = tablesOf(plain);
+  const auto sections = tablesOf(scenario);
   for (std::size_t i = 0; i < sections.size(); ++i) {
     const std::string lines = tomlLines(sections[i].fields, defaults[i].fields);
     if (!lines.empty() && !sections[i].key.empty()) toml += fmt::format("\n[{}]\n", sections[i].key);
     toml += lines;
+  }
+  for (Scenario::Variant& variant : scenario.variants) {
+    Scenario::Variant plainVariant;
+    toml += "\n[[variants]]\n" + tomlLines(fieldsOf(variant), fieldsOf(plainVariant));
   }
   for (Step& step : scenario.steps) {
     Step plainStep = kindOf(step).step();

@@ -60,7 +60,9 @@ std::vector<std::pair<std::string, Field>> candidatesFor(Scenario& scenario,
       candidates.emplace_back(fmt::format("steps.{}.{}", parts[1], field.key), std::move(field));
     }
   } else {
-    for (Section& section : sectionsOf(scenario)) {
+    auto sections = sectionsOf(scenario);
+    std::ranges::move(sweepSectionsOf(scenario), std::back_inserter(sections));
+    for (Section& section : sections) {
       for (Field& field : section.fields) {
         candidates.emplace_back(fmt::format("{}{}{}", section.key, section.key.empty() ? "" : ".", field.key),
                                 std::move(field));
@@ -91,23 +93,36 @@ std::string unknownWord(std::string_view what, std::string_view word,
   return fmt::format(R"(Unknown {} "{}". The choices are {}.)", what, quoted(word), fmt::join(known, ", "));
 }
 
-void applySetting(Scenario& scenario, std::string_view path, std::string_view text) {
+std::vector<Field> fieldsAt(Scenario& scenario, std::string_view path) {
   const auto parts = split(path, '.');
-  const auto candidates = candidatesFor(scenario, parts);
-  bool applied = false;
+  auto candidates = candidatesFor(scenario, parts);
+  std::vector<Field> fields;
   std::vector<std::string_view> known;
-  for (const auto& [name, field] : candidates) {
-    if (name == path && field.applies) assign(field, text);
-    applied = applied || (name == path && field.applies);
+  for (auto& [name, field] : candidates) {
+    if (name == path) fields.push_back(std::move(field));
     if (std::ranges::count(known, name) == 0) known.push_back(name);
   }
-  if (applied) return;
-  if (std::ranges::count(known, path) > 0) {
-    throw InputError("That key has no effect on this kernel or direction. Set those first.");
-  }
+  if (!fields.empty()) return fields;
   if (path.ends_with(".do")) throw InputError("A step's kind cannot be set. Edit the scenario's file.");
   if (parts.size() != 3) known.emplace_back("steps.N.KEY");
   throw InputError(unknownWord("key", path, known));
+}
+
+void applySetting(Scenario& scenario, std::string_view path, std::string_view text) {
+  auto fields = fieldsAt(scenario, path);
+  std::erase_if(fields, [](const Field& field) { return !field.applies; });
+  if (fields.empty()) {
+    throw InputError(path.starts_with("steps.")
+                         ? "That key has no effect on this kernel or direction. Set those first."
+                         : "That key has no effect with the other settings as they are.");
+  }
+  for (const Field& field : fields) assign(field, text);
+}
+
+void applySetting(Scenario& scenario, std::string_view assignment) {
+  const auto equals = assignment.find('=');
+  if (equals == std::string_view::npos) throw InputError("Write KEY=VALUE, such as streams.count=4.");
+  applySetting(scenario, trimmed(assignment.substr(0, equals)), assignment.substr(equals + 1));
 }
 
 }  // namespace overlapse

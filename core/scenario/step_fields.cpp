@@ -11,6 +11,8 @@ namespace {
 
 using namespace std::chrono_literals;
 using codec::field;
+using codec::onlyIf;
+using codec::rare;
 using Fields = std::vector<Field>;
 
 template <typename Alternative>
@@ -40,7 +42,7 @@ constexpr std::array<StepKind, std::variant_size_v<Work>> kKinds{{
      make<step::SyncDevice>},
     {"query-stream", "Query stream", "cudaStreamQuery: asks whether the stream is idle, without waiting.",
      true, make<step::QueryStream>},
-    {"allocate", "Allocate", "cudaMalloc or cudaMallocHost, inside the measured part.", false,
+    {"allocate", "Allocate", "cudaMalloc or one of its kin, inside the measured part.", false,
      make<step::Allocate>},
     {"free", "Free", "Frees the oldest block that an allocate step left.", false, make<step::Free>},
     {"host-work", "Host work", "Keeps the issuing thread busy.", false, make<step::HostWork>},
@@ -64,11 +66,6 @@ codec::Codec<Target> target(bool needsStream) {
   using Words = std::vector<std::string>;
   return {parse, print, Field::Form::Value,
           needsStream ? Words{"each", "rotate", "default"} : Words{"host", "each"}};
-}
-
-Field onlyIf(bool applies, Field result) {
-  result.applies = applies;
-  return result;
 }
 
 Field eventField(std::string& name) {
@@ -135,7 +132,11 @@ Fields fieldsOf(step::Memset& s) {
 Fields fieldsOf(step::CreateEvents& s) {
   return {eventField(s.event),
           field("count", "Count", s.count, codec::count(1U, kMaxEventsPerStep), "How many events to create."),
-          field("timing", "Timing", s.timing, codec::flag(), "Off passes cudaEventDisableTiming.")};
+          field("timing", "Timing", s.timing, codec::flag(), "Off passes cudaEventDisableTiming."),
+          rare(field("api", "API", s.api, codec::choice<Api>(),
+                     "cudaEventCreateWithFlags, or the driver's cuEventCreate.")),
+          rare(field("existing", "Existing", s.existing, codec::count(0U, kMaxEventsPerStep),
+                     "Events of this name that are alive already when a repeat begins."))};
 }
 
 Fields fieldsOf(step::RecordEvent& s) {
@@ -160,7 +161,8 @@ Fields fieldsOf(step::DestroyEvents& s) {
 
 Fields fieldsOf(step::Allocate& s) {
   return {sizeField(s.size), field("memory", "Memory", s.memory, codec::choice<AllocatedMemory>(),
-                                   "Device memory, or pinned host memory.")};
+                                   "device: cudaMalloc. pinned: cudaMallocHost. pool: cudaMallocAsync. "
+                                   "reused: no call, but a device block that was allocated beforehand.")};
 }
 
 Fields fieldsOf(step::HostWork& s) {
@@ -199,6 +201,11 @@ std::vector<Field> fieldsOf(Step& step) {
             needsStream ? "each: every stream. rotate: one stream a round, in turn. default: the default "
                           "stream. Or a stream's number, from 1."
                         : "host: once a round. each: once for every stream, among that stream's steps."));
+  fields.push_back(rare(field("timed", "Time calls", step.timed, codec::flag(),
+                              "Times this step's calls in the untraced run, and plots them. Calls on events "
+                              "and stream queries are timed in batches.")));
+  fields.push_back(rare(field("skip", "Skip", step.skip, codec::flag(),
+                              "Leaves the step out. A variant can switch it on or off.")));
   return fields;
 }
 

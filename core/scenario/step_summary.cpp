@@ -33,7 +33,8 @@ std::string summaryOf(const step::Copy& copy) {
 }  // namespace
 
 std::string summaryOf(const Step& step) {
-  return std::visit(Overloaded{
+  return (step.skip ? "Skipped: " : "") +
+         std::visit(Overloaded{
                         [](const step::Launch& s) { return summaryOf(s); },
                         [](const step::Copy& s) { return summaryOf(s); },
                         [](const step::Memset& s) {

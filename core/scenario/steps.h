@@ -19,9 +19,13 @@ enum class HostMemory : std::uint8_t { Pinned, Pageable };
 template <>
 inline constexpr auto kSpellings<HostMemory> = spellings("pinned", "pageable");
 
-enum class AllocatedMemory : std::uint8_t { Device, Pinned };
+enum class AllocatedMemory : std::uint8_t { Device, Pinned, Pool, Reused };
 template <>
-inline constexpr auto kSpellings<AllocatedMemory> = spellings("device", "pinned");
+inline constexpr auto kSpellings<AllocatedMemory> = spellings("device", "pinned", "pool", "reused");
+
+enum class Api : std::uint8_t { Runtime, Driver };
+template <>
+inline constexpr auto kSpellings<Api> = spellings("runtime", "driver");
 
 inline constexpr const char* kDefaultEvent = "done";
 
@@ -61,6 +65,8 @@ struct CreateEvents {
   std::string event = kDefaultEvent;
   std::uint32_t count = 1;
   bool timing = false;
+  Api api = Api::Runtime;
+  std::uint32_t existing = 0;
 
   bool operator==(const CreateEvents&) const = default;
 };
@@ -147,6 +153,8 @@ inline constexpr auto kSpellings<Target::Kind> = spellings("each", "rotate", "de
 struct Step {
   Work work;
   Target on;
+  bool timed = false;
+  bool skip = false;
 
   bool operator==(const Step&) const = default;
 };

@@ -6,7 +6,9 @@
 #include <string>
 #include <vector>
 
+#include "core/base/sweep_grid.h"
 #include "core/trace/platform.h"
+#include "core/trace/timings.h"
 #include "core/trace/trace.h"
 
 namespace overlapse {
@@ -14,24 +16,28 @@ namespace overlapse {
 /// The NVTX range with which the runner marks each repeat.
 inline constexpr const char* kMeasuredRange = "measured";
 
-/// One repeat, by the host's clock.
-struct Repeat {
-  Nanos wall{};   ///< From the first call until the device is idle.
-  Nanos issue{};  ///< From the first call until the last has returned.
-
-  bool operator==(const Repeat&) const = default;
-};
-
 enum class ResultCheck : std::uint8_t { NotChecked, Correct, Wrong };
 template <>
 inline constexpr auto kSpellings<ResultCheck> = spellings("not-checked", "correct", "wrong");
 
-/// One start of a program.
+/// One point in one process.
 struct Run {
   /// Null for an untraced run.
   std::shared_ptr<const Trace> trace;
   std::vector<Repeat> repeats;
   ResultCheck results = ResultCheck::NotChecked;
+  std::size_t point = 0;
+  std::vector<CallTimes> calls;
+};
+
+/// One point of a sweep.
+struct SweepPoint {
+  /// The TOML of this point alone.
+  std::string scenario;
+  /// Why it did not run, or not to its end; empty if it did.
+  std::string obstacle;
+
+  bool operator==(const SweepPoint&) const = default;
 };
 
 enum class Severity : std::uint8_t { Info, Warning, Failure };
@@ -57,6 +63,17 @@ struct Capture {
   std::vector<Note> notes;
   /// False if the run ended early or the file was cut off.
   bool complete = true;
+  SweepGrid grid;
+  /// In the grid's order; none without a sweep or variants.
+  std::vector<SweepPoint> points;
+
+  [[nodiscard]] bool isSweep() const { return !points.empty(); }
 };
+
+/// One point as a capture of its own, which shares its records. Without a sweep, point 0 is the whole.
+Capture pointOf(const Capture& capture, std::size_t point);
+
+/// The point that a user numbered from 1; without a number, the first that ran. Throws InputError.
+std::size_t pointNumbered(const Capture& capture, std::optional<std::size_t> number);
 
 }  // namespace overlapse

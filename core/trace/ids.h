@@ -14,6 +14,10 @@ enum class ShapeId : std::uint32_t {};
 enum class StreamId : std::uint32_t {};
 enum class ThreadId : std::uint32_t {};
 
+/// A streaming multiprocessor, as %smid numbers it.
+enum class SmId : std::uint32_t {};
+inline constexpr std::uint32_t kMaxSms = 4096;
+
 /// CUPTI's link between a call and the work that it issued. It is unique within a process.
 enum class Correlation : std::uint32_t { None = 0 };
 

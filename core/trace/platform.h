@@ -29,6 +29,8 @@ struct Gpu {
   Figure sharedPerSm;
   Figure sharedPerBlock;  ///< The most that a kernel can opt in to.
   Figure reservedSharedPerBlock;
+  /// Linux only: whether the driver keeps the GPU initialised while no program uses it.
+  std::optional<bool> persistenceMode;
 
   bool operator==(const Gpu&) const = default;
 };

@@ -116,6 +116,28 @@ struct Sync {
   bool operator==(const Sync&) const = default;
 };
 
+/// An allocation, or with negative `bytes` a free.
+struct MemoryChange {
+  Nanos time{};
+  std::uint32_t process = 0;
+  std::uint32_t device = 0;
+  Correlation correlation = Correlation::None;
+  MemoryKind memory = MemoryKind::Unknown;
+  std::int64_t bytes = 0;
+
+  bool operator==(const MemoryChange&) const = default;
+};
+
+/// One block of a kernel on its SM. The other members are those of the kernel's operation.
+struct BlockRun {
+  SmId sm{};
+  StreamId stream{};
+  ShapeId shape{};
+  Correlation correlation = Correlation::None;
+
+  bool operator==(const BlockRun&) const = default;
+};
+
 /// What a source recorded, in any order. What it did not record is absent.
 struct Records {
   NameTable names;
@@ -128,6 +150,8 @@ struct Records {
   Spans<HostSpan> ranges;
   Spans<HostSpan> overheads;
   std::vector<Sync> syncs;
+  std::vector<MemoryChange> memoryChanges;
+  Spans<BlockRun> blocks;
 
   /// Records that CUPTI had no room for, or delivered without their times.
   std::uint64_t dropped = 0;

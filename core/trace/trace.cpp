@@ -38,6 +38,7 @@ Interval extentOf(const Trace& trace) {
 const SpanTimes& Trace::times(SpanKind kind) const {
   if (kind == SpanKind::Operation) return operations;
   if (kind == SpanKind::EventMark) return eventMarks;
+  if (kind == SpanKind::Block) return blocks;
   return hostSpans(kind);
 }
 
@@ -47,6 +48,7 @@ const Lanes& Trace::lanes(SpanKind kind) const {
     case SpanKind::Call: return callLanes;
     case SpanKind::Range: return rangeLanes;
     case SpanKind::Overhead: return overheadLanes;
+    case SpanKind::Block: return blockLanes;
     case SpanKind::EventMark: break;
   }
   return eventMarkLanes;
@@ -59,6 +61,7 @@ const Spans<HostSpan>& Trace::hostSpans(SpanKind kind) const {
 
 NameId Trace::nameOf(Item item) const {
   if (item.kind == SpanKind::Operation) return shapeOf(item.row).name;
+  if (item.kind == SpanKind::Block) return shapes[blocks.info[item.row].shape].name;
   if (item.kind == SpanKind::EventMark) return calls.info[eventMarks.info[item.row].call].name;
   return hostSpans(item.kind).info[item.row].name;
 }
@@ -69,6 +72,11 @@ std::vector<Item> Trace::linkedTo(Item item, std::size_t limit) const {
     linked.push_back({SpanKind::Call, issuingCall[item.row]});
   } else if (item.kind == SpanKind::EventMark) {
     linked.push_back({SpanKind::Call, eventMarks.info[item.row].call});
+  } else if (item.kind == SpanKind::Block) {
+    const auto kernel =
+        std::ranges::find(operations.info, blocks.info[item.row].correlation, &Operation::correlation);
+    if (kernel != operations.info.end())
+      linked.push_back({SpanKind::Operation, static_cast<Row>(kernel - operations.info.begin())});
   } else if (item.kind == SpanKind::Call) {
     for (Row row = 0; row < operations.size() && linked.size() < limit; ++row) {
       if (issuingCall[row] == item.row) linked.push_back({SpanKind::Operation, row});
@@ -91,10 +99,12 @@ std::shared_ptr<const Trace> indexRecords(Records records, const Watch& watch) {
     trace.callLanes = arrangeInLanes(trace.calls, &HostSpan::thread, threads);
     trace.rangeLanes = arrangeInLanes(trace.ranges, &HostSpan::thread, threads);
     trace.overheadLanes = arrangeInLanes(trace.overheads, &HostSpan::thread, threads);
+    trace.memory = memoryCurvesOf(trace.memoryChanges);
     return CallIndex(trace);
   });
   trace.operationLanes = arrangeInLanes(trace.operations, &Operation::stream, trace.streams.size());
   watch.throwIfStopped();
+  trace.blockLanes = arrangeInLanes(trace.blocks, &BlockRun::sm, trace.blocks.size() == 0 ? 0 : kMaxSms);
   trace.kernelThrough = sumKernelDurations(trace);
   CallIndex calls = hostSide.get();
   watch.throwIfStopped();

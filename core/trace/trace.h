@@ -7,11 +7,12 @@
 #include "core/base/watch.h"
 #include "core/trace/event_marks.h"
 #include "core/trace/lanes.h"
+#include "core/trace/memory_curve.h"
 #include "core/trace/records.h"
 
 namespace overlapse {
 
-enum class SpanKind : std::uint8_t { Operation, Call, Range, Overhead, EventMark };
+enum class SpanKind : std::uint8_t { Operation, Call, Range, Overhead, EventMark, Block };
 
 /// One thing on the timeline.
 struct Item {
@@ -31,6 +32,11 @@ struct Trace : Records {
   Lanes rangeLanes;
   Lanes overheadLanes;
   Lanes eventMarkLanes;
+  /// A track for each SM, in which blocks that are resident together have lanes of their own.
+  Lanes blockLanes;
+
+  /// By device.
+  std::map<std::uint32_t, MemoryCurve> memory;
 
   /// As `operationLanes.busyThrough`, counting kernels only.
   std::vector<Nanos> kernelThrough;
@@ -43,7 +49,7 @@ struct Trace : Records {
   [[nodiscard]] const Lanes& lanes(SpanKind kind) const;
   /// For calls, ranges and overheads.
   [[nodiscard]] const Spans<HostSpan>& hostSpans(SpanKind kind) const;
-  /// An event mark has the name of its call.
+  /// An event mark has the name of its call, and a block that of its kernel.
   [[nodiscard]] NameId nameOf(Item item) const;
   [[nodiscard]] Interval timeOf(Item item) const { return times(item.kind).time(item.row); }
 
@@ -53,7 +59,8 @@ struct Trace : Records {
     return call == kNoRow ? operations.start[operation] : calls.start[call];
   }
 
-  /// The call behind an operation or event mark; the operations and marks of a call, up to `limit`.
+  /// The call behind an operation or event mark, the kernel of a block; the operations and marks of a call,
+  /// up to `limit`.
   [[nodiscard]] std::vector<Item> linkedTo(Item item, std::size_t limit) const;
 };
 

@@ -7,7 +7,7 @@ add_custom_command(
   COMMAND ${CUDAToolkit_NVCC_EXECUTABLE} -fatbin -arch=${OVERLAPSE_CUDA_ARCH} -std=c++17 -Xfatbin -compress-all
           -Wno-deprecated-gpu-targets -Werror all-warnings -ccbin ${CMAKE_CXX_COMPILER} -I${PROJECT_SOURCE_DIR}
           ${CMAKE_CURRENT_SOURCE_DIR}/kernels.cu -o ${fatbin}
-  DEPENDS kernels.cu arguments.h
+  DEPENDS kernels.cu arguments.h ${PROJECT_SOURCE_DIR}/core/base/block_report.h
   COMMENT "Compiling the kernels (-arch=${OVERLAPSE_CUDA_ARCH})"
   VERBATIM)
 add_custom_command(

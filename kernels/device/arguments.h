@@ -2,6 +2,8 @@
 
 #include <cstdint>
 
+#include "core/base/block_report.h"
+
 /// What every kernel takes. The widths are fixed because the host may be built by another compiler than the
 /// one behind nvcc.
 struct KernelArguments {
@@ -10,4 +12,6 @@ struct KernelArguments {
   std::uint64_t nanoseconds;
   std::uint32_t iterations;
   std::uint32_t sharedFloats;
+  /// One for each block, or null.
+  overlapse::BlockReport* reports;
 };

@@ -2,22 +2,45 @@
 
 // Plain powers reach 0 or infinity within a few iterations, after which a kernel that skipped work would
 // still be right. The constants in square and cube keep the values bounded and chaotic, so every iteration
-// shows in the result. core/scenario/kernels.cpp has the same arithmetic for the host.
-
-// Applies f to each element. A grid with fewer threads than elements loops, so the total work stays the same.
-template <typename F>
-__device__ void forEachElement(const KernelArguments& a, F f) {
-  const std::uint64_t stride = std::uint64_t{gridDim.x} * blockDim.x;
-  for (std::uint64_t i = (std::uint64_t{blockIdx.x} * blockDim.x) + threadIdx.x; i < a.elements;
-       i += stride) {
-    a.data[i] = f(a.data[i]);
-  }
-}
+// shows in the result. core/scenario/kernels.cpp has the same arithmetic for the host, and
+// core/code/kernel_source.cpp for exported programs.
 
 __device__ inline std::uint64_t now() {
   std::uint64_t nanoseconds;
   asm volatile("mov.u64 %0, %%globaltimer;" : "=l"(nanoseconds));
   return nanoseconds;
+}
+
+// Writes down where and when this block ran, if the launch asks for that. It ends with its last thread.
+class Reporting {
+public:
+  __device__ explicit Reporting(const KernelArguments& a) : reports_(a.reports) {
+    if (reports_ == nullptr || threadIdx.x != 0) return;
+    std::uint32_t sm;
+    asm volatile("mov.u32 %0, %%smid;" : "=r"(sm));
+    reports_[blockIdx.x].start = now();
+    reports_[blockIdx.x].sm = sm;
+  }
+
+  __device__ ~Reporting() {
+    if (reports_ == nullptr) return;
+    __syncthreads();
+    if (threadIdx.x == 0) reports_[blockIdx.x].end = now();
+  }
+
+private:
+  overlapse::BlockReport* reports_;
+};
+
+// Applies f to each element. A grid with fewer threads than elements loops, so the total work stays the same.
+template <typename F>
+__device__ void forEachElement(const KernelArguments& a, F f) {
+  const Reporting reporting(a);
+  const std::uint64_t stride = std::uint64_t{gridDim.x} * blockDim.x;
+  for (std::uint64_t i = (std::uint64_t{blockIdx.x} * blockDim.x) + threadIdx.x; i < a.elements;
+       i += stride) {
+    a.data[i] = f(a.data[i]);
+  }
 }
 
 extern "C" __global__ void square(KernelArguments a) {
@@ -42,6 +65,7 @@ extern "C" __global__ void add(KernelArguments a) {
 }
 
 extern "C" __global__ void spin(KernelArguments a) {
+  const Reporting reporting(a);
   const std::uint64_t end = now() + a.nanoseconds;
   while (now() < end) {
   }
@@ -85,4 +109,6 @@ extern "C" __global__ void __launch_bounds__(1024, 1) registers(KernelArguments 
   });
 }
 
-extern "C" __global__ void empty(KernelArguments) {}
+extern "C" __global__ void empty(KernelArguments a) {
+  const Reporting reporting(a);
+}

@@ -55,4 +55,10 @@ OwnedEvent createEvent(bool timing) {
   return OwnedEvent(event);
 }
 
+MemoryInfo deviceMemoryNow() {
+  MemoryInfo info;
+  check(cudaMemGetInfo(&info.free, &info.total), "cudaMemGetInfo");
+  return info;
+}
+
 }  // namespace overlapse::runner

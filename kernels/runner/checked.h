@@ -38,4 +38,11 @@ PinnedMemory allocatePinned(std::size_t bytes);
 
 OwnedEvent createEvent(bool timing);
 
+struct MemoryInfo {
+  std::size_t free = 0;
+  std::size_t total = 0;
+};
+
+MemoryInfo deviceMemoryNow();
+
 }  // namespace overlapse::runner

@@ -34,13 +34,19 @@ struct NvtxRange {
 
 }  // namespace
 
-Executor::Executor(const Scenario& scenario, const Plan& plan)
+Executor::Executor(const Scenario& scenario, const Plan& plan, bool reportBlocks)
     : scenario_(&scenario),
       plan_(&plan),
       streams_(createStreams(scenario.streams)),
       buffers_(plan),
       events_(plan.events.size()),
-      allocations_(plan.allocations.size()) {}
+      blockLog_(reportBlocks ? plan.blocks : 0),
+      heap_(scenario, plan),
+      batchTimes_(plan.batches.size()) {
+  if (!scenario.graph) return;
+  prepare();
+  graph_ = captureGraph(std::span(streams_).subspan(1), [this] { issueAll(); });
+}
 
 Repeat Executor::repeat(const char* range) {
   prepare();
@@ -48,21 +54,47 @@ Repeat Executor::repeat(const char* range) {
   {
     const NvtxRange marked(range);
     const auto start = Clock::now();
-    for (const Action& action : plan_->actions) {
-      std::visit([&](const auto& work) { this->issue(work, action); }, scenario_->steps[action.step].work);
+    if (graph_) {
+      check(cudaGraphLaunch(graph_.get(), streams_[1].get()), "cudaGraphLaunch");
+    } else {
+      issueAll();
     }
     times.issue = Clock::now() - start;
     check(cudaDeviceSynchronize(), "cudaDeviceSynchronize");
     times.wall = Clock::now() - start;
   }
-  tidyUp();
   return times;
 }
 
+void Executor::issueAll() {
+  std::size_t next = 0;
+  for (std::size_t i = 0; i < batchTimes_.size(); ++i) {
+    const Plan::Batch& batch = plan_->batches[i];
+    issueActions(next, batch.first);
+    const auto start = Clock::now();
+    issueActions(batch.first, batch.last);
+    batchTimes_[i] = Clock::now() - start;
+    next = batch.last;
+  }
+  issueActions(next, plan_->actions.size());
+}
+
+void Executor::issueActions(std::size_t first, std::size_t last) {
+  for (const Action& action : std::span(plan_->actions).subspan(first, last - first)) {
+    std::visit([&](const auto& work) { this->issue(work, action); }, scenario_->steps[action.step].work);
+  }
+}
+
+OwnedEvent Executor::makeEvent(const Plan::Event& event) const {
+  return event.api == Api::Driver ? driver_.createEvent(event.timing) : createEvent(event.timing);
+}
+
 void Executor::prepare() {
+  tidyUp();
+  blockLog_.rewind();
   buffers_.reset();
   for (std::size_t i = 0; i < events_.size(); ++i) {
-    if (!events_[i] && !plan_->events[i].createdByStep) events_[i] = createEvent(plan_->events[i].timing);
+    if (!events_[i] && !plan_->events[i].createdByStep) events_[i] = makeEvent(plan_->events[i]);
   }
   check(cudaDeviceSynchronize(), "cudaDeviceSynchronize");
 }
@@ -71,11 +103,13 @@ void Executor::tidyUp() {
   for (std::size_t i = 0; i < events_.size(); ++i) {
     if (plan_->events[i].createdByStep) events_[i].reset();
   }
-  for (auto& allocation : allocations_) allocation = DeviceMemory();
+  heap_.freeAll();
 }
 
 void Executor::issue(const step::Launch& launch, const Action& action) {
-  kernels_.launch(launch.kernels[action.slot], launch, buffers_.device(action.stream), stream(action));
+  const Kernel kernel = launch.kernels[action.slot];
+  kernels_.launch(kernel, launch, buffers_.device(action.stream), stream(action),
+                  blockLog_.take(sizeOf(launch, kernel).grid));
 }
 
 void Executor::issue(const step::Copy& copy, const Action& action) {
@@ -109,7 +143,7 @@ void Executor::issue(const step::Memset& memset, const Action& action) {
 }
 
 void Executor::issue(const step::CreateEvents& create, const Action& action) {
-  events_[action.slot] = createEvent(create.timing);
+  events_[action.slot] = makeEvent({create.timing, create.api});
 }
 
 void Executor::issue(const step::RecordEvent& /*record*/, const Action& action) {
@@ -143,15 +177,11 @@ void Executor::issue(const step::QueryStream& /*query*/, const Action& action) {
 }
 
 void Executor::issue(const step::Allocate& allocate, const Action& action) {
-  if (allocate.memory == AllocatedMemory::Device) {
-    allocations_[action.slot] = allocateDevice(allocate.size);
-  } else {
-    allocations_[action.slot] = allocatePinned(allocate.size);
-  }
+  heap_.allocate(action.slot, allocate, stream(action));
 }
 
 void Executor::issue(const step::Free& /*free*/, const Action& action) {
-  allocations_[action.slot] = DeviceMemory();
+  heap_.free(action.slot);
 }
 
 void Executor::issue(const step::HostWork& work, const Action& /*action*/) {

@@ -1,11 +1,15 @@
 #pragma once
 
-#include <variant>
+#include <span>
 #include <vector>
 
 #include "core/scenario/plan.h"
 #include "core/trace/capture.h"
+#include "kernels/runner/block_log.h"
 #include "kernels/runner/buffers.h"
+#include "kernels/runner/driver_api.h"
+#include "kernels/runner/graph.h"
+#include "kernels/runner/heap.h"
 #include "kernels/runner/kernel_library.h"
 
 namespace overlapse::runner {
@@ -14,16 +18,22 @@ namespace overlapse::runner {
 class Executor {
 public:
   /// Both must outlive it.
-  Executor(const Scenario& scenario, const Plan& plan);
+  Executor(const Scenario& scenario, const Plan& plan, bool reportBlocks = false);
 
   /// Runs the plan once from the same starting state, inside an NVTX range.
   Repeat repeat(const char* range);
 
   [[nodiscard]] const Buffers& buffers() const { return buffers_; }
+  // Of the latest repeat.
+  [[nodiscard]] const BlockLog& blockLog() const { return blockLog_; }
+  [[nodiscard]] std::span<const Nanos> batchTimes() const { return batchTimes_; }
 
 private:
   void prepare();
   void tidyUp();
+  void issueAll();
+  void issueActions(std::size_t first, std::size_t last);
+  [[nodiscard]] OwnedEvent makeEvent(const Plan::Event& event) const;
   [[nodiscard]] cudaStream_t stream(const Action& action) const { return streams_[action.stream].get(); }
 
   void issue(const step::Launch& launch, const Action& action);
@@ -43,11 +53,15 @@ private:
 
   const Scenario* scenario_;
   const Plan* plan_;
+  DriverApi driver_;
   KernelLibrary kernels_;
   std::vector<OwnedStream> streams_;  ///< The first is null: the default stream.
   Buffers buffers_;
   std::vector<OwnedEvent> events_;
-  std::vector<std::variant<DeviceMemory, PinnedMemory>> allocations_;
+  BlockLog blockLog_;
+  Heap heap_;
+  OwnedGraph graph_;
+  std::vector<Nanos> batchTimes_;
 };
 
 }  // namespace overlapse::runner

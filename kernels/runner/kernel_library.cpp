@@ -21,7 +21,8 @@ const void* KernelLibrary::function(Kernel kernel) {
   return handle;
 }
 
-void KernelLibrary::launch(Kernel kernel, const step::Launch& launch, void* data, cudaStream_t stream) {
+void KernelLibrary::launch(Kernel kernel, const step::Launch& launch, void* data, cudaStream_t stream,
+                           BlockReport* reports) {
   const LaunchSize size = sizeOf(launch, kernel);
   const void* handle = function(kernel);
   if (auto& allowed = entries_.at(static_cast<std::size_t>(kernel)).sharedAllowed; size.shared > allowed) {
@@ -30,9 +31,12 @@ void KernelLibrary::launch(Kernel kernel, const step::Launch& launch, void* data
           "cudaFuncSetAttribute");
     allowed = size.shared;
   }
-  KernelArguments arguments{static_cast<float*>(data), size.elements,
-                            static_cast<std::uint64_t>(launch.duration.count()), launch.iterations,
-                            static_cast<std::uint32_t>(size.shared / sizeof(float))};
+  KernelArguments arguments{static_cast<float*>(data),
+                            size.elements,
+                            static_cast<std::uint64_t>(launch.duration.count()),
+                            launch.iterations,
+                            static_cast<std::uint32_t>(size.shared / sizeof(float)),
+                            reports};
   void* parameter = &arguments;
   check(cudaLaunchKernel(handle, dim3(static_cast<unsigned>(size.grid)), dim3(launch.block), &parameter,
                          size.shared, stream),

@@ -2,6 +2,7 @@
 
 #include <array>
 
+#include "core/base/block_report.h"
 #include "core/scenario/scenario.h"
 #include "kernels/runner/checked.h"
 
@@ -12,7 +13,8 @@ class KernelLibrary {
 public:
   KernelLibrary();
 
-  void launch(Kernel kernel, const step::Launch& launch, void* data, cudaStream_t stream);
+  void launch(Kernel kernel, const step::Launch& launch, void* data, cudaStream_t stream,
+              BlockReport* reports = nullptr);
 
   /// What CUDA's function calls take. Asking for it can load the kernel.
   const void* function(Kernel kernel);

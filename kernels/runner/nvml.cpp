@@ -56,12 +56,33 @@ std::optional<std::uint32_t> Nvml::computeProcesses(int device) const {
   return countProcesses("nvmlDeviceGetComputeRunningProcesses_v3", device);
 }
 
+std::optional<std::uint32_t> Nvml::graphicsProcesses(int device) const {
+  return countProcesses("nvmlDeviceGetGraphicsRunningProcesses_v3", device);
+}
+
+std::optional<bool> Nvml::persistenceMode(int device) const {
+  int enabled = 0;
+  return call("nvmlDeviceGetPersistenceMode", handleOf(device), &enabled) == kSuccess
+             ? std::optional(enabled != 0)
+             : std::nullopt;
+}
+
+std::optional<std::uint64_t> Nvml::freeBytes(int device) const {
+  struct {
+    std::uint64_t total;
+    std::uint64_t free;
+    std::uint64_t used;
+  } bytes{};
+  return call("nvmlDeviceGetMemoryInfo", handleOf(device), &bytes) == kSuccess ? std::optional(bytes.free)
+                                                                               : std::nullopt;
+}
+
 bool Nvml::busyWithGraphics(int device) const {
   struct {
     unsigned gpu;
     unsigned memory;
   } percent{};
-  return countProcesses("nvmlDeviceGetGraphicsRunningProcesses_v3", device).value_or(0) > 0 &&
+  return graphicsProcesses(device) > 0U &&
          call("nvmlDeviceGetUtilizationRates", handleOf(device), &percent) == kSuccess &&
          percent.gpu >= kBusyPercent;
 }

@@ -23,6 +23,10 @@ public:
   /// allow for themselves by count.
   [[nodiscard]] std::optional<std::uint32_t> computeProcesses(int device) const;
 
+  [[nodiscard]] std::optional<std::uint32_t> graphicsProcesses(int device) const;
+  [[nodiscard]] std::optional<bool> persistenceMode(int device) const;
+  [[nodiscard]] std::optional<std::uint64_t> freeBytes(int device) const;
+
   /// Whether graphics keep the device busy, which a desktop at rest does not.
   [[nodiscard]] bool busyWithGraphics(int device) const;
 

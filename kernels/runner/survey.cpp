@@ -66,10 +66,14 @@ Capacity measureCapacity(const Gpu& gpu) {
   int lowest = 0;
   check(cudaDeviceGetStreamPriorityRange(&lowest, &capacity.highestPriority),
         "cudaDeviceGetStreamPriorityRange");
-  std::size_t free = 0;
-  std::size_t total = 0;
-  check(cudaMemGetInfo(&free, &total), "cudaMemGetInfo");
+  const auto [free, total] = deviceMemoryNow();
   capacity.freeDeviceBytes = free;
+  capacity.totalDeviceBytes = total;
+  capacity.smCount = static_cast<std::uint32_t>(gpu.smCount.value_or(1));
+  int pools = 0;
+  check(cudaDeviceGetAttribute(&pools, cudaDevAttrMemoryPoolsSupported, static_cast<int>(gpu.id)),
+        "cudaDeviceGetAttribute");
+  capacity.hasMemoryPools = pools != 0;
   return capacity;
 }
 
@@ -109,8 +113,11 @@ Machine surveyMachine(int device, const fs::path& tracer) {
   machine.platform.driver = nvml.driverVersion();
   machine.platform.driverCuda = releaseName(driverVersion);
   machine.platform.toolkit = releaseName(CUDART_VERSION);
-  for (int i = 0; i < count; ++i) machine.platform.gpus.push_back(queryGpu(i));
+  machine.idleFreeBytes = nvml.freeBytes(device);
+  for (int i = 0; i < count; ++i)
+    machine.platform.gpus.emplace_back(queryGpu(i)).persistenceMode = nvml.persistenceMode(i);
   machine.capacity = measureCapacity(machine.platform.gpus[static_cast<std::size_t>(device)]);
+  machine.capacity.shared = machine.otherProcesses > 0U || nvml.graphicsProcesses(device) > 0U;
   tryTracer(tracer, machine);
   return machine;
 }

@@ -12,8 +12,10 @@ namespace overlapse::runner {
 TracerLink::TracerLink() {
   // NOLINTBEGIN(concurrency-mt-unsafe): there is one thread so far.
   const char* path = std::getenv(kInjectionVariable);
-  if (path == nullptr || std::getenv(kSpoolVariable) == nullptr) return;
+  const char* spool = std::getenv(kSpoolVariable);
   // NOLINTEND(concurrency-mt-unsafe)
+  if (path == nullptr || spool == nullptr) return;
+  spool_ = spool;
   const SharedLibrary tracer(path);
   flush_ = tracer.find<decltype(overlapseFlush)>("overlapseFlush");
   auto* const finish = tracer.find<decltype(overlapseFinish)>("overlapseFinish");

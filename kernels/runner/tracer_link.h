@@ -1,5 +1,8 @@
 #pragma once
 
+#include <optional>
+
+#include "core/base/files.h"
 #include "kernels/tracer/entry_points.h"
 
 namespace overlapse::runner {
@@ -17,7 +20,11 @@ public:
     if (flush_ != nullptr) flush_();
   }
 
+  /// The folder of its records; nothing in an untraced run.
+  [[nodiscard]] const std::optional<fs::path>& spool() const { return spool_; }
+
 private:
+  std::optional<fs::path> spool_;
   decltype(overlapseFlush)* flush_ = nullptr;
 };
 

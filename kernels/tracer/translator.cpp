@@ -97,6 +97,7 @@ void Translator::add(const CUpti_Activity& record) {
     case CUPTI_ACTIVITY_KIND_MEMCPY: addCopy(as<CUpti_ActivityMemcpy6>(record)); break;
     case CUPTI_ACTIVITY_KIND_MEMCPY2: addCopy(as<CUpti_ActivityMemcpyPtoP4>(record)); break;
     case CUPTI_ACTIVITY_KIND_MEMSET: addMemset(as<CUpti_ActivityMemset4>(record)); break;
+    case CUPTI_ACTIVITY_KIND_MEMORY2: addMemoryChange(as<CUpti_ActivityMemory4>(record)); break;
     case CUPTI_ACTIVITY_KIND_RUNTIME:
     case CUPTI_ACTIVITY_KIND_DRIVER: addCall(as<CUpti_ActivityAPI>(record)); break;
     case CUPTI_ACTIVITY_KIND_SYNCHRONIZATION: addSync(as<CUpti_ActivitySynchronization2>(record)); break;
@@ -121,6 +122,7 @@ void Translator::clearBatch() {
   records_.ranges.clear();
   records_.overheads.clear();
   records_.syncs.clear();
+  records_.memoryChanges.clear();
   records_.dropped = 0;
 }
 
@@ -162,6 +164,16 @@ void Translator::addMemset(const CUpti_ActivityMemset4& memset) {
   addOperation(memset, {.kind = OperationKind::Memset,
                         .bytes = std::uint64_t{memset.bytes},
                         .destination = memoryOf(memset.memoryKind)});
+}
+
+void Translator::addMemoryChange(const CUpti_ActivityMemory4& memory) {
+  const auto time = timeOf(memory.timestamp, memory.timestamp);
+  if (!time) return;
+  const auto bytes = static_cast<std::int64_t>(memory.bytes);
+  const bool frees = memory.memoryOperationType == CUPTI_ACTIVITY_MEMORY_OPERATION_TYPE_RELEASE;
+  records_.memoryChanges.push_back({time->start, process_, std::uint32_t{memory.deviceId},
+                                    Correlation{memory.correlationId}, memoryOf(memory.memoryKind),
+                                    frees ? -bytes : bytes});
 }
 
 void Translator::addCall(const CUpti_ActivityAPI& call) {

@@ -41,6 +41,7 @@ private:
   void addMemset(const CUpti_ActivityMemset4& memset);
   template <typename Record>
   void addOperation(const Record& record, Shape shape);
+  void addMemoryChange(const CUpti_ActivityMemory4& memory);
   void addCall(const CUpti_ActivityAPI& call);
   void addSync(const CUpti_ActivitySynchronization2& sync);
   void addEventRecord(const CUpti_ActivityCudaEvent2& event);

@@ -66,6 +66,28 @@ const fs::path& largeCapture(bool calls) {
   return entry->second;
 }
 
+Capture captureOfBlocks() {
+  constexpr std::size_t kSlotsPerSm = 8;
+  // NOLINTNEXTLINE(bugprone-random-generator-seed,cert-*): every run must draw the same blocks.
+  std::mt19937_64 random(3);
+  Records records;
+  std::vector<Nanos> freeAt(132 * kSlotsPerSm, Nanos(1));
+  for (const char* name : {"square", "cube"}) {
+    const Operation kernel{records.streams.add({.id = records.operations.size()}),
+                           records.shapes.add({.name = records.names.intern(name)})};
+    const Nanos start = std::ranges::min(freeAt);
+    for (std::size_t i = 0; i < kBlocks / 2; ++i) {
+      const std::size_t slot = i % freeAt.size();
+      const Nanos begins = freeAt[slot] + Nanos(500);
+      freeAt[slot] = begins + Nanos(10'000 + (random() % 4000));
+      records.blocks.add({begins, freeAt[slot]},
+                         {static_cast<SmId>(slot / kSlotsPerSm), kernel.stream, kernel.shape});
+    }
+    records.operations.add({start, std::ranges::max(freeAt)}, kernel);
+  }
+  return {.runs = {{indexRecords(std::move(records))}}};
+}
+
 std::size_t bytesInUse() {
   const auto info = mallinfo2();
   return info.uordblks + info.hblkhd;

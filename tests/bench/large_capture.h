@@ -3,6 +3,7 @@
 #include <cstdint>
 
 #include "core/base/files.h"
+#include "core/trace/capture.h"
 
 namespace overlapse::bench {
 
@@ -13,6 +14,12 @@ inline constexpr std::uint32_t kStreams = 16;
 /// between them, interleaved as CUPTI delivers them. With `calls`, each has its call too. It is written on
 /// first use and removed at exit.
 const fs::path& largeCapture(bool calls);
+
+inline constexpr std::int64_t kBlocks = 1'000'000;
+
+/// Two generated kernels, one after the other, with kBlocks of 10 to 14 µs between them, eight at a time on
+/// each of 132 SMs.
+Capture captureOfBlocks();
 
 /// The bytes that this process has allocated and not freed.
 std::size_t bytesInUse();

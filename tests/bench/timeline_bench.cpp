@@ -41,11 +41,10 @@ void stockItems(benchmark::State& state) {
 }
 
 /// Each frame jumps to a new place at a slightly different zoom, so that no cache knows the records in it.
-void timeline(benchmark::State& state) {
-  static const gui::OpenedCapture kOpened(loadCapture(largeCapture(true)));
+void drawFrames(benchmark::State& state, const gui::OpenedPoint& opened, double records) {
   gui::TimelineView view;
   view.resize(kSize);
-  view.setPart(kOpened.report->part, kOpened.capture->platform);
+  view.setPart(opened.report->part, opened.capture->platform);
   view.show();
   QCoreApplication::processEvents();
   const Interval whole = view.navigation().bounds();
@@ -53,14 +52,29 @@ void timeline(benchmark::State& state) {
   std::mt19937_64 random(2);
   std::uniform_real_distribution<> share;
   for ([[maybe_unused]] auto frame : state) {
-    const Nanos length = scaled(
-        whole.length(), (1 - (share(random) / 10)) * static_cast<double>(state.range(0)) / kOperations);
+    const Nanos length =
+        scaled(whole.length(), (1 - (share(random) / 10)) * static_cast<double>(state.range(0)) / records);
     const Nanos start = whole.start + scaled(whole.length() - length, share(random));
     view.navigate([&](Navigation& navigation) { navigation.show({start, start + length}); });
     view.replot(QCustomPlot::rpImmediateRefresh);
   }
 }
 
+void timeline(benchmark::State& state) {
+  static const gui::OpenedPoint kOpened(loadCapture(largeCapture(true)));
+  drawFrames(state, kOpened, kOperations);
+}
+
+void smView(benchmark::State& state) {
+  static const gui::OpenedPoint kOpened(captureOfBlocks());
+  drawFrames(state, kOpened, kBlocks);
+}
+
+BENCHMARK(smView)
+    ->ArgName("blocks_in_view")
+    ->ArgsProduct({{1'000'000, 100'000, 10'000, 1000}})
+    ->UseRealTime()
+    ->Unit(benchmark::kMillisecond);
 BENCHMARK(stockItems)->UseRealTime()->Unit(benchmark::kMillisecond);
 BENCHMARK(timeline)
     ->ArgName("operations_in_view")

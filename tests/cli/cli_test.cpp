@@ -26,7 +26,7 @@ protected:
 
   [[nodiscard]] std::string file(std::string_view name) const { return (folder_.path() / name).string(); }
   [[nodiscard]] Outcome overlapse(std::vector<std::string> arguments) const {
-    return outcomeOf({file("bin/overlapse"), std::move(arguments)});
+    return outcomeOf({file("bin/overlapse"), std::move(arguments), {{"OVERLAPSE_SCENARIOS", file("mine")}}});
   }
 
   void expectStatus(int status, std::vector<std::string> arguments, const std::string& words) const {
@@ -47,8 +47,8 @@ TEST_F(Cli, ListsPresets) {
 }
 
 TEST_F(Cli, StatsKeepTheirKeys) {
-  EXPECT_EQ(overlapse({"stats", fixture("v1/every-step.ovl"), "--json"}).output,
-            contentsOf(fixture("v1/every-step.json")));
+  expectToKeep(overlapse({"stats", fixture("v1/every-step.ovl"), "--json"}).output,
+               fixture("v1/every-step.json"));
   const Json all =
       parseJson(overlapse({"stats", fixture("v1/every-step.ovl"), "--range", "measured", "--json"}).output);
   EXPECT_EQ(all.at("devices").at(0).at("kernels"), 3 * 16);
@@ -66,6 +66,52 @@ TEST_F(Cli, RunsAllPresetsAndThenTheirFolder) {
   expectStatus(0, {"run", "--all", "-o", "here"}, "Saved here/pipeline.ovl");
   expectStatus(0, {"run", "here", "-o", "there"}, "Saved there/pipeline.ovl");
   expectStatus(2, {"run", "--all"}, "-o FOLDER");
+}
+
+TEST_F(Cli, RunsASweepGivenOnTheCommandLineAndPrintsItsTable) {
+  expectStatus(0,
+               {"run", "small-grids", "--set", "sweep.key=steps.1.block", "--set",
+                "sweep.values=256..2048 x2", "-o", "s.ovl"},
+               "allows 1024 threads a block");
+  const Json sweep = parseJson(overlapse({"stats", "s.ovl", "--json"}).output).at("sweep");
+  EXPECT_EQ(sweep.at("points").at(2).at("values"), Json::array({1024}));
+  EXPECT_EQ(sweep.at("points").at(2).at("untraced_median_ns"), 20'000);
+  EXPECT_TRUE(sweep.at("points").at(3).at("untraced_median_ns").is_null());
+  expectStatus(0, {"stats", "s.ovl", "--point", "2"}, "Two small grids: Block = 512");
+  expectStatus(2, {"stats", "s.ovl", "--point", "5"}, "from 1 to 4");
+  expectStatus(2, {"stats", "s.ovl", "--point", "-1"}, "--point");
+  expectStatus(2, {"run", "small-grids", "--set", "sweep.key=rounds"}, "has no values");
+}
+
+TEST_F(Cli, ExportsPlotsPointsAndCode) {
+  const std::string sweep = recording("two-streams");
+  expectStatus(0, {"export", sweep, "-o", "plots.csv"}, "");
+  EXPECT_THAT(
+      contentsOf("plots.csv"),
+      testing::StartsWith(
+          "plot,series,x_label,x,x_unit,y,y_low,y_high,y_unit,samples,outliers,largest_outlier,point\r\n"));
+  expectStatus(0, {"export", sweep, "-o", "points.csv", "--table", "points"}, "");
+  EXPECT_THAT(
+      contentsOf("points.csv"),
+      testing::StartsWith("point,variant,steps.1.kernel,untraced_median_ns,untraced_min_ns,untraced_max_ns,"
+                          "speed_up_factor,kernel_overlap_share,obstacle\r\n1,One stream,square+square,"));
+  expectStatus(0, {"export", sweep, "-o", "one.csv", "--point", "4"}, "");
+  EXPECT_EQ(std::ranges::count(contentsOf("one.csv"), '\n'), 1 + 6);
+  expectStatus(2, {"export", sweep, "-o", "x.csv", "--plot", "tim"}, R"(Did you mean "time"?)");
+  for (const std::string& source : {sweep, std::string("two-streams")}) {
+    expectStatus(0, {"export", source, "-o", "repro.cu", "--point", "4"}, "");
+    EXPECT_THAT(contentsOf("repro.cu"), HasSubstr("if (s == 2) add<<<2, 128, 0, streams[s]>>>"));
+  }
+}
+
+TEST_F(Cli, ListsAndRunsOwnScenariosBesideABrokenOne) {
+  fs::create_directory("mine");
+  replaceFile("mine/7 kernels.toml", "[streams]\ncount = 7\n[[steps]]\ndo = 'launch'");
+  replaceFile("mine/broken.toml", "rounds = many");
+  expectStatus(0, {"presets"}, "7 kernels");
+  expectStatus(0, {"presets"}, "broken.toml:1");
+  expectStatus(0, {"run", "7 kernels"}, "GPU 0: 7 kernels");
+  expectStatus(2, {"run", "broken"}, "broken.toml:1");
 }
 
 TEST_F(Cli, AFailedRunIsSavedAndEndsWith4) {

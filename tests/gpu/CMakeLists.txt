@@ -1,6 +1,9 @@
 overlapse_test_program(gpu-subject SOURCES subject.cpp LINK overlapse::runner)
 
-overlapse_tests(gpu-tests gpu SOURCES measurement_test.cpp LINK overlapse::test_support GTest::gmock_main)
+overlapse_tests(gpu-tests gpu SOURCES experiment_test.cpp exported_code_test.cpp measurement_test.cpp
+  LINK overlapse::test_support GTest::gmock_main)
+set_source_files_properties(exported_code_test.cpp PROPERTIES
+  COMPILE_DEFINITIONS OVERLAPSE_NVCC="${CUDAToolkit_NVCC_EXECUTABLE}")
 target_precompile_headers(gpu-tests REUSE_FROM overlapse_test_support)
 add_dependencies(gpu-tests gpu-subject overlapse-runner overlapse-tracer)
 

@@ -1,8 +1,10 @@
 #include <iostream>
 
 #include "core/analysis/report.h"
+#include "core/formats/capture_file.h"
 #include "core/launch/scenario_run.h"
 #include "core/launch/spool.h"
+#include "core/scenario/plan.h"
 #include "core/scenario/presets.h"
 #include "tests/gpu/gpu_test.h"
 
@@ -62,7 +64,7 @@ TEST_F(OnGpu, TracedKernelTimesAgreeWithCudaEvents) {
   const Outcome outcome =
       outcomeOf(spool.traced({helper("gpu-subject"), {"time"}}, Installation::current().tracer));
   ASSERT_EQ(outcome.status, 0) << outcome.output;
-  const Part part = wholePart(spool.collect().trace, "");
+  const Part part = wholePart(indexRecords(spool.collect().records.value()), "");
   const auto lines = split(trimmed(outcome.output), '\n');
   ASSERT_EQ(part.operations.size(), 2 * lines.size());
   for (std::size_t i = 0; i < lines.size(); ++i) {
@@ -75,9 +77,19 @@ TEST_F(OnGpu, TracedKernelTimesAgreeWithCudaEvents) {
   }
 }
 
-TEST_F(OnGpu, EveryPresetComputesTheRightResults) {
+/// Set OVERLAPSE_RECORDINGS to a folder to keep the captures.
+TEST_F(OnGpu, EveryPresetRunsWholeWithTheRightResults) {
+  const char* folder = std::getenv("OVERLAPSE_RECORDINGS");  // NOLINT(concurrency-mt-unsafe): one thread.
   for (const auto& [name, file] : loadPresets(Installation::current().presets)) {
-    EXPECT_EQ(measure(file).timing.results, ResultCheck::Correct) << name;
+    const auto start = std::chrono::steady_clock::now();
+    const Capture capture = runScenario(file, Installation::current());
+    std::cout << "    " << name << ": " << formatDuration(std::chrono::steady_clock::now() - start) << '\n';
+    EXPECT_TRUE(succeeded(capture)) << name;
+    const bool computes =
+        !file.scenario.startUp.timed &&
+        std::ranges::any_of(planOf(concrete(file.scenario)).buffers, &StreamBuffers::device);
+    EXPECT_EQ(timingOf(capture).results, computes ? ResultCheck::Correct : ResultCheck::NotChecked) << name;
+    if (folder != nullptr) saveCapture(capture, fs::path(folder) / (name + ".ovl"));
   }
 }
 
@@ -120,7 +132,7 @@ TEST_F(OnGpu, AFaultLeavesWhatRanBeforeIt) {
   const Outcome outcome =
       outcomeOf(spool.traced({helper("gpu-subject"), {"fault"}}, Installation::current().tracer));
   EXPECT_THAT(outcome.output, HasSubstr("The GPU faulted"));
-  const Part part = wholePart(spool.collect().trace, "");
+  const Part part = wholePart(indexRecords(spool.collect().records.value()), "");
   EXPECT_EQ(part.trace->names[part.trace->shapeOf(part.operations.at(0)).name], "spin");
   EXPECT_EQ(part.trace->dropped, 1);
 }

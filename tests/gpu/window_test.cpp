@@ -57,7 +57,7 @@ TEST_F(OnGpu, APersonChangesTheScenarioRunsItAndExports) {
   EXPECT_EQ(driver.figure("Events recorded"), "9");
   EXPECT_EQ(driver.document().report()->timing.results, ResultCheck::Correct);
 
-  driver.exportAs("Picture (PNG)", driver.scratch("timeline.png"), [&] { driver.type("Size", "1920x800"); });
+  driver.exportAs("Timeline (PNG)", driver.scratch("timeline.png"), [&] { driver.type("Size", "1920x800"); });
   driver.exportAs("Operations", driver.scratch("operations.csv"));
   EXPECT_EQ(QImage(gui::textOf(driver.scratch("timeline.png"))).size(), QSize(1920, 800));
   EXPECT_EQ(std::ranges::count(contentsOf(driver.scratch("operations.csv")), '\n'), 1 + 27);
@@ -71,6 +71,23 @@ TEST_F(OnGpu, APersonChangesTheScenarioRunsItAndExports) {
   driver.settle();
   EXPECT_EQ(driver.figure("detailsTitle"), "cube");
   keepEvidence(driver);
+}
+
+TEST_F(OnGpu, APersonRunsASweepAndOpensOneOfItsPoints) {
+  const WindowDriver driver(Installation::current());
+  driver.window().resize(1360, 860);
+  driver.choose("presets", "Grid size");
+  driver.showTab("editorTabs", "Sweep");
+  driver.click("runButton");
+  ASSERT_EQ(driver.notices("notices"), "");
+  if (const QString folder = qEnvironmentVariable("OVERLAPSE_SCREENSHOTS"); !folder.isEmpty()) {
+    EXPECT_TRUE(driver.window().grab().save(folder + "/sweep.png"));
+  }
+  driver.clickMark("kernel-overlap", 1, 1);
+  EXPECT_THAT(driver.document().capture()->title, testing::EndsWith("Two streams, Blocks = 2"));
+  EXPECT_GT(driver.document().report()->devices.at(0).kernelOverlapShare(), 0.8);
+  driver.click("One stream");
+  EXPECT_EQ(driver.figure("Kernel overlap"), "0%");
 }
 
 }  // namespace

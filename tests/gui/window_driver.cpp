@@ -2,6 +2,7 @@
 
 #include <QtWidgets>
 
+#include "app/gui/plots/plot_view.h"
 #include "app/gui/support/theme.h"
 
 namespace overlapse::test {
@@ -63,6 +64,12 @@ void WindowDriver::showTab(const QString& tabs, const QString& title) const {
   settle();
 }
 
+void WindowDriver::clickMark(const QString& plot, std::size_t series, std::size_t datum) const {
+  auto& view = find<gui::PlotView>("plot-" + plot);
+  QTest::mouseClick(&view, Qt::LeftButton, {}, view.placeOf(series, datum).toPoint());
+  settle();
+}
+
 void WindowDriver::trigger(const QString& action) const {
   auto* found = window_->findChild<QAction*>(action);
   ASSERT_NE(found, nullptr) << action.toStdString();
@@ -119,7 +126,7 @@ void WindowDriver::exportAs(const QString& format, const fs::path& path,
 }
 
 gui::CaptureDocument& WindowDriver::document() const {
-  return find<gui::CaptureView>("page").document();
+  return find<gui::CaptureView>("page").point().document();
 }
 
 int WindowDriver::tabCount() const {

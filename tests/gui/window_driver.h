@@ -43,6 +43,8 @@ public:
   void type(const QString& name, const QString& text) const;
   void choose(const QString& name, const QString& item) const;
   void showTab(const QString& tabs, const QString& title) const;
+  /// In the plot with that key.
+  void clickMark(const QString& plot, std::size_t series, std::size_t datum) const;
   void trigger(const QString& action) const;
   void drag(QPoint from, QPoint to, Qt::KeyboardModifiers modifiers = {}) const;
 

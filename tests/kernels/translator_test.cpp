@@ -42,6 +42,22 @@ private:
   Translator translator_{4242};
 };
 
+TEST_F(Translation, AFreeIsANegativeChangeOfMemory) {
+  for (const auto operation :
+       {CUPTI_ACTIVITY_MEMORY_OPERATION_TYPE_ALLOCATION, CUPTI_ACTIVITY_MEMORY_OPERATION_TYPE_RELEASE}) {
+    add(CUpti_ActivityMemory4{.kind = CUPTI_ACTIVITY_KIND_MEMORY2,
+                              .memoryOperationType = operation,
+                              .memoryKind = CUPTI_ACTIVITY_MEMORY_KIND_DEVICE,
+                              .correlationId = 9,
+                              .bytes = 4096,
+                              .timestamp = 50,
+                              .deviceId = 2});
+  }
+  EXPECT_EQ(records().memoryChanges.at(0).bytes, 4096);
+  EXPECT_EQ(records().memoryChanges.at(1),
+            (MemoryChange{Nanos(50), 4242, 2, Correlation{9}, MemoryKind::Device, -4096}));
+}
+
 TEST_F(Translation, KernelsOfOneShapeShareIt) {
   addKernel(100, 200);
   addKernel(300, 400);

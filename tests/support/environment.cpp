@@ -4,9 +4,10 @@
 
 #include <sys/resource.h>
 
+#include "core/formats/json.h"
 #include "core/launch/host.h"
 #include "core/scenario/presets.h"
-#include "core/scenario/settings.h"
+#include "core/scenario/schedule.h"
 
 namespace overlapse::test {
 namespace {
@@ -36,16 +37,14 @@ fs::path recording(std::string_view preset) {
 Installation fakeInstallation() {
   Installation installation = Installation::current();
   installation.runner = helper("fake-runner");
+  installation.ownScenarios = helper("no-scenarios");
   return installation;
 }
 
 ScenarioFile preset(std::string_view name, const std::vector<std::string>& settings) {
   for (auto& [known, file] : loadPresets(Installation::current().presets)) {
     if (known != name) continue;
-    for (const std::string& setting : settings) {
-      applySetting(file.scenario, setting.substr(0, setting.find('=')),
-                   setting.substr(setting.find('=') + 1));
-    }
+    for (const std::string& setting : settings) pinSetting(file.scenario, setting);
     return file;
   }
   throw InputError("There is no preset " + std::string(name));
@@ -53,6 +52,16 @@ ScenarioFile preset(std::string_view name, const std::vector<std::string>& setti
 
 std::string contentsOf(const fs::path& path) {
   return readFile(path, kGiB);
+}
+
+void expectToKeep(std::string_view json, const fs::path& released) {
+  const Json now = parseJson(json).flatten();
+  const Json then = parseJson(contentsOf(released)).flatten();
+  for (const auto& [path, value] : then.items()) {
+    // Wording may improve.
+    if (path.starts_with("/conclusion")) continue;
+    EXPECT_EQ(now.value(path, Json("missing")), value) << path;
+  }
 }
 
 Outcome outcomeOf(const Command& command) {

@@ -26,6 +26,9 @@ ScenarioFile preset(std::string_view name, const std::vector<std::string>& setti
 
 std::string contentsOf(const fs::path& path);
 
+/// Expects every key of the JSON file, with its value, in `json`, which may have more.
+void expectToKeep(std::string_view json, const fs::path& released);
+
 struct Outcome {
   int status = -1;
   std::string output;

@@ -1,5 +1,5 @@
 // Stands in for overlapse-runner and the tracer where a test is about launching and not about a GPU. Every
-// call of the plan takes 10 ns and every operation 1000. The scenario's description picks a mishap.
+// call of the plan takes 10 ns and every operation 1000. A point's description picks a mishap.
 
 #include <csignal>
 #include <cstdlib>
@@ -17,6 +17,8 @@
 namespace overlapse::test {
 namespace {
 
+constexpr std::int64_t kPeriod = 100'000;
+
 void say(const Message& message) {
   std::cout << toLine(message) + "\n" << std::flush;
 }
@@ -30,20 +32,25 @@ int probe(std::string_view device) {
     say(message::Failed{"device = " + std::string(device) + ", but this machine has 1 GPU."});
     return static_cast<int>(ExitStatus::BadInput);
   }
-  Machine machine{
-      .platform = {.toolkit = "13.0", .gpus = {{.name = "Test double"}}},
-      .capacity = {.freeDeviceBytes = 3 * kGiB, .sharedPerBlock = 96 * kKiB, .highestPriority = -5},
-      .otherProcesses = 0};
+  Machine machine{.platform = {.toolkit = "13.0", .gpus = {{.name = "Test double"}}},
+                  .capacity = {.freeDeviceBytes = 3 * kGiB,
+                               .sharedPerBlock = 96 * kKiB,
+                               .highestPriority = -5,
+                               .totalDeviceBytes = 4 * kGiB,
+                               .smCount = 4},
+                  .otherProcesses = 0,
+                  .idleFreeBytes = 4 * kGiB};
   machine.capacity.threadsPerBlock.fill(1024);
   say(machine);
   return 0;
 }
 
-void addRepeat(const Scenario& scenario, std::int64_t start, std::int64_t end, TraceBuilder& builder) {
+void addRepeat(const Scenario& scenario, const Plan& plan, std::int64_t start, std::int64_t end,
+               TraceBuilder& builder) {
   builder.range(kMeasuredRange, start, end);
   std::vector<std::int64_t> idleAt(scenario.streams.count + 1, start + 10);
   std::int64_t host = start;
-  for (const Action& action : planOf(scenario).actions) {
+  for (const Action& action : plan.actions) {
     std::int64_t& from = idleAt[action.stream];
     const auto issue = [&](std::string_view name) -> TraceBuilder& {
       host += 10;
@@ -70,16 +77,12 @@ void addRepeat(const Scenario& scenario, std::int64_t start, std::int64_t end, T
   }
 }
 
-void writeSpool(const Scenario& scenario, const fs::path& folder, bool finishes) {
-  constexpr std::int64_t kPeriod = 100'000;
-  TraceBuilder builder;
-  for (std::uint32_t i = 0; i < scenario.repeats; ++i) {
-    addRepeat(scenario, i * kPeriod, (i * kPeriod) + 20'000 + i, builder);
-  }
+void writeSpool(const Records& records, const fs::path& folder, bool finishes) {
+  fs::remove(folder / "1.spool");
   try {
     OutputFile file(folder / "1.spool", "the records");
     ovl::BlockWriter blocks(file);
-    ovl::RecordWriter(blocks).write(builder.records());
+    ovl::RecordWriter(blocks).write(records);
     if (finishes) blocks.write(ovl::Tag::End, 0, {});
     file.flush();
   } catch (const RunError& error) {
@@ -87,25 +90,49 @@ void writeSpool(const Scenario& scenario, const fs::path& folder, bool finishes)
   }
 }
 
-int execute(const fs::path& path) {
-  const Scenario scenario = loadScenario(path).scenario;
-  const std::string& mishap = scenario.description;
-  const char* spool = variable(kSpoolVariable);
-  if (spool != nullptr && mishap != "loads no tracer") {
-    writeSpool(scenario, spool, mishap != "is killed" && mishap != "hangs");
-  }
+void sayRepeats(const Scenario& scenario, const Plan& plan, bool traced) {
   const char* connections = variable("CUDA_DEVICE_MAX_CONNECTIONS");
-  const Nanos wall((spool == nullptr ? 20'000 : 22'000) +
-                   (connections == nullptr ? 0 : std::stoi(connections)));
-  for (std::uint32_t i = 0; i < scenario.repeats; ++i) say(Repeat{wall, Nanos(100)});
-
-  if (mishap == "is killed") return std::raise(SIGKILL);
-  if (mishap == "hangs") std::this_thread::sleep_for(std::chrono::minutes(2));
-  if (mishap == "faults") {
-    say(message::Failed{"cudaDeviceSynchronize failed: an illegal memory access was encountered."});
-    return static_cast<int>(ExitStatus::RunFailed);
+  Repeat repeat{Nanos((traced ? 22'000 : 20'000) + (connections == nullptr ? 0 : std::stoi(connections))),
+                Nanos(100)};
+  if (scenario.startUp.timed) repeat.startUp.emplace()[Phase::Kernel] = repeat.wall;
+  message::BatchTimes batches{.memoryInUse = kGiB};
+  for (const Plan::Batch& batch : plan.batches) batches.times.emplace_back(10 * (batch.last - batch.first));
+  for (std::uint32_t i = 0; i < scenario.repeats; ++i) {
+    if (!traced && batches.times.size() < 10'000) say(batches);
+    say(repeat);
   }
-  say(message::Finished{ResultCheck::Correct, mishap == "has company" ? 1 : 0});
+  if (!scenario.startUp.timed || scenario.warmup > 0) return;
+  const Nanos now = std::chrono::steady_clock::now().time_since_epoch();
+  say(message::Lifetime{now, now, 3 * kGiB});
+}
+
+/// With a budget it takes two points, as if each had used half of it.
+int execute(std::span<const std::string> arguments) {
+  if (arguments[0] == "--for") arguments = arguments.subspan(2, 2);
+  const char* spool = variable(kSpoolVariable);
+  TraceBuilder builder;
+  std::int64_t time = 0;
+  for (const std::string& path : arguments) {
+    const Scenario scenario = concrete(loadScenario(path).scenario);
+    const Plan plan = planOf(scenario);
+    const std::string& mishap = scenario.description;
+    if (spool != nullptr && mishap != "loads no tracer") {
+      if (time > 0) builder.range(kNextPointMark, time - 1, time - 1);
+      const auto period = kPeriod + (10 * std::ssize(plan.actions));
+      for (std::uint32_t i = 0; i < scenario.repeats; ++i, time += period)
+        addRepeat(scenario, plan, time, time + 20'000 + i, builder);
+      writeSpool(builder.records(), spool, mishap != "is killed" && mishap != "hangs");
+    }
+    sayRepeats(scenario, plan, spool != nullptr);
+
+    if (mishap == "is killed") return std::raise(SIGKILL);
+    if (mishap == "hangs") std::this_thread::sleep_for(std::chrono::minutes(2));
+    if (mishap == "faults" || (mishap == "faults untraced" && spool == nullptr)) {
+      say(message::Failed{"cudaDeviceSynchronize failed: an illegal memory access was encountered."});
+      return static_cast<int>(ExitStatus::RunFailed);
+    }
+    say(message::Finished{ResultCheck::Correct, mishap == "has company" ? 1 : 0});
+  }
   return 0;
 }
 
@@ -116,7 +143,7 @@ int main(int argc, char** argv) {
   try {
     const std::vector<std::string> arguments(argv + 1, argv + argc);
     return arguments.at(0) == "--probe" ? overlapse::test::probe(arguments.at(1))
-                                        : overlapse::test::execute(arguments[0]);
+                                        : overlapse::test::execute(arguments);
   } catch (const std::exception& error) {
     std::cerr << error.what() << '\n';
     return 1;

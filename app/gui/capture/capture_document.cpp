@@ -2,12 +2,12 @@
 
 namespace overlapse::gui {
 
-OpenedCapture::OpenedCapture(Capture loaded)
+OpenedPoint::OpenedPoint(Capture loaded)
     : capture(std::make_shared<const Capture>(std::move(loaded))),
       choices(partChoicesOf(*capture)),
       report(std::make_shared<const Report>(reportOn(*capture, judgedPart(*capture)))) {}
 
-CaptureDocument::CaptureDocument(OpenedCapture opened, JobMonitor& monitor)
+CaptureDocument::CaptureDocument(OpenedPoint opened, JobMonitor& monitor)
     : opened_(std::move(opened)),
       monitor_(&monitor),
       partJob_(monitor),

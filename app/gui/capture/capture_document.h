@@ -9,21 +9,22 @@
 
 namespace overlapse::gui {
 
-/// A capture with its judged part worked out. Making one is slow, so it is done off the window's thread.
-struct OpenedCapture {
-  explicit OpenedCapture(Capture loaded);
+/// One point of a capture, with its judged part worked out. Making one is slow, so it is done off the
+/// window's thread.
+struct OpenedPoint {
+  explicit OpenedPoint(Capture loaded);
 
   std::shared_ptr<const Capture> capture;
   PartChoices choices;
   std::shared_ptr<const Report> report;
 };
 
-/// One open capture and what is chosen in it. Its views change it and follow it, and never each other.
+/// One open point and what is chosen in it. Its views change it and follow it, and never each other.
 class CaptureDocument : public QObject {
   Q_OBJECT
 
 public:
-  CaptureDocument(OpenedCapture opened, JobMonitor& monitor);
+  CaptureDocument(OpenedPoint opened, JobMonitor& monitor);
 
   [[nodiscard]] const std::shared_ptr<const Capture>& capture() const { return opened_.capture; }
   [[nodiscard]] const PartChoices& choices() const { return opened_.choices; }
@@ -58,7 +59,7 @@ signals:
 private:
   void refilter();
 
-  OpenedCapture opened_;
+  OpenedPoint opened_;
   JobMonitor* monitor_;
   std::optional<Interval> range_;
   std::shared_ptr<const Report> rangeReport_;

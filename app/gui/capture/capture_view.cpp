@@ -1,145 +1,116 @@
 #include "app/gui/capture/capture_view.h"
 
-#include <QComboBox>
-#include <QLineEdit>
-#include <QSplitter>
-#include <QTabWidget>
-
-#include "app/gui/capture/details_pane.h"
-#include "app/gui/capture/facts_pane.h"
-#include "app/gui/capture/figure_tiles.h"
-#include "app/gui/capture/operations_pane.h"
-#include "app/gui/capture/summary_pane.h"
+#include "app/gui/capture/point_chooser.h"
+#include "app/gui/plots/answer_page.h"
 #include "app/gui/support/notice_bar.h"
 #include "app/gui/support/widgets.h"
-#include "app/gui/timeline/timeline_panel.h"
-#include "app/gui/timeline/timeline_view.h"
-#include "core/base/units.h"
 
 namespace overlapse::gui {
 namespace {
 
-QSplitter* split(Qt::Orientation orientation, QWidget* first, QWidget* second, const QList<int>& sizes) {
-  auto* splitter = new QSplitter(orientation);
-  splitter->setHandleWidth(1);
-  splitter->addWidget(first);
-  splitter->addWidget(second);
-  splitter->setCollapsible(0, false);
-  splitter->setSizes(sizes);
-  return splitter;
-}
+constexpr int kPlotsTab = 0;
+constexpr int kTimelineTab = 1;
 
 }  // namespace
 
-CaptureView::CaptureView(OpenedCapture opened, JobMonitor& monitor, std::vector<Note> notes)
-    : document_(std::move(opened), monitor) {
+OpenedCapture::OpenedCapture(Capture loaded)
+    : capture(std::make_shared<const Capture>(std::move(loaded))),
+      answer(std::make_shared<const Answer>(answerOf(*capture))),
+      index(pointNumbered(*capture, std::nullopt)),
+      point(pointOf(*capture, index)) {}
+
+CaptureView::CaptureView(const OpenedCapture& opened, JobMonitor& monitor, std::vector<Note> notes)
+    : capture_(opened.capture),
+      answer_(opened.answer),
+      monitor_(&monitor),
+      index_(opened.index),
+      point_(new PointView(opened.point, monitor, capture_->notes)),
+      pages_(new QStackedWidget),
+      pointJob_(monitor) {
   setObjectName("page");
   setAttribute(Qt::WA_StyledBackground);
+  notes.insert(notes.end(), capture_->notes.begin(), capture_->notes.end());
+  std::ranges::stable_sort(notes, std::greater(), &Note::severity);
   auto* notices = new NoticeBar("captureNotices", {12, 8, 12, 0}, NoticeBar::Dismissal::Allowed);
-  const auto& own = document_.report()->notes;
-  notes.insert(notes.end(), own.begin(), own.end());
-
   auto* layout = boxOf<QVBoxLayout>(this);
   layout->addWidget(notices);
   notices->setNotes(notes);
-  layout->addWidget(figureTiles(document_));
-  if (document_.part()) {
-    QWidget* timeline = makeTimeline();
-    QWidget* below = split(Qt::Horizontal, makeTables(), detailsPane(document_), {7000, 2750});
-    layout->addWidget(split(Qt::Vertical, timeline, below, {6600, 3400}), 1);
-    setFocusProxy(timeline);
-  } else {
-    layout->addWidget(factsPane(*document_.capture()), 1);
+  pages_->addWidget(point_);
+  setFocusProxy(point_);
+  if (capture_->scenario) layout->addLayout(makeBar());
+  layout->addWidget(pages_, 1);
+  if (!capture_->scenario) return;
+
+  // What blocks did is seen on the timeline, however many points there are.
+  const auto& part = point_->document().part();
+  showPage(!part || (capture_->isSweep() && part->trace->blocks.size() == 0));
+}
+
+QLayout* CaptureView::makeBar() {
+  pageTabs_ = new QTabBar;
+  pageTabs_->setObjectName("pages");
+  pageTabs_->setExpanding(false);
+  pageTabs_->setUsesScrollButtons(false);
+  pageTabs_->addTab("Plots");
+  pageTabs_->addTab("Timeline");
+  connect(pageTabs_, &QTabBar::currentChanged, this, [this](int tab) { showPage(tab == kPlotsTab); });
+  chooser_ = new PointChooser(capture_->grid);
+  chooser_->showPoint(index_);
+  connect(chooser_, &PointChooser::chosen, this, &CaptureView::showPoint);
+  remark_ = plainLabel({}, "quiet");
+  remark_->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
+
+  auto* bar = boxOf<QHBoxLayout>(nullptr, {0, 2, 12, 2}, 12);
+  bar->addWidget(pageTabs_);
+  bar->addWidget(chooser_, 1);
+  bar->addWidget(remark_, 1);
+  return bar;
+}
+
+void CaptureView::showPage(bool plots) {
+  if (plots && plots_ == nullptr) {
+    auto* page = new AnswerPage(*capture_, *answer_);
+    connect(page, &AnswerPage::pointChosen, this, &CaptureView::showPoint);
+    pages_->addWidget(plots_ = scrolling(page));
   }
+  pages_->setCurrentWidget(plots ? plots_ : point_);
+  setFocusProxy(pages_->currentWidget());
+  if (pageTabs_ == nullptr) return;
+  const QSignalBlocker quiet(pageTabs_);
+  pageTabs_->setCurrentIndex(plots ? kPlotsTab : kTimelineTab);
+  const bool choosing = !plots && capture_->isSweep();
+  const bool traced =
+      std::ranges::any_of(capture_->runs, [](const Run& run) { return run.trace != nullptr; });
+  chooser_->setVisible(choosing);
+  remark_->setVisible(!choosing);
+  const QString hint = traced && capture_->isSweep() ? "Click a point or a row to open its timeline." : "";
+  remark_->setText(plots ? hint : qt(answer_->conclusion.front()));
+  remark_->setToolTip(plainTip(remark_->text()));
 }
 
-// The views go first, since they refer to the document.
-CaptureView::~CaptureView() {
-  qDeleteAll(findChildren<QWidget*>(Qt::FindDirectChildrenOnly));
-}
-
-std::optional<Interval> CaptureView::visibleTime() const {
-  return timeline_ == nullptr ? std::nullopt : std::optional(timeline_->navigation().view());
+void CaptureView::showPoint(std::size_t index) {
+  chooser_->showPoint(index);
+  if (index == index_) {
+    pointJob_.abandon();
+    showPage(false);
+    return;
+  }
+  pointJob_.start(
+      "Opening the point",
+      [capture = capture_, index](const Watch&) { return OpenedPoint(pointOf(*capture, index)); },
+      [this, index](OpenedPoint opened) {
+        auto* next = new PointView(std::move(opened), *monitor_, capture_->notes);
+        next->copyLayoutOf(*point_);
+        pages_->addWidget(next);
+        const std::unique_ptr<PointView> previous(std::exchange(point_, next));
+        index_ = index;
+        showPage(false);
+      });
 }
 
 void CaptureView::focusSearch() {
-  if (search_ == nullptr) return;
-  search_->setFocus();
-  search_->selectAll();
-}
-
-QWidget* CaptureView::makeTimeline() {
-  auto* panel = new TimelinePanel({makePartChooser(), makeSearch(), makeRangeChip()});
-  timeline_ = &panel->timeline();
-  const auto showPart = [this] {
-    timeline_->setPart(document_.part(), document_.capture()->platform);
-    timeline_->setFilter(document_.filter());
-  };
-  showPart();
-  connect(&document_, &CaptureDocument::partChanged, timeline_, showPart);
-  connect(&document_, &CaptureDocument::filterChanged, timeline_,
-          [this] { timeline_->setFilter(document_.filter()); });
-  connect(&document_, &CaptureDocument::itemChanged, timeline_,
-          [this] { timeline_->setSelectedItem(document_.item()); });
-  connect(&document_, &CaptureDocument::rangeChanged, timeline_,
-          [this] { timeline_->setSelectedRange(document_.range()); });
-  connect(&document_, &CaptureDocument::revealRequested, timeline_, &TimelineView::reveal);
-  connect(timeline_, &TimelineView::itemPicked, &document_, &CaptureDocument::selectItem);
-  connect(timeline_, &TimelineView::rangePicked, &document_, &CaptureDocument::selectRange);
-  return panel;
-}
-
-QWidget* CaptureView::makePartChooser() {
-  auto* chooser = new QComboBox;
-  chooser->setObjectName("part");
-  chooser->setAccessibleName("Part");
-  chooser->setToolTip(
-      plainTip("The repeat that is shown and judged. The whole run has set-up and warm-up too."));
-  for (const PartChoice& choice : document_.choices().all) chooser->addItem(qt(choice.label));
-  chooser->setCurrentIndex(static_cast<int>(document_.choices().judged));
-  connect(chooser, &QComboBox::currentIndexChanged, this,
-          [this](int index) { document_.choosePart(static_cast<std::size_t>(index)); });
-  return chooser;
-}
-
-QWidget* CaptureView::makeSearch() {
-  search_ = new QLineEdit;
-  search_->setObjectName("search");
-  search_->setPlaceholderText("Search names");
-  search_->setToolTip(
-      plainTip("Fades all other names. Enter goes to the next match, Shift+Enter to the one before."));
-  search_->setClearButtonEnabled(true);
-  search_->setFixedWidth(190);
-  connect(search_, &QLineEdit::textChanged, &document_, &CaptureDocument::search);
-  connect(search_, &QLineEdit::returnPressed, this, [this] {
-    document_.goToNextMatch(QGuiApplication::keyboardModifiers().testFlag(Qt::ShiftModifier));
-  });
-  return search_;
-}
-
-QWidget* CaptureView::makeRangeChip() {
-  auto* clear = new QAction(iconOf(Glyph::Close), {}, this);
-  clear->setObjectName("clearRange");
-  clear->setToolTip("Back to the statistics of the whole part (Esc)");
-  connect(clear, &QAction::triggered, this, [this] { document_.selectRange(std::nullopt); });
-  QToolButton* chip = buttonFor(clear, Qt::ToolButtonTextBesideIcon);
-  chip->setProperty("role", "selection");
-  chip->hide();
-  connect(&document_, &CaptureDocument::reportChanged, chip, [this, chip, clear] {
-    const auto range = document_.range();
-    if (range) clear->setText(qt("Statistics of the selected " + formatDuration(range->length())));
-    chip->setVisible(range.has_value());
-  });
-  return chip;
-}
-
-QWidget* CaptureView::makeTables() {
-  auto* tabs = new QTabWidget;
-  tabs->setObjectName("tables");
-  tabs->addTab(summaryPane(document_), "Summary");
-  tabs->addTab(operationsPane(document_), "Operations");
-  tabs->addTab(factsPane(*document_.capture()), "Capture");
-  return tabs;
+  showPage(false);
+  point_->focusSearch();
 }
 
 }  // namespace overlapse::gui

@@ -1,42 +1,61 @@
 #pragma once
 
 #include <memory>
-#include <optional>
 
-#include <QWidget>
+#include <QLabel>
+#include <QStackedWidget>
+#include <QTabBar>
 
-#include "app/gui/capture/capture_document.h"
-
-class QLineEdit;
+#include "app/gui/capture/point_view.h"
+#include "core/answer/answer.h"
 
 namespace overlapse::gui {
 
-class TimelineView;
+class PointChooser;
 
-/// One tab: a capture's figures, timeline and tables, wired to its document.
+/// A capture with its answer and one of its points worked out. Making one is slow, so it is done off the
+/// window's thread.
+struct OpenedCapture {
+  explicit OpenedCapture(Capture loaded);
+
+  std::shared_ptr<const Capture> capture;
+  std::shared_ptr<const Answer> answer;
+  std::size_t index;
+  OpenedPoint point;
+};
+
+/// One tab: a capture's plots, and the timeline of one point at a time.
 class CaptureView : public QWidget {
   Q_OBJECT
 
 public:
   /// `notes` are shown before the capture's own.
-  CaptureView(OpenedCapture opened, JobMonitor& monitor, std::vector<Note> notes = {});
-  ~CaptureView() override;
+  CaptureView(const OpenedCapture& opened, JobMonitor& monitor, std::vector<Note> notes = {});
 
-  [[nodiscard]] CaptureDocument& document() { return document_; }
-  /// Nothing if there is no timeline.
-  [[nodiscard]] std::optional<Interval> visibleTime() const;
+  /// With all its points.
+  [[nodiscard]] const std::shared_ptr<const Capture>& capture() const { return capture_; }
+  [[nodiscard]] const std::shared_ptr<const Answer>& answer() const { return answer_; }
+  [[nodiscard]] PointView& point() const { return *point_; }
+  [[nodiscard]] bool showsPlots() const { return pages_->currentWidget() != point_; }
+
+  void showPoint(std::size_t index);
   void focusSearch();
 
 private:
-  QWidget* makeTimeline();
-  QWidget* makePartChooser();
-  QWidget* makeSearch();
-  QWidget* makeRangeChip();
-  QWidget* makeTables();
+  QLayout* makeBar();
+  void showPage(bool plots);
 
-  CaptureDocument document_;
-  TimelineView* timeline_ = nullptr;
-  QLineEdit* search_ = nullptr;
+  std::shared_ptr<const Capture> capture_;
+  std::shared_ptr<const Answer> answer_;
+  JobMonitor* monitor_;
+  std::size_t index_;
+  PointView* point_;
+  QWidget* plots_ = nullptr;
+  QStackedWidget* pages_;
+  QTabBar* pageTabs_ = nullptr;
+  PointChooser* chooser_ = nullptr;
+  QLabel* remark_ = nullptr;
+  BackgroundJob pointJob_;
 };
 
 }  // namespace overlapse::gui

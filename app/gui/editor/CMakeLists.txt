@@ -1,3 +1,4 @@
 overlapse_view(editor
-  SOURCES field_editor.cpp field_form.cpp preset_chooser.cpp scenario_document.cpp scenario_panel.cpp step_table.cpp
-  PUBLIC overlapse::gui_support overlapse::scenario)
+  SOURCES code_panel.cpp cuda_highlighter.cpp field_editor.cpp field_form.cpp preset_chooser.cpp scenario_document.cpp
+          scenario_panel.cpp step_table.cpp sweep_form.cpp
+  PUBLIC overlapse::gui_support overlapse::code)

@@ -45,6 +45,8 @@ FieldEditor checkBox(const Field& field, const Edited& edited) {
 
 FieldEditor comboBox(const Field& field, const Edited& edited) {
   auto* box = new FormInput<QComboBox>;
+  box->setSizeAdjustPolicy(QComboBox::AdjustToMinimumContentsLengthWithIcon);
+  box->setMaxVisibleItems(24);
   if (!field.whenEmpty.empty()) box->addItem(qt(field.whenEmpty), QString(""));
   for (const std::string& choice : field.choices) box->addItem(qt(choice), qt(choice));
   QObject::connect(box, &QComboBox::currentIndexChanged, box,

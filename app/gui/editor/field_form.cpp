@@ -1,5 +1,9 @@
 #include "app/gui/editor/field_form.h"
 
+#include <set>
+
+#include <fmt/format.h>
+
 #include "app/gui/support/widgets.h"
 #include "core/scenario/settings.h"
 
@@ -21,7 +25,7 @@ QString signatureOf(const std::vector<Section>& sections) {
   for (const Section& section : sections) {
     signature += qt(section.label);
     for (const Field& field : section.fields) {
-      signature += QString(" %1/%2").arg(pathOf(section, field)).arg(field.choices.size());
+      signature += ' ' + pathOf(section, field) + qt(fmt::to_string(fmt::join(field.choices, "/")));
     }
   }
   return signature;
@@ -44,6 +48,7 @@ FieldForm::FieldForm(const QString& name, ScenarioDocument& document, Describe d
     refresh();
   });
   connect(document_, &ScenarioDocument::problemsChanged, this, &FieldForm::markProblems);
+  connect(document_, &ScenarioDocument::problemsChanged, this, &FieldForm::markVaried);
   refresh();
 }
 
@@ -66,6 +71,7 @@ void FieldForm::refresh() {
     setMistyped(entry, {});
   }
   markProblems();
+  markVaried();
 }
 
 void FieldForm::rebuild(const std::vector<Section>& sections) {
@@ -131,6 +137,30 @@ void FieldForm::markProblems() {
     const bool blamed = std::ranges::any_of(document_->problems(),
                                             [&](const Problem& p) { return qt(p.field) == entry.path; });
     setLook(entry.editor.widget, "invalid", entry.mistyped || blamed);
+  }
+}
+
+// A value that the sweep replaces would otherwise look as if editing it did nothing.
+void FieldForm::markVaried() {
+  const Schedule& schedule = document_->schedule();
+  std::vector<std::set<std::string>> values(entries_.size());
+  for (std::size_t point = 0; point < schedule.points.size(); ++point) {
+    // One step along each axis, and each variant, shows all that varies.
+    const auto place = schedule.grid.placeOf(point);
+    if (std::ranges::count(place, 0U) + 1 < std::ssize(place) ||
+        std::ranges::any_of(place, [](std::size_t value) { return value > kMaxVariants; }))
+      continue;
+    Scenario scenario = schedule.points[point].scenario;
+    const auto fields = flattened(describe_(scenario));
+    for (std::size_t i = 0; i < fields.size() && fields.size() == values.size(); ++i)
+      values[i].insert(fields[i].get());
+  }
+  for (std::size_t i = 0; i < entries_.size(); ++i) {
+    if (entries_[i].label == nullptr) continue;
+    const bool varies = values[i].size() > 1;
+    setLook(entries_[i].label, "varies", varies);
+    entries_[i].label->setToolTip(varies ? "A sweep or a variant changes this: see the Sweep tab."
+                                         : entries_[i].editor.widget->toolTip());
   }
 }
 

@@ -39,6 +39,7 @@ private:
   void edit(std::size_t index, const QString& text);
   void setMistyped(Entry& entry, const QString& message);
   void markProblems();
+  void markVaried();
 
   ScenarioDocument* document_;
   Describe describe_;

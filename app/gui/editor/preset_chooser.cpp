@@ -8,47 +8,76 @@
 
 namespace overlapse::gui {
 
-PresetChooser::PresetChooser(ScenarioDocument& document, std::vector<Preset> presets)
-    : document_(&document), presets_(std::move(presets)) {
+PresetChooser::PresetChooser(ScenarioDocument& document, std::vector<Preset> presets, fs::path ownFolder)
+    : document_(&document),
+      presets_(std::move(presets)),
+      builtIn_(presets_.size()),
+      ownFolder_(std::move(ownFolder)) {
   setObjectName("presets");
   setAccessibleName("Preset");
   setSizeAdjustPolicy(AdjustToMinimumContentsLengthWithIcon);
-  setMaxVisibleItems(26);
+  setMaxVisibleItems(32);
   setItemDelegate(new QStyledItemDelegate(this));
-
-  auto* items = new QStandardItemModel(this);
-  QFont headingFont = font();
-  headingFont.setWeight(QFont::DemiBold);
-  std::string group;
-  for (std::size_t i = 0; i < presets_.size(); ++i) {
-    const Scenario& scenario = presets_[i].file.scenario;
-    if (std::exchange(group, scenario.group) != scenario.group) {
-      auto* heading = new QStandardItem(qt(group));
-      heading->setFlags(Qt::NoItemFlags);
-      heading->setFont(headingFont);
-      heading->setForeground(
-          qt(blend(paletteOf(Theme::Light).quietText, paletteOf(Theme::Dark).quietText, 0.5)));
-      items->appendRow(heading);
-    }
-    auto* item = new QStandardItem(qt(scenario.title));
-    item->setData(static_cast<int>(i), Qt::UserRole);
-    item->setToolTip(plainTip(qt(scenario.description)));
-    items->appendRow(item);
-  }
-  setModel(items);
-  view()->setMinimumWidth(view()->sizeHintForColumn(0) + 24);
-
   connect(this, &QComboBox::activated, this, [this](int row) {
-    document_->replace(presets_.at(itemData(row).toUInt()).file.scenario);
-    emit presetChosen();
+    const std::size_t index = itemData(row).toUInt();
+    document_->replace(presets_.at(index).file.scenario);
+    if (index < builtIn_) emit presetChosen();
   });
   connect(document_, &ScenarioDocument::changed, this, &PresetChooser::showTitle);
+  reload();
+}
+
+void PresetChooser::reload() {
+  auto [own, complaints] = loadOwnScenarios(ownFolder_);
+  presets_.resize(builtIn_);
+  std::ranges::move(own, std::back_inserter(presets_));
+
+  auto* items = new QStandardItemModel(this);
+  const auto addNote = [&](const QString& text, QFont::Weight weight, const QString& tip) {
+    auto* note = new QStandardItem(text);
+    QFont noteFont = font();
+    noteFont.setWeight(weight);
+    note->setFlags(Qt::NoItemFlags);
+    note->setFont(noteFont);
+    note->setForeground(qt(blend(paletteOf(Theme::Light).quietText, paletteOf(Theme::Dark).quietText, 0.5)));
+    note->setToolTip(plainTip(tip));
+    items->appendRow(note);
+  };
+  const auto addPreset = [&](std::size_t index) {
+    const Scenario& scenario = presets_[index].file.scenario;
+    auto* item = new QStandardItem(qt(printable(scenario.title)));
+    item->setData(static_cast<int>(index), Qt::UserRole);
+    item->setToolTip(plainTip(qt(scenario.description)));
+    items->appendRow(item);
+  };
+  std::string group;
+  for (std::size_t i = 0; i < builtIn_; ++i) {
+    if (std::exchange(group, presets_[i].file.scenario.group) != presets_[i].file.scenario.group)
+      addNote(qt(group), QFont::DemiBold, {});
+    addPreset(i);
+  }
+  addNote(kOwnGroup, QFont::DemiBold, textOf(ownFolder_));
+  for (std::size_t i = builtIn_; i < presets_.size(); ++i) addPreset(i);
+  for (const std::string& complaint : complaints)
+    addNote(qt(complaint).remove(textOf(ownFolder_ / "")).section('\n', 0, 0), QFont::Normal, qt(complaint));
+  if (presets_.size() == builtIn_ && complaints.empty())
+    addNote("Scenario → Add to my scenarios", QFont::Normal, textOf(ownFolder_));
+  setModel(items);
+  view()->setMinimumWidth(std::min(view()->sizeHintForColumn(0) + 24, 440));
   showTitle();
 }
 
+void PresetChooser::showPopup() {
+  reload();
+  QComboBox::showPopup();
+}
+
 const Preset* PresetChooser::preset() const {
-  const auto found = std::ranges::find_if(
-      presets_, [&](const Preset& p) { return p.file.scenario.title == document_->scenario().title; });
+  const Scenario& scenario = document_->scenario();
+  auto found = std::ranges::find_if(presets_, [&](const Preset& p) { return p.file.scenario == scenario; });
+  if (found == presets_.end())
+    found = std::ranges::find_if(presets_,
+                                 [&](const Preset& p) { return p.file.scenario.title == scenario.title; });
   return found == presets_.end() ? nullptr : &*found;
 }
 

@@ -9,24 +9,33 @@
 
 namespace overlapse::gui {
 
-/// Lists the presets under the questions that they answer, and shows the title of the scenario being edited.
+/// Lists the presets under the questions that they answer, then the scenarios in the user's own folder, and
+/// shows the title of the scenario being edited.
 class PresetChooser : public QComboBox {
   Q_OBJECT
 
 public:
-  PresetChooser(ScenarioDocument& document, std::vector<Preset> presets);
+  PresetChooser(ScenarioDocument& document, std::vector<Preset> presets, fs::path ownFolder);
 
   /// The preset whose title the scenario has, edited or not; null if there is none.
   [[nodiscard]] const Preset* preset() const;
 
+  /// Reads the user's folder again.
+  void reload();
+  void showPopup() override;
+
 signals:
+  /// Not for a scenario of the user's own.
   void presetChosen();
 
 private:
   void showTitle();
 
   ScenarioDocument* document_;
+  /// The built-in ones first.
   std::vector<Preset> presets_;
+  std::size_t builtIn_;
+  fs::path ownFolder_;
 };
 
 }  // namespace overlapse::gui

@@ -6,7 +6,7 @@
 #include <QUndoStack>
 
 #include "app/gui/support/background_job.h"
-#include "core/scenario/checks.h"
+#include "core/scenario/schedule.h"
 
 namespace overlapse::gui {
 
@@ -33,7 +33,9 @@ public:
   /// Text in a field that is no value yet, and so is not in the scenario. An empty message takes it back.
   void setTypingProblem(const QString& source, const QString& message);
 
-  /// Those of the checks, as of the last change that has been checked.
+  /// As of the last change that has been checked, and for this machine's GPU if there is one.
+  [[nodiscard]] const Schedule& schedule() const { return schedule_; }
+  /// Those of that check.
   [[nodiscard]] const std::vector<Problem>& problems() const { return problems_; }
   /// A sentence for the first thing that keeps it from running; empty if there is none.
   [[nodiscard]] QString firstProblem() const;
@@ -54,6 +56,7 @@ private:
   Scenario scenario_;
   std::optional<Capacity> capacity_;
   std::optional<Problem> deviceProblem_;
+  Schedule schedule_;
   std::vector<Problem> problems_;
   std::map<QString, QString> typingProblems_;
   QUndoStack history_;

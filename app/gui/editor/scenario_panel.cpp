@@ -3,6 +3,7 @@
 #include <QTabWidget>
 
 #include "app/gui/editor/step_table.h"
+#include "app/gui/editor/sweep_form.h"
 #include "app/gui/support/notice_bar.h"
 #include "app/gui/support/widgets.h"
 #include "core/scenario/basics.h"
@@ -10,8 +11,8 @@
 namespace overlapse::gui {
 
 ScenarioPanel::ScenarioPanel(ScenarioDocument& document, std::vector<Preset> presets,
-                             const QList<QAction*>& fileActions)
-    : chooser_(new PresetChooser(document, std::move(presets))) {
+                             const fs::path& ownFolder, const QList<QAction*>& fileActions)
+    : chooser_(new PresetChooser(document, std::move(presets), ownFolder)) {
   setObjectName("sidebar");
   setAttribute(Qt::WA_StyledBackground);
   setMinimumWidth(290);
@@ -23,12 +24,13 @@ ScenarioPanel::ScenarioPanel(ScenarioDocument& document, std::vector<Preset> pre
   QLabel* description = paragraph({}, "quiet");
   description->setContentsMargins(13, 0, 12, 2);
   description->setAlignment(Qt::AlignTop);
-  description->setMaximumHeight((fontMetrics().lineSpacing() * 5) + 2);
+  description->setMaximumHeight((fontMetrics().lineSpacing() * 7) + 2);
 
   auto* tabs = new QTabWidget;
   tabs->setObjectName("editorTabs");
   tabs->addTab(scrolling(new FieldForm("basics", document, basicsOf)), "Basics");
   tabs->addTab(scrolling(new StepTable(document)), "Steps");
+  tabs->addTab(scrolling(sweepForm(document)), "Sweep");
   tabs->addTab(scrolling(new FieldForm("settings", document, sectionsOf)), "Settings");
   auto* problem = new NoticeBar("problem", {8, 4, 8, 8}, NoticeBar::Dismissal::Never);
 

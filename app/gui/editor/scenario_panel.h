@@ -6,11 +6,12 @@
 
 namespace overlapse::gui {
 
-/// The sidebar: presets, the three views of the scenario, and what is wrong with it.
+/// The sidebar: presets, the four views of the scenario, and what is wrong with it.
 class ScenarioPanel : public QWidget {
 public:
   /// `fileActions` become buttons beside the presets.
-  ScenarioPanel(ScenarioDocument& document, std::vector<Preset> presets, const QList<QAction*>& fileActions);
+  ScenarioPanel(ScenarioDocument& document, std::vector<Preset> presets, const fs::path& ownFolder,
+                const QList<QAction*>& fileActions);
 
   [[nodiscard]] PresetChooser& chooser() const { return *chooser_; }
 

@@ -1,3 +1,3 @@
 overlapse_view(export
-  SOURCES export_dialog.cpp export_request.cpp picture.cpp
-  PUBLIC overlapse::gui_timeline overlapse::formats)
+  SOURCES export_dialog.cpp export_request.cpp picture.cpp picture_file.cpp plots_picture.cpp
+  PUBLIC overlapse::gui_plots overlapse::formats overlapse::code)

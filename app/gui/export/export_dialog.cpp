@@ -16,20 +16,41 @@
 namespace overlapse::gui {
 namespace {
 
+using Content = ExportRequest::Content;
+
 struct Format {
   const char* label;
   const char* nameEnding;
   const char* extension;
-  std::optional<CsvTable> table;
+  Content content;
+  CsvTable table = CsvTable::Operations;
+
+  [[nodiscard]] bool isPicture() const {
+    return content == Content::Timeline || content == Content::PlotsPicture;
+  }
+  [[nodiscard]] bool isOfPart() const { return content == Content::Timeline || content == Content::Table; }
+  [[nodiscard]] bool isOfPlots() const {
+    return content == Content::PlotsPicture || content == Content::PlotsTable;
+  }
 };
 
 constexpr auto kFormats = std::to_array<Format>({
-    {"Picture (PNG)", "", ".png", {}},
-    {"Picture (PDF)", "", ".pdf", {}},
-    {"Operations (CSV)", "-operations", ".csv", CsvTable::Operations},
-    {"Statistics (CSV)", "-statistics", ".csv", CsvTable::Statistics},
-    {"Summary by name (CSV)", "-summary", ".csv", CsvTable::Summary},
+    {"Timeline (PNG)", "", ".png", Content::Timeline},
+    {"Timeline (PDF)", "", ".pdf", Content::Timeline},
+    {"Operations (CSV)", "-operations", ".csv", Content::Table, CsvTable::Operations},
+    {"Statistics (CSV)", "-statistics", ".csv", Content::Table, CsvTable::Statistics},
+    {"Summary by name (CSV)", "-summary", ".csv", Content::Table, CsvTable::Summary},
+    {"Plots (PNG)", "-plots", ".png", Content::PlotsPicture},
+    {"Plots (PDF)", "-plots", ".pdf", Content::PlotsPicture},
+    {"Plots (CSV)", "-plots", ".csv", Content::PlotsTable},
+    {"Table of points (CSV)", "-points", ".csv", Content::PointsTable},
+    {"CUDA code (.cu)", "", ".cu", Content::Code},
 });
+
+bool offers(const ExportSource& source, const Format& format) {
+  if (format.isOfPart()) return source.report->part || format.table == CsvTable::Statistics;
+  return format.isOfPlots() ? !source.answer->plots.empty() : source.whole->scenario.has_value();
+}
 
 const Format& formatOf(const QComboBox& box) {
   return kFormats.at(box.currentData().toUInt());
@@ -46,13 +67,14 @@ bool mayReplace(QWidget* parent, const fs::path& path) {
 
 }  // namespace
 
-ExportDialog::ExportDialog(const QString& stem, bool hasTimeline,
+ExportDialog::ExportDialog(const QString& stem, const ExportSource& source, bool plotsFirst,
                            std::vector<ExportRequest::Stretch> stretches, QWidget* parent)
     : QDialog(parent),
       stretches_(std::move(stretches)),
       form_(new QFormLayout),
       format_(new QComboBox),
       stretch_(new QComboBox),
+      plot_(new QComboBox),
       size_(new QLineEdit("1600")),
       theme_(new QComboBox),
       path_(new QLineEdit(stem)),
@@ -60,10 +82,11 @@ ExportDialog::ExportDialog(const QString& stem, bool hasTimeline,
   setWindowTitle("Export");
   setMinimumWidth(520);
   for (unsigned i = 0; i < kFormats.size(); ++i) {
-    if (hasTimeline || kFormats.at(i).table == CsvTable::Statistics) {
-      format_->addItem(kFormats.at(i).label, i);
-    }
+    if (offers(source, kFormats.at(i))) format_->addItem(kFormats.at(i).label, i);
   }
+  if (plotsFirst) format_->setCurrentIndex(std::max(0, format_->findText("Plots", Qt::MatchStartsWith)));
+  plot_->addItem("All", "all");
+  for (const Plot& plot : source.answer->plots) plot_->addItem(qt(plot.title), qt(plot.key));
   stretch_->addItem("Everything");
   for (const auto& [time, label] : stretches_) {
     stretch_->addItem(qt("The " + label + ", " + formatDuration(time.length())));
@@ -72,7 +95,7 @@ ExportDialog::ExportDialog(const QString& stem, bool hasTimeline,
   theme_->addItems({"Light", "Dark"});
   theme_->setCurrentIndex(static_cast<int>(currentTheme()));
   size_->setToolTip(
-      plainTip("In pixels, such as 3840x2160. With a width alone, the height is what the rows need."));
+      plainTip("In pixels, such as 3840x2160. With a width alone, the height is what the content needs."));
 
   auto* browseButton = new QPushButton("Browse…");
   browseButton->setAutoDefault(false);
@@ -81,7 +104,7 @@ ExportDialog::ExportDialog(const QString& stem, bool hasTimeline,
   file->addWidget(browseButton);
   form_->setSpacing(8);
   for (const auto& [label, widget] : std::initializer_list<std::pair<const char*, QWidget*>>{
-           {"Format", format_}, {"Range", stretch_}, {"Size", size_}, {"Theme", theme_}}) {
+           {"Format", format_}, {"Range", stretch_}, {"Plot", plot_}, {"Size", size_}, {"Theme", theme_}}) {
     widget->setObjectName(label);
     form_->addRow(label, widget);
   }
@@ -114,9 +137,13 @@ void ExportDialog::followFormat() {
   if (path.endsWith(ending_)) path.chop(ending_.size());
   ending_ = QString(format.nameEnding) + format.extension;
   path_->setText(path + ending_);
-  for (QWidget* widget : std::initializer_list<QWidget*>{size_, theme_}) {
-    widget->setEnabled(!format.table);
-    form_->labelForField(widget)->setEnabled(!format.table);
+  for (const auto& [widget, needed] :
+       std::initializer_list<std::pair<QWidget*, bool>>{{stretch_, format.isOfPart()},
+                                                        {plot_, format.isOfPlots()},
+                                                        {size_, format.isPicture()},
+                                                        {theme_, format.isPicture()}}) {
+    widget->setEnabled(needed);
+    form_->labelForField(widget)->setEnabled(needed);
   }
 }
 
@@ -135,17 +162,15 @@ void ExportDialog::accept() {
     if (path.startsWith("~/")) path.replace(0, 1, QDir::homePath());
     if (path.isEmpty()) throw InputError("Give the file a name.");
     if (!path.endsWith(format.extension, Qt::CaseInsensitive)) path += format.extension;
-    request_ = {.path = pathOf(path)};
+    request_ = {.content = format.content,
+                .table = format.table,
+                .picture = {.theme = static_cast<Theme>(theme_->currentIndex())},
+                .plot = plot_->currentData().toString().toStdString(),
+                .path = pathOf(path)};
     if (stretch_->currentIndex() > 0) {
       request_.stretch = stretches_.at(static_cast<std::size_t>(stretch_->currentIndex() - 1));
     }
-    if (format.table) {
-      request_.content = *format.table;
-    } else {
-      PictureOptions options{.theme = static_cast<Theme>(theme_->currentIndex())};
-      parsePictureSize(size_->text(), options);
-      request_.content = options;
-    }
+    if (format.isPicture()) parsePictureSize(size_->text(), request_.picture);
     requireWritable(request_.path);
     if (mayReplace(this, request_.path)) QDialog::accept();
   } catch (const std::exception& error) {

@@ -19,8 +19,8 @@ class ExportDialog : public QDialog {
 
 public:
   /// `stem` is the proposed file without its ending. The whole part is always offered besides `stretches`.
-  ExportDialog(const QString& stem, bool hasTimeline, std::vector<ExportRequest::Stretch> stretches,
-               QWidget* parent);
+  ExportDialog(const QString& stem, const ExportSource& source, bool plotsFirst,
+               std::vector<ExportRequest::Stretch> stretches, QWidget* parent);
 
   /// Valid once the dialog is accepted.
   [[nodiscard]] const ExportRequest& request() const { return request_; }
@@ -36,6 +36,7 @@ private:
   QFormLayout* form_;
   QComboBox* format_;
   QComboBox* stretch_;
+  QComboBox* plot_;
   QLineEdit* size_;
   QComboBox* theme_;
   QLineEdit* path_;

@@ -1,21 +1,52 @@
 #include "app/gui/export/export_request.h"
 
-#include "core/base/overloaded.h"
+#include "app/gui/export/plots_picture.h"
+#include "core/code/cuda_source.h"
+#include "core/formats/answer_output.h"
 
 namespace overlapse::gui {
+namespace {
 
-void carryOut(const ExportRequest& request, const Capture& capture, const Report& report,
-              const Watch& watch) {
+using Content = ExportRequest::Content;
+
+Answer chosenPlots(const ExportRequest& request, Answer answer) {
+  choosePlot(answer, request.plot);
+  return answer;
+}
+
+Report chosenReport(const ExportRequest& request, const ExportSource& source) {
   const auto& stretch = request.stretch;
-  const Report chosen = stretch ? reportOn(capture, sliceOf(*report.part, stretch->time,
-                                                            report.part->label + ", " + stretch->label))
-                                : report;
-  watch.throwIfStopped();
-  std::visit(Overloaded{[&](const PictureOptions& options) {
-                          exportPicture(capture, chosen, options, request.path);
-                        },
-                        [&](CsvTable table) { exportCsv(capture, chosen, table, request.path, watch); }},
-             request.content);
+  if (!stretch) return *source.report;
+  const Part& part = *source.report->part;
+  return reportOn(*source.point, sliceOf(part, stretch->time, part.label + ", " + stretch->label));
+}
+
+}  // namespace
+
+std::function<void(const Watch&)> prepareExport(const ExportRequest& request, const ExportSource& source) {
+  std::shared_ptr<const PlotsPicture> plots;
+  if (request.content == Content::PlotsPicture) {
+    plots = std::make_shared<const PlotsPicture>(*source.whole, chosenPlots(request, *source.answer),
+                                                 request.picture);
+  }
+  return [request, source, plots](const Watch& watch) {
+    const fs::path& path = request.path;
+    switch (request.content) {
+      case Content::Timeline:
+        exportPicture(*source.point, chosenReport(request, source), request.picture, path);
+        break;
+      case Content::Table:
+        exportCsv(*source.point, chosenReport(request, source), request.table, path, watch);
+        break;
+      case Content::PlotsPicture: plots->write(path); break;
+      case Content::PlotsTable: replaceFile(path, plotsCsv(chosenPlots(request, *source.answer))); break;
+      case Content::PointsTable: replaceFile(path, pointsCsv(*source.whole, *source.answer)); break;
+      case Content::Code:
+        replaceFile(
+            path, cudaSourceOf(parseScenario(source.point->scenario.value_or(""), "The capture's scenario")));
+        break;
+    }
+  };
 }
 
 }  // namespace overlapse::gui

@@ -1,27 +1,44 @@
 #pragma once
 
+#include <functional>
+#include <memory>
 #include <optional>
 #include <string>
-#include <variant>
 
 #include "app/gui/export/picture.h"
+#include "core/answer/answer.h"
 #include "core/formats/csv_export.h"
 
 namespace overlapse::gui {
 
+/// What there is to export from.
+struct ExportSource {
+  std::shared_ptr<const Capture> whole;
+  std::shared_ptr<const Answer> answer;
+  /// The point that is open, and the report on its whole part.
+  std::shared_ptr<const Capture> point;
+  std::shared_ptr<const Report> report;
+};
+
 struct ExportRequest {
+  enum class Content : std::uint8_t { Timeline, Table, PlotsPicture, PlotsTable, PointsTable, Code };
+
   struct Stretch {
     Interval time;
     std::string label;
   };
 
-  std::variant<PictureOptions, CsvTable> content;
+  Content content = Content::Timeline;
+  CsvTable table = CsvTable::Operations;
+  PictureOptions picture;
   /// Absent for the whole part.
   std::optional<Stretch> stretch;
+  /// Absent for all plots.
+  std::optional<std::string> plot;
   fs::path path;
 };
 
-/// `report` is on the whole part. Any thread may call it.
-void carryOut(const ExportRequest& request, const Capture& capture, const Report& report, const Watch& watch);
+/// Call it on the window's thread. Any thread may then call what it returns, which writes the file.
+std::function<void(const Watch&)> prepareExport(const ExportRequest& request, const ExportSource& source);
 
 }  // namespace overlapse::gui

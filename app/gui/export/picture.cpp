@@ -1,10 +1,5 @@
 #include "app/gui/export/picture.h"
 
-#include <QBuffer>
-#include <QImage>
-#include <QPdfWriter>
-#include <QRegularExpression>
-
 #include <fmt/core.h>
 
 #include "app/gui/support/widgets.h"
@@ -15,8 +10,6 @@
 namespace overlapse::gui {
 namespace {
 
-// The page is laid out at about this size and then scaled, so that text keeps its share of a large picture.
-constexpr double kPageWidth = 1280;
 constexpr double kLeastPageHeight = 380;
 constexpr double kMargin = 24;
 constexpr double kTitleHeight = 62;
@@ -158,53 +151,7 @@ private:
   TextCache small_{pixelFont(11)};
 };
 
-QByteArray asPng(Page& page, QSize pixels, double scale) {
-  QImage image(pixels, QImage::Format_RGB32);
-  if (image.isNull()) {
-    throw RunError("There is not enough memory for a picture of that size. Ask for a smaller one.");
-  }
-  {
-    QPainter painter(&image);
-    painter.scale(scale, scale);
-    page.paint(painter, QSizeF(pixels) / scale, scale);
-  }
-  QBuffer buffer;
-  if (!image.save(&buffer, "PNG")) throw RunError("The picture could not be encoded as PNG.");
-  return buffer.data();
-}
-
-QByteArray asPdf(Page& page, QSizeF size, const QString& title) {
-  constexpr int kPointsPerInch = 72;
-  constexpr double kColumnsPerPoint = 4;
-  QBuffer buffer;
-  buffer.open(QIODevice::WriteOnly);
-  {
-    QPdfWriter writer(&buffer);
-    writer.setTitle(title);
-    writer.setCreator("Overlapse");
-    writer.setResolution(kPointsPerInch);
-    writer.setPageSize(QPageSize(size, QPageSize::Point, {}, QPageSize::ExactMatch));
-    writer.setPageMargins({});
-    QPainter painter(&writer);
-    painter.setRenderHint(QPainter::LosslessImageRendering);
-    page.paint(painter, size, kColumnsPerPoint);
-  }
-  return buffer.data();
-}
-
 }  // namespace
-
-void parsePictureSize(const QString& text, PictureOptions& options) {
-  const auto match = QRegularExpression(R"(^\s*(\d{1,9})\s*(?:[xX×]\s*(\d{1,9})\s*)?$)").match(text);
-  options.width = match.captured(1).toInt();
-  options.height = match.hasCaptured(2) ? std::optional(match.captured(2).toInt()) : std::nullopt;
-  for (const int side : {options.width, options.height.value_or(kSmallestPicture)}) {
-    if (side >= kSmallestPicture && side <= kLargestPicture) continue;
-    throw InputError(fmt::format(
-        "The size is {}, but it must be like 1600x900, or a width alone, with sides from {} to {} pixels.",
-        text.toStdString(), kSmallestPicture, kLargestPicture));
-  }
-}
 
 void exportPicture(const Capture& capture, const Report& report, const PictureOptions& options,
                    const fs::path& path) {
@@ -212,15 +159,8 @@ void exportPicture(const Capture& capture, const Report& report, const PictureOp
     throw InputError("This capture has no timeline to draw. Its statistics can be exported as CSV.");
   }
   Page page(capture, report, options.theme);
-  double scale = options.width / kPageWidth;
-  if (options.height) scale = std::min(scale, *options.height / kLeastPageHeight);
-  const double needed = std::min<double>(page.naturalHeight(kPageWidth) * scale, kLargestPicture);
-  const QSize pixels(options.width, options.height.value_or(static_cast<int>(std::ceil(needed))));
-
-  const bool pdf = lowerCase(path.extension().string()) == ".pdf";
-  const QByteArray bytes =
-      pdf ? asPdf(page, QSizeF(pixels) / scale, qt(capture.title)) : asPng(page, pixels, scale);
-  replaceFile(path, std::string_view(bytes.constData(), static_cast<std::size_t>(bytes.size())));
+  writePicture({options, page.naturalHeight(kPageWidth), kLeastPageHeight}, qt(capture.title),
+               std::bind_front(&Page::paint, &page), path);
 }
 
 }  // namespace overlapse::gui

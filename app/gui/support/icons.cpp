@@ -63,6 +63,7 @@ QPainterPath pathOf(Glyph glyph) {
       return strokes({{{1.5, 3.5}, {6, 3.5}, {7.5, 5.5}, {14.5, 5.5}, {14.5, 13}, {1.5, 13}, {1.5, 3.5}}});
     case Glyph::Save: return strokes({tray, {{8, 2.5}, {8, 10}}, {{5, 7}, {8, 10}, {11, 7}}});
     case Glyph::Export: return strokes({tray, {{8, 2.5}, {8, 10}}, {{5, 5.5}, {8, 2.5}, {11, 5.5}}});
+    case Glyph::Code: return strokes({{{5.5, 4}, {1.5, 8}, {5.5, 12}}, {{10.5, 4}, {14.5, 8}, {10.5, 12}}});
     case Glyph::Back: return strokes({{{13.5, 8}, {2.5, 8}}, {{6.5, 4}, {2.5, 8}, {6.5, 12}}});
     case Glyph::ZoomIn: return lens(strokes({{{5, 7}, {9, 7}}, {{7, 5}, {7, 9}}}));
     case Glyph::ZoomOut: return lens(strokes({{{5, 7}, {9, 7}}}));

@@ -14,6 +14,7 @@ enum class Glyph : std::uint8_t {
   Open,
   Save,
   Export,
+  Code,
   Back,
   ZoomIn,
   ZoomOut,

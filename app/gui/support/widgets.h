@@ -28,7 +28,7 @@ inline QString textOf(const std::filesystem::path& path) {
   return QString::fromStdU16String(path.u16string());
 }
 
-/// `role` picks a look from style.qss: "quiet" or "heading".
+/// `role` picks a look from style.qss: "quiet", "small" or "heading".
 QLabel* plainLabel(const QString& text = {}, const char* role = nullptr);
 /// Wraps, can be selected, and never makes its parent wider.
 QLabel* paragraph(const QString& text = {}, const char* role = nullptr);

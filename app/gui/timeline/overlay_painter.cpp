@@ -1,7 +1,6 @@
 #include "app/gui/timeline/overlay_painter.h"
 
 #include "app/gui/support/widgets.h"
-#include "core/analysis/details.h"
 #include "core/base/units.h"
 
 namespace overlapse::gui {
@@ -33,9 +32,26 @@ void paintFocus(QPainter& painter, const Scene& scene, const Canvas& canvas, con
     const auto rect = rectOf(scene, canvas, other);
     if (!rect) continue;
     outline(*rect, 1);
+    if (focus.item.kind == SpanKind::Block) continue;
     const bool fromOwn = focus.item.kind == SpanKind::Call;
     paintArrow(painter, (fromOwn ? *own : *rect).bottomLeft(), (fromOwn ? *rect : *own).topLeft());
   }
+}
+
+std::optional<Details> memoryUnder(const Scene& scene, const Canvas& canvas, QPointF cursor) {
+  const double y = cursor.y() - canvas.rowOffset();
+  for (const LayoutRow& row : scene.layout.rows) {
+    if (row.memory == nullptr || y < row.top || y >= row.top + row.height || cursor.y() < kRulerHeight)
+      continue;
+    const auto bytes = [](std::int64_t value) {
+      return formatBytes(static_cast<std::uint64_t>(std::max<std::int64_t>(value, 0)));
+    };
+    const std::int64_t held = row.memory->at(scene.viewport.timeAt(cursor.x()));
+    return Details{
+        row.label,
+        {{"Allocated", bytes(held)}, {"Above the part's least", bytes(held - row.memoryRange.least)}}};
+  }
+  return std::nullopt;
 }
 
 }  // namespace
@@ -62,7 +78,9 @@ void OverlayPainter::paint(QPainter& painter, const Scene& scene, const Canvas& 
                formatOffset(viewport.timeAt(cursor->x()) - origin, viewport.time.end - origin,
                             viewport.durationOf(5)),
                scene.palette.text);
-    if (overlay.hovered) paintTooltip(painter, scene, canvas, overlay.hovered->item, *cursor);
+    const auto details = overlay.hovered ? detailsOf(scene.trace(), overlay.hovered->item, origin)
+                                         : memoryUnder(scene, canvas, *cursor);
+    if (details) paintTooltip(painter, scene.palette, canvas, *details, *cursor);
   }
   painter.restore();
 }
@@ -95,14 +113,13 @@ void OverlayPainter::paintBadge(QPainter& painter, const Canvas& canvas, double 
   text_.draw(painter, {badge.left() + 6, badge.center().y()}, text, width);
 }
 
-void OverlayPainter::paintTooltip(QPainter& painter, const Scene& scene, const Canvas& canvas, Item item,
-                                  QPointF cursor) {
+void OverlayPainter::paintTooltip(QPainter& painter, const Palette& palette, const Canvas& canvas,
+                                  const Details& details, QPointF cursor) {
   constexpr std::size_t kMostLines = 4;
   constexpr double kLine = 17;
   constexpr double kPadding = 9;
   constexpr double kWidest = 460;
   constexpr double kDistance = 14;
-  const Details details = detailsOf(scene.trace(), item, scene.part->origin);
   const auto lines = std::span(details.lines).first(std::min(details.lines.size(), kMostLines));
   double labelWidth = 0;
   double valueWidth = 0;
@@ -119,7 +136,6 @@ void OverlayPainter::paintTooltip(QPainter& painter, const Scene& scene, const C
   }
   card.moveTopLeft({std::round(card.left()) + 0.5, std::round(card.top()) + 0.5});
 
-  const Palette& palette = scene.palette;
   painter.setPen(Qt::NoPen);
   painter.setBrush(QColor(0, 0, 0, 28));
   painter.drawRoundedRect(card.adjusted(-1, 1, 1, 3), 7, 7);

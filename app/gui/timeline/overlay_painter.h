@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "app/gui/timeline/scene_painter.h"
+#include "core/analysis/details.h"
 
 namespace overlapse::gui {
 
@@ -29,7 +30,8 @@ public:
 private:
   void paintRange(QPainter& painter, const Scene& scene, const Canvas& canvas, Interval range);
   void paintBadge(QPainter& painter, const Canvas& canvas, double x, const std::string& text, Colour fill);
-  void paintTooltip(QPainter& painter, const Scene& scene, const Canvas& canvas, Item item, QPointF cursor);
+  void paintTooltip(QPainter& painter, const Palette& palette, const Canvas& canvas, const Details& details,
+                    QPointF cursor);
 
   TextCache text_{pixelFont(11)};
   TextCache title_{pixelFont(12, QFont::DemiBold)};

@@ -110,6 +110,8 @@ void ScenePainter::paint(QPainter& painter, const Scene& scene, const Canvas& ca
     if (row.kind == LayoutRow::Kind::Heading) paintRow(pass, row, true);
   }
   for (const auto& concurrency : list.concurrency) paintConcurrency(pass, concurrency);
+  for (const auto& image : list.sms) paintSms(pass, image);
+  for (const auto& memory : list.memory) paintMemory(pass, memory);
   for (const auto& strip : list.strips) paintStrip(pass, strip);
 
   painter.setClipRect(rows.adjusted(scene.viewport.left - kMarkRadius, 0, 0, 0));
@@ -251,6 +253,40 @@ void ScenePainter::paintConcurrency(const Pass& pass, const DrawList::Concurrenc
   const std::string top = fmt::to_string(scale);
   tiny_.draw(pass.painter, {area.left() - 5 - tiny_.widthOf(top), area.top() + 2}, top, kGutterWidth);
   tiny_.draw(pass.painter, {area.left() - 5 - tiny_.widthOf("0"), area.bottom() - 2}, "0", kGutterWidth);
+}
+
+void ScenePainter::paintSms(const Pass& pass, const BlockImage& image) {
+  const LayoutRow& row = *image.row;
+  const Viewport& viewport = pass.scene.viewport;
+  const QRectF area(QPointF(viewport.left, pass.y(row.top)),
+                    QPointF(viewport.right(), pass.y(row.top + row.height)));
+  const QImage pixels(reinterpret_cast<const uchar*>(image.pixels.data()), static_cast<int>(image.width),
+                      static_cast<int>(image.height), QImage::Format_ARGB32);
+  const bool raster = pass.painter.paintEngine()->type() == QPaintEngine::Raster;
+  pass.painter.drawImage(
+      area, raster ? pixels.convertToFormat(QImage::Format_ARGB32_Premultiplied) : pixels.copy());
+
+  constexpr double kLowestRuled = 6;
+  for (std::uint32_t sm = 1; sm < row.sms && area.height() / row.sms >= kLowestRuled; ++sm) {
+    const double y = pass.y(row.top + (row.height * sm / row.sms));
+    pass.fill(area.left(), y, area.right(), y + pass.hairline(), pass.palette.surface);
+  }
+  pass.ink(pass.palette.quietText);
+  for (const auto& [text, y] : {std::pair(std::string("0"), area.top() + 5),
+                                std::pair(fmt::to_string(row.sms - 1), area.bottom() - 6)}) {
+    tiny_.draw(pass.painter, {area.left() - 5 - tiny_.widthOf(text), y}, text, kGutterWidth);
+  }
+}
+
+void ScenePainter::paintMemory(const Pass& pass, const DrawList::Memory& memory) {
+  const LayoutRow& row = *memory.row;
+  const Viewport& viewport = pass.scene.viewport;
+  const double padding = std::min(7.0, row.height / 6);
+  const QRectF area(QPointF(viewport.left, pass.y(row.top + padding)),
+                    QPointF(viewport.right(), pass.y(row.top + row.height - padding)));
+  paintSteps(pass.painter, memory.heights, area.height(), area,
+             qt(blend(kMemoryColour, pass.palette.surface, 0.2)), pass.canvas.pixelRatio);
+  pass.fill(area.left(), area.bottom(), area.right(), area.bottom() + pass.hairline(), pass.palette.line);
 }
 
 }  // namespace overlapse::gui

@@ -45,6 +45,8 @@ private:
   void paintLabel(const Pass& pass, const DrawList::Box& box, double middle);
   void paintMarks(const Pass& pass, const DrawList::Strip& strip);
   void paintConcurrency(const Pass& pass, const DrawList::Concurrency& concurrency);
+  void paintSms(const Pass& pass, const BlockImage& image);
+  static void paintMemory(const Pass& pass, const DrawList::Memory& memory);
 
   TextCache labels_{pixelFont(12)};
   TextCache small_{pixelFont(11)};

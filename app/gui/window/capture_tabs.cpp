@@ -78,7 +78,7 @@ void CaptureTabs::setPath(CaptureView* view, const QString& path) {
   entry.modified = QFileInfo(path).lastModified();
   const int index = tabs_->indexOf(view);
   tabs_->setTabText(index, (path.isEmpty() ? "• " : "") + withoutMnemonics(entry.title));
-  tabs_->setTabToolTip(index, plainTip(qt(platformLabel(view->document().capture()->platform)) + '\n' +
+  tabs_->setTabToolTip(index, plainTip(qt(platformLabel(view->capture()->platform)) + '\n' +
                                        (path.isEmpty() ? "Not saved" : path)));
 }
 

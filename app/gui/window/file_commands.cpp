@@ -115,7 +115,7 @@ void FileCommands::saveEach(QList<CaptureView*> views, const std::function<void(
   if (path.isEmpty() || view == nullptr) return;
   newJob(true).start(
       "Saving",
-      [capture = view->document().capture(), path](const Watch& watch) {
+      [capture = view->capture(), path](const Watch& watch) {
         overlapse::saveCapture(*capture, pathOf(path), watch);
         return path;
       },
@@ -147,22 +147,22 @@ bool FileCommands::mayDrop(QList<CaptureView*> views, const std::function<void()
 
 void FileCommands::exportCapture() {
   CaptureView* view = tabs_->current();
-  const CaptureDocument& document = view->document();
+  const CaptureDocument& document = view->point().document();
   std::vector<ExportRequest::Stretch> stretches;
-  if (const auto visible = view->visibleTime(); visible && visible != document.part()->window) {
+  if (const auto visible = view->point().visibleTime(); visible && visible != document.part()->window) {
     stretches.push_back({*visible, "visible range"});
   }
   if (const auto range = document.range()) stretches.push_back({*range, "selected range"});
-  const auto capture = document.capture();
-  const auto report = document.partReport();
+  const ExportSource source{view->capture(), view->answer(), document.capture(), document.partReport()};
 
-  ExportDialog dialog(stemFor(tabs_->titleOf(view)), document.part() != nullptr, std::move(stretches), tabs_);
+  ExportDialog dialog(stemFor(tabs_->titleOf(view)), source, view->showsPlots(), std::move(stretches), tabs_);
   if (dialog.exec() != QDialog::Accepted) return;
   newJob(true).start(
       "Exporting",
-      [capture, report, request = dialog.request()](const Watch& watch) {
-        carryOut(request, *capture, *report, watch);
-        return textOf(request.path);
+      [write = prepareExport(dialog.request(), source),
+       path = textOf(dialog.request().path)](const Watch& watch) {
+        write(watch);
+        return path;
       },
       [this](const QString& path) {
         preferences::setFolderOf(path);
@@ -170,28 +170,46 @@ void FileCommands::exportCapture() {
       });
 }
 
-void FileCommands::saveScenario() {
+void FileCommands::saveScenario(const fs::path& folder) {
   if (scenario_->hasTypingProblem()) {
     emit monitor_->failed(scenario_->firstProblem());
     return;
   }
-  QString path = askWhereToSave("Save the scenario", stemFor(qt(scenario_->scenario().title)), "toml");
+  QString stem = stemFor(qt(scenario_->scenario().title));
+  if (!folder.empty()) {
+    if (!QDir().mkpath(textOf(folder))) {
+      emit monitor_->failed("Cannot make the folder " + textOf(folder) +
+                            ". OVERLAPSE_SCENARIOS names another.");
+      return;
+    }
+    stem = textOf(folder / pathOf(stem).filename());
+  }
+  const QString path = askWhereToSave("Save the scenario", stem, "toml");
+  saveText(path, toToml(scenario_->scenario()), true);
+}
+
+void FileCommands::saveCode(const QString& code) {
+  saveText(askWhereToSave("Save the code", stemFor(qt(scenario_->scenario().title)), "cu"),
+           code.toStdString(), false);
+}
+
+void FileCommands::saveText(const QString& path, std::string text, bool remembered) {
   if (path.isEmpty()) return;
   newJob(true).start(
       "Saving",
-      [toml = toToml(scenario_->scenario()), path](const Watch&) {
-        replaceFile(pathOf(path), toml);
-        return path;
+      [text = std::move(text), file = pathOf(path)](const Watch&) {
+        replaceFile(file, text);
+        return textOf(file);
       },
-      [this](const QString& saved) {
-        preferences::addRecentFile(saved);
+      [this, remembered](const QString& saved) {
+        remembered ? preferences::addRecentFile(saved) : preferences::setFolderOf(saved);
         emit wrote(saved);
       });
 }
 
 void FileCommands::editScenarioOfCapture() {
   try {
-    const Capture& capture = *tabs_->current()->document().capture();
+    const Capture& capture = *tabs_->current()->capture();
     scenario_->replace(parseScenario(capture.scenario.value_or(""), "The capture's scenario").scenario);
   } catch (const InputError& error) {
     emit monitor_->failed(qt(error.what()));

@@ -4,6 +4,7 @@
 
 #include "app/gui/editor/scenario_document.h"
 #include "app/gui/window/capture_tabs.h"
+#include "core/base/files.h"
 
 namespace overlapse::gui {
 
@@ -22,7 +23,9 @@ public:
 
   void saveCapture();
   void exportCapture();
-  void saveScenario();
+  /// Proposes `folder`, which it makes if need be, or else the one that was used last.
+  void saveScenario(const fs::path& folder = {});
+  void saveCode(const QString& code);
   /// Puts the scenario that made the current capture into the editor.
   void editScenarioOfCapture();
 
@@ -38,6 +41,7 @@ signals:
 private:
   /// A job that deletes itself, so that several can run side by side.
   BackgroundJob& newJob(bool writes);
+  void saveText(const QString& path, std::string text, bool remembered);
   void closeTab(CaptureView* view);
   void saveEach(QList<CaptureView*> views, const std::function<void()>& proceed);
   [[nodiscard]] static QString stemFor(const QString& title);

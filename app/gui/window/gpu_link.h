@@ -2,7 +2,7 @@
 
 #include <optional>
 
-#include "app/gui/capture/capture_document.h"
+#include "app/gui/capture/capture_view.h"
 #include "app/gui/editor/scenario_document.h"
 #include "core/launch/installation.h"
 #include "core/launch/machine.h"

@@ -46,6 +46,7 @@ MainWindow::MainWindow(const Installation& installation, const QStringList& file
 MainWindow::MainWindow(const Installation& installation, std::vector<Preset> presets,
                        const QStringList& files)
     : recordings_(installation.recordings),
+      ownScenarios_(installation.ownScenarios),
       firstPreset_(presets.empty() ? "" : presets.front().name),
       scenario_(
           preferences::scenario().value_or(presets.empty() ? Scenario() : presets.front().file.scenario),
@@ -60,8 +61,9 @@ MainWindow::MainWindow(const Installation& installation, std::vector<Preset> pre
   makeActions();
   tabs_ = new CaptureTabs(monitor_, welcomePage({action("run"), action("recording"), action("open")}));
   files_ = new FileCommands(*tabs_, scenario_, monitor_);
-  editor_ =
-      new ScenarioPanel(scenario_, std::move(presets), {action("openScenario"), action("saveScenario")});
+  editor_ = new ScenarioPanel(scenario_, std::move(presets), installation.ownScenarios,
+                              {action("openScenario"), action("saveScenario")});
+  code_ = new CodePanel(scenario_, monitor_);
   makeMenus();
   makeBars();
 
@@ -72,10 +74,13 @@ MainWindow::MainWindow(const Installation& installation, std::vector<Preset> pre
   auto* splitter = new QSplitter;
   splitter->setHandleWidth(1);
   splitter->addWidget(editor_);
+  splitter->addWidget(code_);
   splitter->addWidget(right);
   splitter->setCollapsible(1, false);
-  splitter->setStretchFactor(1, 1);
-  splitter->setSizes({300, 980});
+  splitter->setCollapsible(2, false);
+  splitter->setStretchFactor(2, 1);
+  splitter->setSizes({300, 480, 980});
+  code_->hide();
   setCentralWidget(splitter);
   if (!restoreGeometry(preferences::geometry())) {
     resize(QSize(1440, 860).boundedTo(screen()->availableSize()));
@@ -85,6 +90,8 @@ MainWindow::MainWindow(const Installation& installation, std::vector<Preset> pre
           [this](const QString& message) { notices_->add({Severity::Failure, message.toStdString()}); });
   connect(files_, &FileCommands::wrote, this,
           [this](const QString& path) { statusBar()->showMessage("Wrote " + path, kMessageMilliseconds); });
+  connect(files_, &FileCommands::wrote, &editor_->chooser(), &PresetChooser::reload);
+  connect(code_, &CodePanel::saveRequested, files_, &FileCommands::saveCode);
   connect(tabs_, &CaptureTabs::currentCaptureChanged, this, &MainWindow::updateActions);
   connect(&gpu_, &GpuLink::runningChanged, this, &MainWindow::updateActions);
   connect(&gpu_, &GpuLink::captured, this, [this](const OpenedCapture& capture) { tabs_->add(capture, {}); });
@@ -149,6 +156,11 @@ void MainWindow::makeActions() {
   withIcon(makeAction("saveScenario", "Save the scenario…", Qt::CTRL | Qt::SHIFT | Qt::Key_S,
                       [this] { files_->saveScenario(); }),
            Glyph::Save, "Save the scenario");
+  withIcon(makeAction("showCode", "Show the CUDA code", Qt::CTRL | Qt::Key_U,
+                      [this] { code_->setVisible(action("showCode")->isChecked()); }),
+           Glyph::Code, "Code");
+  action("showCode")->setCheckable(true);
+  makeAction("keepScenario", "Add to my scenarios…", {}, [this] { files_->saveScenario(ownScenarios_); });
   makeAction("recording", "Show a recording", {}, [this] { showRecording(); });
   makeAction("editScenario", "Edit this capture's scenario", {}, [this] { files_->editScenarioOfCapture(); });
   makeAction("closeTab", "Close the tab", Qt::CTRL | Qt::Key_W,
@@ -192,7 +204,8 @@ void MainWindow::makeMenus() {
   scenario->actions().last()->setShortcut(QKeySequence::Undo);
   scenario->addAction(scenario_.history().createRedoAction(scenario));
   scenario->actions().last()->setShortcuts(QKeySequence::Redo);
-  fill(scenario, {nullptr, "openScenario", "saveScenario", "editScenario", "recording"});
+  fill(scenario, {nullptr, "openScenario", "saveScenario", "keepScenario", nullptr, "showCode",
+                  "editScenario", "recording"});
   fill(menuBar()->addMenu("&View"), {"find", "nextTab", "previousTab", nullptr, "dark"});
   fill(menuBar()->addMenu("&Help"), {"keys", "about"});
 }
@@ -203,7 +216,7 @@ void MainWindow::makeBars() {
   bar->setIconSize({16, 16});
   bar->setContextMenuPolicy(Qt::PreventContextMenu);
   bar->toggleViewAction()->setVisible(false);
-  for (const char* name : {"run", "cancel", "open", "save", "export"}) {
+  for (const char* name : {"run", "cancel", "showCode", "open", "save", "export"}) {
     if (name == std::string_view("open")) bar->addSeparator();
     QToolButton* button = buttonFor(action(name), Qt::ToolButtonTextBesideIcon);
     if (name == std::string_view("run")) button->setProperty("role", "primary");
@@ -234,7 +247,7 @@ void MainWindow::showRecording() {
 
 void MainWindow::updateActions() {
   CaptureView* view = tabs_->current();
-  const Capture* capture = view == nullptr ? nullptr : view->document().capture().get();
+  const Capture* capture = view == nullptr ? nullptr : view->capture().get();
   action("run")->setEnabled(!gpu_.running());
   action("cancel")->setEnabled(gpu_.running());
   for (const char* name : {"save", "export", "closeTab", "find", "nextTab", "previousTab"}) {
@@ -244,7 +257,7 @@ void MainWindow::updateActions() {
   QString origin;
   if (capture != nullptr) origin = qt("Recorded on " + printable(platformLabel(capture->platform)) + ". ");
   if (capture != nullptr && capture->scenario) {
-    origin += qt(resultsSentence(view->document().report()->timing.results));
+    origin += qt(resultsSentence(timingOf(*capture).results));
   }
   captureLabel_->setText(origin);
 }

@@ -3,6 +3,7 @@
 #include <QLabel>
 #include <QMainWindow>
 
+#include "app/gui/editor/code_panel.h"
 #include "app/gui/editor/scenario_panel.h"
 #include "app/gui/support/icons.h"
 #include "app/gui/support/notice_bar.h"
@@ -42,6 +43,7 @@ private:
   void updateGpuLabel();
 
   fs::path recordings_;
+  fs::path ownScenarios_;
   std::string firstPreset_;
   JobMonitor monitor_;
   ScenarioDocument scenario_;
@@ -49,6 +51,7 @@ private:
   CaptureTabs* tabs_ = nullptr;
   FileCommands* files_ = nullptr;
   ScenarioPanel* editor_ = nullptr;
+  CodePanel* code_ = nullptr;
   NoticeBar* notices_;
   QLabel* gpuLabel_;
   QLabel* captureLabel_;

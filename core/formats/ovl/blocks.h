@@ -13,7 +13,7 @@
 // The container that capture files and the tracer's spools share. docs/formats.md gives the layout.
 namespace overlapse::ovl {
 
-inline constexpr std::uint32_t kVersion = 1;
+inline constexpr std::uint32_t kVersion = 2;
 inline constexpr std::uint64_t kMaxBlockBytes = 64 * kMiB;
 inline constexpr std::uint32_t kMaxBlockRows = 1U << 16U;
 
@@ -38,6 +38,8 @@ enum class Tag : std::uint32_t {
   Ranges = fourLetters("RANG"),
   Overheads = fourLetters("OVHD"),
   Syncs = fourLetters("SYNC"),
+  MemoryChanges = fourLetters("MEMO"),
+  BlockRuns = fourLetters("BLOK"),
   Dropped = fourLetters("DROP"),
   End = fourLetters("END "),
 };

@@ -81,6 +81,8 @@ public:
       case Tag::Ranges: readHostSpans(payload, rows, records_->ranges); break;
       case Tag::Overheads: readHostSpans(payload, rows, records_->overheads); break;
       case Tag::Syncs: readSyncs(payload, rows); break;
+      case Tag::MemoryChanges: readMemoryChanges(payload, rows); break;
+      case Tag::BlockRuns: readBlockRuns(payload, rows); break;
       case Tag::Dropped:
         readRows<kDroppedColumns>(payload, rows,
                                   [&](const auto& f) { records_->dropped += integer<std::uint64_t>(f[0]); });
@@ -158,6 +160,24 @@ private:
     });
   }
 
+  void readMemoryChanges(std::string_view payload, std::size_t rows) {
+    constexpr std::int64_t kLargestChange = std::int64_t{1} << 56U;
+    readRows<kMemoryColumns>(payload, rows, [&](const auto& f) {
+      if (f[5] < -kLargestChange || f[5] > kLargestChange) outOfRange();
+      records_->memoryChanges.push_back({interval(f[0], 0).start, integer<std::uint32_t>(f[1]),
+                                         integer<std::uint32_t>(f[2]), correlation(f[3]),
+                                         enumerator<MemoryKind>(f[4]), f[5]});
+    });
+  }
+
+  void readBlockRuns(std::string_view payload, std::size_t rows) {
+    readRows<kSpanColumns>(payload, rows, [&](const auto& f) {
+      records_->blocks.add(interval(f[0], f[1]),
+                           {static_cast<SmId>(below(f[2], kMaxSms)), lookUp(streams_, f[3]),
+                            lookUp(shapes_, f[4]), correlation(f[5])});
+    });
+  }
+
   Records* records_;
   std::vector<NameId> names_;
   std::vector<ShapeId> shapes_;
@@ -174,8 +194,9 @@ std::size_t rowsOf(std::span<const Block> blocks, Tag tag) {
 }  // namespace
 
 bool holdsRecords(Tag tag) {
-  constexpr std::array kTags{Tag::Names, Tag::Shapes, Tag::Streams,   Tag::Threads, Tag::Operations,
-                             Tag::Calls, Tag::Ranges, Tag::Overheads, Tag::Syncs,   Tag::Dropped};
+  constexpr std::array kTags{Tag::Names,      Tag::Shapes,        Tag::Streams,   Tag::Threads,
+                             Tag::Operations, Tag::Calls,         Tag::Ranges,    Tag::Overheads,
+                             Tag::Syncs,      Tag::MemoryChanges, Tag::BlockRuns, Tag::Dropped};
   return std::ranges::count(kTags, tag) > 0;
 }
 

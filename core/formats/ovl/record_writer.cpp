@@ -81,12 +81,23 @@ void RecordWriter::write(const Records& records, const Watch& watch) {
     const Sync& s = records.syncs[row];
     return fields(s.kind, s.process, s.correlation, s.stream, s.event, s.recording);
   };
+  const auto memoryFields = [&](Row row) {
+    const MemoryChange& m = records.memoryChanges[row];
+    return fields(m.time, m.process, m.device, m.correlation, m.memory, m.bytes);
+  };
+  const auto blockFields = [&spans = records.blocks](Row row) {
+    const BlockRun& b = spans.info[row];
+    return fields(spans.start[row], spans.time(row).length(), b.sm, b.stream, b.shape, b.correlation);
+  };
   // In the order of their worth to someone whose file was cut off.
   writeHostSpans(Tag::Ranges, records.ranges);
   writeRows<kSpanColumns>(*blocks_, Tag::Operations, 0, records.operations.size(), operationFields, watch);
   writeHostSpans(Tag::Calls, records.calls);
   writeRows<kSyncColumns>(*blocks_, Tag::Syncs, 0, records.syncs.size(), syncFields, watch);
   writeHostSpans(Tag::Overheads, records.overheads);
+  writeRows<kMemoryColumns>(*blocks_, Tag::MemoryChanges, 0, records.memoryChanges.size(), memoryFields,
+                            watch);
+  writeRows<kSpanColumns>(*blocks_, Tag::BlockRuns, 0, records.blocks.size(), blockFields, watch);
   if (records.dropped > 0) {
     writeRows<kDroppedColumns>(*blocks_, Tag::Dropped, 0, 1, [&](Row) { return fields(records.dropped); });
   }

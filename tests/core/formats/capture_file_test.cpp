@@ -5,8 +5,8 @@
 #include "core/formats/ovl/record_reader.h"
 #include "core/formats/ovl/record_writer.h"
 #include "core/formats/stats_output.h"
-#include "core/scenario/checks.h"
 #include "core/scenario/presets.h"
+#include "core/scenario/schedule.h"
 #include "tests/support/environment.h"
 #include "tests/support/properties.h"
 
@@ -24,7 +24,7 @@ bool same(const Records& a, const Records& b) {
   return std::ranges::equal(a.names, b.names) && a.shapes == b.shapes && a.streams == b.streams &&
          a.threads == b.threads && same(a.operations, b.operations) && same(a.calls, b.calls) &&
          same(a.ranges, b.ranges) && same(a.overheads, b.overheads) && a.syncs == b.syncs &&
-         a.dropped == b.dropped;
+         a.memoryChanges == b.memoryChanges && same(a.blocks, b.blocks) && a.dropped == b.dropped;
 }
 
 class CaptureFile : public testing::Test {
@@ -55,10 +55,55 @@ private:
 
 TEST_F(CaptureFile, Version1OpensWhole) {
   const Capture capture = loadCapture(fixture("v1/every-step.ovl"));
-  EXPECT_EQ(statsJson(capture, reportOn(capture, judgedPart(capture))),
-            contentsOf(fixture("v1/every-step.json")));
+  expectToKeep(statsJson({capture, {}, {}}), fixture("v1/every-step.json"));
   EXPECT_EQ(parseScenario(capture.scenario.value(), "").scenario,
             loadScenario(fixture("v1/every-step.toml")).scenario);
+}
+
+TEST_F(CaptureFile, Version2OpensWhole) {
+  const Capture capture = loadCapture(fixture("v2/every-key.ovl"));
+  expectToKeep(statsJson({capture, {}, {}}), fixture("v2/every-key.json"));
+  EXPECT_EQ(parseScenario(capture.scenario.value(), "").scenario,
+            scheduleOf(loadScenario(fixture("v2/every-key.toml")).scenario, std::nullopt).scenario);
+  EXPECT_GT(capture.runs.at(0).trace->blocks.size(), 0);
+  EXPECT_FALSE(capture.runs.at(0).trace->memory.empty());
+}
+
+TEST_F(CaptureFile, SavingASweepLosesNothing) {
+  const Capture before = loadCapture(fixture("v2/every-key.ovl"));
+  saveCapture(before, path());
+  const Capture after = loadCapture(path());
+  EXPECT_EQ(std::tie(after.platform, after.grid, after.points),
+            std::tie(before.platform, before.grid, before.points));
+  EXPECT_TRUE(
+      std::ranges::equal(after.runs, before.runs, [](const overlapse::Run& a, const overlapse::Run& b) {
+        return std::tie(a.point, a.repeats, a.calls) == std::tie(b.point, b.repeats, b.calls) &&
+               (a.trace ? same(*a.trace, *b.trace) : !b.trace);
+      }));
+}
+
+TEST_F(CaptureFile, ASweepThatIsCutOffKeepsItsFirstPoints) {
+  const std::string bytes = contentsOf(recording("grid-size"));
+  const Capture capture = loadBytes(std::string_view(bytes).substr(0, bytes.size() / 2));
+  EXPECT_EQ(capture.points.front().obstacle, "");
+  EXPECT_THAT(capture.points.back().obstacle, HasSubstr("cut off"));
+  EXPECT_TRUE(answerOf(capture).table.at(0).cells.front());
+  EXPECT_FALSE(answerOf(capture).table.at(0).cells.back());
+}
+
+TEST_F(CaptureFile, ASweepThatCannotBeIsDamage) {
+  const auto loading = [&](const std::function<void(Capture&)>& spoil) {
+    Capture capture = loadCapture(recording("allocators"));
+    spoil(capture);
+    saveCapture(capture, path());
+    return [&] { return loadCapture(path()); };
+  };
+  EXPECT_THAT(loading([](Capture& c) { c.points.pop_back(); }), refuses("do not match its sweep"));
+  EXPECT_THAT(loading([](Capture& c) { c.runs.back().point = 4; }), refuses("of no point"));
+  EXPECT_THAT(loading([](Capture& c) { c.grid.axes[0].quantity = Quantity::Bytes; }),
+              refuses("is no number"));
+  EXPECT_THAT(loading([](Capture& c) { c.runs.back().calls.at(0).batches.at(0).calls = 0; }),
+              refuses("has no calls"));
 }
 
 TEST_F(CaptureFile, SavingARealCaptureLosesNothing) {
@@ -109,7 +154,7 @@ TEST_F(CaptureFile, CutAnywhereItOpensIncompleteOrSaysSo) {
     }
     const Capture capture = loadBytes(bytes.substr(0, size));
     EXPECT_FALSE(capture.complete);
-    EXPECT_THAT(statsText(capture, reportOn(capture, judgedPart(capture))), HasSubstr("cut off"));
+    EXPECT_THAT(statsText({capture, {}, {}}), HasSubstr("cut off"));
     const Row found = capture.runs.empty() ? 0 : capture.runs[0].trace->operations.size();
     EXPECT_GE(found, std::exchange(operations, found));
   }
@@ -189,14 +234,26 @@ TEST_F(CaptureFile, ALaterBatchCanRenameAStream) {
 }
 
 TEST(Recordings, EachPresetHasAWholeOneOfItsOwnScenario) {
+  std::uintmax_t bytes = 0;
   for (const auto& [name, file] : loadPresets(Installation::current().presets)) {
     const Capture capture = loadCapture(recording(name));
     EXPECT_TRUE(capture.complete) << name;
     EXPECT_THAT(platformLabel(capture.platform), HasSubstr("NVIDIA")) << name;
-    const Capacity roomy{.freeDeviceBytes = kMaxBufferBytes};
-    EXPECT_EQ(parseScenario(capture.scenario.value(), name).scenario, shrunkToFit(file.scenario, roomy))
-        << name;
+    const Gpu& gpu = capture.platform.gpus.at(0);
+    const Capacity own{.freeDeviceBytes = gpu.memoryBytes.value(),
+                       .smCount = static_cast<std::uint32_t>(gpu.smCount.value())};
+    Scenario expected = scheduleOf(file.scenario, own).scenario;
+    const Scenario recorded = parseScenario(capture.scenario.value(), name).scenario;
+    // A share of the memory that was free then cannot be worked out again.
+    if (const auto& values = file.scenario.sweeps[0].values;
+        !values.empty() && values.back().ends_with('%')) {
+      expected.sweeps[0].values.back() = recorded.sweeps[0].values.back();
+    }
+    EXPECT_EQ(toToml(recorded), toToml(expected)) << name;
+    EXPECT_THAT(capture.notes, testing::IsEmpty()) << name;
+    bytes += fs::file_size(recording(name));
   }
+  EXPECT_LE(bytes, 5'000'000);
 }
 
 }  // namespace

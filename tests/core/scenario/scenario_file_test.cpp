@@ -1,7 +1,7 @@
 #include "core/scenario/scenario_file.h"
 
-#include "core/scenario/checks.h"
 #include "core/scenario/presets.h"
+#include "core/scenario/schedule.h"
 #include "core/scenario/settings.h"
 #include "core/scenario/step_fields.h"
 #include "tests/support/environment.h"
@@ -68,7 +68,7 @@ TEST(ScenarioFile, NamesTheLineTheFieldAndTheWayOut) {
               refuses("s.toml:3:", "the choices are square, cube"));
   EXPECT_THAT(parsing("[[steps]]\ndo = \"free\"\non = 2"), refuses("needs no stream"));
   EXPECT_THAT(parsing("[[steps]]\ndo = \"free\"\nsize = 2"),
-              refuses(R"(Unknown key "size". The choices are do, on.)"));
+              refuses(R"(Unknown key "size". The choices are do, on, timed, skip.)"));
   EXPECT_THAT(parsing("rounds = 3\ntitle = unquoted"), refuses("s.toml:2: This is not TOML"));
 }
 
@@ -99,7 +99,7 @@ TEST(Presets, AreSoundAndDescribed) {
   const auto presets = loadPresets(Installation::current().presets);
   ASSERT_FALSE(presets.empty());
   for (const auto& [name, file] : presets) {
-    EXPECT_THAT(checkScenario(file.scenario, std::nullopt), testing::IsEmpty()) << name;
+    EXPECT_THAT(scheduleOf(file.scenario, std::nullopt).problems, testing::IsEmpty()) << name;
     EXPECT_FALSE(file.scenario.group.empty() || file.scenario.description.empty()) << name;
   }
 }

@@ -1,0 +1,65 @@
+#include "app/cli/sources.h"
+
+#include <algorithm>
+#include <set>
+
+#include <fmt/core.h>
+
+#include "core/formats/capture_file.h"
+#include "core/scenario/settings.h"
+
+namespace overlapse::cli {
+namespace {
+
+Preset fromFile(const fs::path& path) {
+  if (isScenarioFile(path)) return {path.stem().string(), loadScenario(path)};
+  const Capture capture = loadCaptureInfo(path);
+  if (!capture.scenario) throw InputError(fmt::format("{} was not made from a scenario.", path.string()));
+  ScenarioFile file = parseScenario(*capture.scenario, path.string());
+  file.source.lines.clear();
+  return {path.stem().string(), std::move(file)};
+}
+
+}  // namespace
+
+bool namesFile(const std::string& source) {
+  const fs::path path = source;
+  return fs::exists(path) || path.has_extension() || path.has_parent_path();
+}
+
+Preset scenarioNamed(const Installation& installation, const std::string& source) {
+  if (source.empty()) {
+    throw InputError(
+        "Name a preset or a scenario file, or give --all. `overlapse presets` lists the presets.");
+  }
+  if (namesFile(source)) return fromFile(source);
+  auto presets = loadPresets(installation.presets);
+  std::ranges::move(loadOwnScenarios(installation.ownScenarios).presets, std::back_inserter(presets));
+  if (const auto preset = std::ranges::find(presets, source, &Preset::name); preset != presets.end())
+    return *preset;
+  // One of the user's that is not listed has something wrong with it, and this says what.
+  if (const fs::path own = installation.ownScenarios / (source + ".toml"); fs::exists(own))
+    return fromFile(own);
+  std::vector<std::string_view> names;
+  std::ranges::transform(presets, std::back_inserter(names),
+                         [](const Preset& preset) -> std::string_view { return preset.name; });
+  throw InputError(unknownWord("preset", source, names));
+}
+
+std::vector<Preset> scenariosIn(const fs::path& folder) {
+  std::vector<Preset> found;
+  for (const fs::path& path : std::set<fs::path>(fs::directory_iterator(folder), {})) {
+    if (path.extension() != ".ovl" && path.extension() != ".toml") continue;
+    Preset next = fromFile(path);
+    if (std::ranges::count(found, next.name, &Preset::name) > 0) {
+      throw InputError(fmt::format(
+          "{0} has both {1}.ovl and {1}.toml, whose captures would get the same name. Move one away.",
+          folder.string(), next.name));
+    }
+    found.push_back(std::move(next));
+  }
+  if (found.empty()) throw InputError(fmt::format("{} holds no .ovl or .toml file to run.", folder.string()));
+  return found;
+}
+
+}  // namespace overlapse::cli

@@ -1,0 +1,157 @@
+#include "app/gui/capture/point_view.h"
+
+#include <QComboBox>
+#include <QLineEdit>
+#include <QSplitter>
+#include <QTabWidget>
+
+#include "app/gui/capture/details_pane.h"
+#include "app/gui/capture/facts_pane.h"
+#include "app/gui/capture/figure_tiles.h"
+#include "app/gui/capture/operations_pane.h"
+#include "app/gui/capture/summary_pane.h"
+#include "app/gui/support/notice_bar.h"
+#include "app/gui/support/widgets.h"
+#include "app/gui/timeline/timeline_panel.h"
+#include "app/gui/timeline/timeline_view.h"
+#include "core/base/units.h"
+
+namespace overlapse::gui {
+namespace {
+
+QSplitter* split(Qt::Orientation orientation, QWidget* first, QWidget* second, const QList<int>& sizes) {
+  auto* splitter = new QSplitter(orientation);
+  splitter->setHandleWidth(1);
+  splitter->addWidget(first);
+  splitter->addWidget(second);
+  splitter->setCollapsible(0, false);
+  splitter->setSizes(sizes);
+  return splitter;
+}
+
+}  // namespace
+
+PointView::PointView(OpenedPoint opened, JobMonitor& monitor, std::span<const Note> shownElsewhere)
+    : document_(std::move(opened), monitor) {
+  auto* notices = new NoticeBar("pointNotices", {12, 8, 12, 0}, NoticeBar::Dismissal::Allowed);
+  std::vector<Note> notes = document_.report()->notes;
+  std::erase_if(notes, [&](const Note& note) { return std::ranges::count(shownElsewhere, note) > 0; });
+
+  auto* layout = boxOf<QVBoxLayout>(this);
+  layout->addWidget(notices);
+  notices->setNotes(notes);
+  layout->addWidget(figureTiles(document_));
+  if (document_.part()) {
+    QWidget* timeline = makeTimeline();
+    QWidget* below = split(Qt::Horizontal, makeTables(), detailsPane(document_), {7000, 2750});
+    const bool needsHeight = document_.part()->trace->blocks.size() > 0;
+    layout->addWidget(split(Qt::Vertical, timeline, below, {needsHeight ? 30000 : 6600, 3400}), 1);
+    setFocusProxy(timeline);
+  } else {
+    if (notes.empty() && document_.capture()->complete) {
+      QLabel* why = paragraph("This was timed without the tracer, so it has no timeline.", "quiet");
+      why->setContentsMargins(14, 4, 14, 0);
+      layout->addWidget(why);
+    }
+    layout->addWidget(factsPane(*document_.capture()), 1);
+  }
+}
+
+// The views go first, since they refer to the document.
+PointView::~PointView() {
+  qDeleteAll(findChildren<QWidget*>(Qt::FindDirectChildrenOnly));
+}
+
+std::optional<Interval> PointView::visibleTime() const {
+  return timeline_ == nullptr ? std::nullopt : std::optional(timeline_->navigation().view());
+}
+
+void PointView::focusSearch() {
+  if (search_ == nullptr) return;
+  search_->setFocus();
+  search_->selectAll();
+}
+
+void PointView::copyLayoutOf(const PointView& other) {
+  const auto mine = findChildren<QSplitter*>();
+  const auto theirs = other.findChildren<QSplitter*>();
+  if (mine.isEmpty() || theirs.isEmpty() || !other.isVisible()) return;
+  for (qsizetype i = 0; i < mine.size(); ++i) mine[i]->setSizes(theirs[i]->sizes());
+  findChild<QTabWidget*>()->setCurrentIndex(other.findChild<QTabWidget*>()->currentIndex());
+}
+
+QWidget* PointView::makeTimeline() {
+  auto* panel = new TimelinePanel({makePartChooser(), makeSearch(), makeRangeChip()});
+  timeline_ = &panel->timeline();
+  const auto showPart = [this] {
+    timeline_->setPart(document_.part(), document_.capture()->platform);
+    timeline_->setFilter(document_.filter());
+  };
+  showPart();
+  connect(&document_, &CaptureDocument::partChanged, timeline_, showPart);
+  connect(&document_, &CaptureDocument::filterChanged, timeline_,
+          [this] { timeline_->setFilter(document_.filter()); });
+  connect(&document_, &CaptureDocument::itemChanged, timeline_,
+          [this] { timeline_->setSelectedItem(document_.item()); });
+  connect(&document_, &CaptureDocument::rangeChanged, timeline_,
+          [this] { timeline_->setSelectedRange(document_.range()); });
+  connect(&document_, &CaptureDocument::revealRequested, timeline_, &TimelineView::reveal);
+  connect(timeline_, &TimelineView::itemPicked, &document_, &CaptureDocument::selectItem);
+  connect(timeline_, &TimelineView::rangePicked, &document_, &CaptureDocument::selectRange);
+  return panel;
+}
+
+QWidget* PointView::makePartChooser() {
+  auto* chooser = new QComboBox;
+  chooser->setObjectName("part");
+  chooser->setAccessibleName("Part");
+  chooser->setToolTip(
+      plainTip("The repeat that is shown and judged. The whole run has set-up and warm-up too."));
+  for (const PartChoice& choice : document_.choices().all) chooser->addItem(qt(choice.label));
+  chooser->setCurrentIndex(static_cast<int>(document_.choices().judged));
+  connect(chooser, &QComboBox::currentIndexChanged, this,
+          [this](int index) { document_.choosePart(static_cast<std::size_t>(index)); });
+  return chooser;
+}
+
+QWidget* PointView::makeSearch() {
+  search_ = new QLineEdit;
+  search_->setObjectName("search");
+  search_->setPlaceholderText("Search names");
+  search_->setToolTip(
+      plainTip("Fades all other names. Enter goes to the next match, Shift+Enter to the one before."));
+  search_->setClearButtonEnabled(true);
+  search_->setFixedWidth(190);
+  connect(search_, &QLineEdit::textChanged, &document_, &CaptureDocument::search);
+  connect(search_, &QLineEdit::returnPressed, this, [this] {
+    document_.goToNextMatch(QGuiApplication::keyboardModifiers().testFlag(Qt::ShiftModifier));
+  });
+  return search_;
+}
+
+QWidget* PointView::makeRangeChip() {
+  auto* clear = new QAction(iconOf(Glyph::Close), {}, this);
+  clear->setObjectName("clearRange");
+  clear->setToolTip("Back to the statistics of the whole part (Esc)");
+  connect(clear, &QAction::triggered, this, [this] { document_.selectRange(std::nullopt); });
+  QToolButton* chip = buttonFor(clear, Qt::ToolButtonTextBesideIcon);
+  chip->setProperty("role", "selection");
+  chip->hide();
+  connect(&document_, &CaptureDocument::reportChanged, chip, [this, chip, clear] {
+    const auto range = document_.range();
+    if (range) clear->setText(qt("Statistics of the selected " + formatDuration(range->length())));
+    chip->setVisible(range.has_value());
+  });
+  return chip;
+}
+
+QWidget* PointView::makeTables() {
+  auto* tabs = new QTabWidget;
+  tabs->setObjectName("tables");
+  tabs->addTab(summaryPane(document_), "Summary");
+  tabs->addTab(operationsPane(document_), "Operations");
+  tabs->addTab(factsPane(*document_.capture()), "Capture");
+  return tabs;
+}
+
+}  // namespace overlapse::gui

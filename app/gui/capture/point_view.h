@@ -1,0 +1,45 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <span>
+
+#include <QWidget>
+
+#include "app/gui/capture/capture_document.h"
+
+class QLineEdit;
+
+namespace overlapse::gui {
+
+class TimelineView;
+
+/// One point's figures, timeline and tables, wired to its document.
+class PointView : public QWidget {
+  Q_OBJECT
+
+public:
+  /// Of its notes it shows those that are not among `shownElsewhere`.
+  PointView(OpenedPoint opened, JobMonitor& monitor, std::span<const Note> shownElsewhere);
+  ~PointView() override;
+
+  [[nodiscard]] CaptureDocument& document() { return document_; }
+  /// Nothing if there is no timeline.
+  [[nodiscard]] std::optional<Interval> visibleTime() const;
+  void focusSearch();
+  /// Divides its room as the other does.
+  void copyLayoutOf(const PointView& other);
+
+private:
+  QWidget* makeTimeline();
+  QWidget* makePartChooser();
+  QWidget* makeSearch();
+  QWidget* makeRangeChip();
+  QWidget* makeTables();
+
+  CaptureDocument document_;
+  TimelineView* timeline_ = nullptr;
+  QLineEdit* search_ = nullptr;
+};
+
+}  // namespace overlapse::gui

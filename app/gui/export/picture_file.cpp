@@ -1,0 +1,76 @@
+#include "app/gui/export/picture_file.h"
+
+#include <QBuffer>
+#include <QImage>
+#include <QPdfWriter>
+#include <QRegularExpression>
+
+#include <fmt/core.h>
+
+#include "core/base/error.h"
+
+namespace overlapse::gui {
+namespace {
+
+QByteArray asPng(const PaintPage& paint, QSize pixels, double scale) {
+  QImage image(pixels, QImage::Format_RGB32);
+  if (image.isNull()) {
+    throw RunError("There is not enough memory for a picture of that size. Ask for a smaller one.");
+  }
+  {
+    QPainter painter(&image);
+    painter.scale(scale, scale);
+    paint(painter, QSizeF(pixels) / scale, scale);
+  }
+  QBuffer buffer;
+  if (!image.save(&buffer, "PNG")) throw RunError("The picture could not be encoded as PNG.");
+  return buffer.data();
+}
+
+QByteArray asPdf(const PaintPage& paint, QSizeF size, const QString& title) {
+  constexpr int kPointsPerInch = 72;
+  constexpr double kColumnsPerPoint = 4;
+  QBuffer buffer;
+  buffer.open(QIODevice::WriteOnly);
+  {
+    QPdfWriter writer(&buffer);
+    writer.setTitle(title);
+    writer.setCreator("Overlapse");
+    writer.setResolution(kPointsPerInch);
+    writer.setPageSize(QPageSize(size, QPageSize::Point, {}, QPageSize::ExactMatch));
+    writer.setPageMargins({});
+    QPainter painter(&writer);
+    painter.setRenderHint(QPainter::LosslessImageRendering);
+    paint(painter, size, kColumnsPerPoint);
+  }
+  return buffer.data();
+}
+
+}  // namespace
+
+void parsePictureSize(const QString& text, PictureOptions& options) {
+  const auto match = QRegularExpression(R"(^\s*(\d{1,9})\s*(?:[xX×]\s*(\d{1,9})\s*)?$)").match(text);
+  options.width = match.captured(1).toInt();
+  options.height = match.hasCaptured(2) ? std::optional(match.captured(2).toInt()) : std::nullopt;
+  for (const int side : {options.width, options.height.value_or(kSmallestPicture)}) {
+    if (side >= kSmallestPicture && side <= kLargestPicture) continue;
+    throw InputError(fmt::format(
+        "The size is {}, but it must be like 1600x900, or a width alone, with sides from {} to {} pixels.",
+        text.toStdString(), kSmallestPicture, kLargestPicture));
+  }
+}
+
+PageSize::PageSize(const PictureOptions& options, double naturalHeight, double leastHeight)
+    : scale(options.width / kPageWidth) {
+  if (options.height) scale = std::min(scale, *options.height / leastHeight);
+  pixels = {options.width, options.height.value_or(static_cast<int>(
+                               std::ceil(std::min<double>(naturalHeight * scale, kLargestPicture))))};
+}
+
+void writePicture(const PageSize& size, const QString& title, const PaintPage& paint, const fs::path& path) {
+  const bool pdf = lowerCase(path.extension().string()) == ".pdf";
+  const QByteArray bytes = pdf ? asPdf(paint, size.page(), title) : asPng(paint, size.pixels, size.scale);
+  replaceFile(path, std::string_view(bytes.constData(), static_cast<std::size_t>(bytes.size())));
+}
+
+}  // namespace overlapse::gui

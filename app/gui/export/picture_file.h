@@ -1,0 +1,44 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+
+#include <QPainter>
+
+#include "core/base/files.h"
+#include "core/picture/palette.h"
+
+namespace overlapse::gui {
+
+inline constexpr int kSmallestPicture = 200;
+inline constexpr int kLargestPicture = 16384;
+/// A page is laid out at about this width and then scaled, so that text keeps its share of a large picture.
+inline constexpr double kPageWidth = 1280;
+
+struct PictureOptions {
+  int width = 1600;
+  /// Absent to take the height that the content needs.
+  std::optional<int> height;
+  Theme theme = Theme::Light;
+};
+
+/// Sets the size from "1600x900" or "1600". Throws InputError.
+void parsePictureSize(const QString& text, PictureOptions& options);
+
+/// A picture's size in pixels, and in the units of its page.
+struct PageSize {
+  /// A page that is given less height than `leastHeight` at the usual width is scaled down instead.
+  PageSize(const PictureOptions& options, double naturalHeight, double leastHeight);
+
+  [[nodiscard]] QSizeF page() const { return QSizeF(pixels) / scale; }
+
+  double scale;
+  QSize pixels;
+};
+
+using PaintPage = std::function<void(QPainter& painter, QSizeF page, double pixelRatio)>;
+
+/// As PDF if the name ends so, and else as PNG.
+void writePicture(const PageSize& size, const QString& title, const PaintPage& paint, const fs::path& path);
+
+}  // namespace overlapse::gui

@@ -1,0 +1,214 @@
+#include "core/scenario/schedule.h"
+
+#include <algorithm>
+#include <array>
+
+#include <fmt/core.h>
+
+#include "core/base/error.h"
+#include "core/scenario/checks.h"
+#include "core/scenario/fields.h"
+#include "core/scenario/settings.h"
+#include "core/scenario/step_fields.h"
+#include "core/scenario/sweep_values.h"
+
+namespace overlapse {
+namespace {
+
+constexpr SweepScale kMiddlingGpu{.smCount = 32, .freeDeviceBytes = 8 * kGiB};
+
+/// A mistake in the sweep itself, as against a point that cannot run.
+struct Refusal : InputError {
+  Refusal(std::string where, const std::string& message) : InputError(message), field(std::move(where)) {}
+  std::string field;
+};
+
+bool isOfWholeRun(std::string_view key) {
+  constexpr std::array<std::string_view, 4> kKeys{"title", "group", "device", "time_limit"};
+  return key.starts_with(kSweepTables[0]) || std::ranges::count(kKeys, key) > 0;
+}
+
+std::string_view keyOf(std::string_view assignment) {
+  return trimmed(assignment.substr(0, assignment.find('=')));
+}
+
+void requireVariable(std::string_view key) {
+  if (isOfWholeRun(key))
+    throw InputError(fmt::format("{} belongs to the whole run, and cannot vary.", printable(key)));
+}
+
+Axis variantAxis(const Scenario& scenario) {
+  Axis axis{.label = "Variant"};
+  for (std::size_t i = 0; i < scenario.variants.size(); ++i) {
+    const auto& [name, settings] = scenario.variants[i];
+    if (trimmed(name).empty())
+      throw Refusal(variantField(i, "name"), fmt::format("Variant {} has no name. Give it one.", i + 1));
+    if (std::ranges::count(axis.values, name) > 0) {
+      throw Refusal(variantField(i, "name"),
+                    fmt::format("Two variants are named “{}”. Rename one.", printable(name)));
+    }
+    axis.values.push_back(name);
+    Scenario trial = scenario;
+    for (const std::string& setting : settings) {
+      try {
+        requireVariable(keyOf(setting));
+        if (std::ranges::count(scenario.sweeps, keyOf(setting), &Scenario::Sweep::key) > 0 &&
+            !keyOf(setting).empty()) {
+          throw InputError("A sweep varies that key already.");
+        }
+        applySetting(trial, setting);
+      } catch (const InputError& error) {
+        throw Refusal(variantField(i, "set"),
+                      fmt::format("“{}” sets {}. {}", printable(name), printable(setting), error.what()));
+      }
+    }
+  }
+  return axis;
+}
+
+Axis sweepAxis(Scenario scenario, std::size_t index, const SweepScale& scale) {
+  const Scenario::Sweep sweep = scenario.sweeps.at(index);
+  std::string where = fmt::format("{}.key", kSweepTables.at(index));
+  try {
+    if (sweep.key.empty()) throw InputError("The sweep has values, but no key to give them to. Name one.");
+    if (index > 0 && sweep.key == scenario.sweeps[0].key)
+      throw InputError("Both sweeps vary the same key. Pick another.");
+    requireVariable(sweep.key);
+    const auto fields = fieldsAt(scenario, sweep.key);
+    const Field& field = fields.front();
+    where = fmt::format("{}.values", kSweepTables.at(index));
+    if (sweep.values.empty()) {
+      throw InputError(
+          fmt::format("The sweep of {} has no values. Give it some, such as 1, 2, 4..64 x2.", sweep.key));
+    }
+    Axis axis{sweep.key, sweep.label.empty() ? std::string(field.label) : sweep.label, field.quantity,
+              expandValues(sweep.values, field.quantity, scale)};
+    // A word that is no choice is a slip. A number out of range only makes its own point impossible.
+    if (axis.quantity == Quantity::None) {
+      for (const std::string& value : axis.values) assign(field, value);
+    }
+    return axis;
+  } catch (const InputError& error) {
+    throw Refusal(where, error.what());
+  }
+}
+
+/// Also writes the values out in `scenario`.
+SweepGrid gridOf(Scenario& scenario, const SweepScale& scale) {
+  SweepGrid grid;
+  if (!scenario.variants.empty()) grid.axes.push_back(variantAxis(scenario));
+  for (std::size_t i = scenario.sweeps.size(); i-- > 0;) {
+    if (scenario.sweeps.at(i).empty()) continue;
+    scenario.sweeps.at(i).values = grid.axes.emplace_back(sweepAxis(scenario, i, scale)).values;
+  }
+  if (grid.size() > kMaxPoints) {
+    throw Refusal(
+        "sweep.values",
+        fmt::format("The sweeps and variants make {} points, but {} is the most. Take fewer values.",
+                    formatCount(grid.size()), kMaxPoints));
+  }
+  return grid;
+}
+
+Schedule::Point pointOf(const Scenario& whole, const SweepGrid& grid, std::size_t index) {
+  Schedule::Point point{whole};
+  point.scenario.sweeps = {};
+  point.scenario.variants.clear();
+  const auto place = grid.placeOf(index);
+  for (std::size_t i = 0; i < grid.axes.size() && !point.obstacle; ++i) {
+    const Axis& axis = grid.axes[i];
+    try {
+      if (axis.key.empty()) {
+        for (const std::string& setting : whole.variants[place[i]].settings)
+          applySetting(point.scenario, setting);
+      } else {
+        applySetting(point.scenario, axis.key, axis.values[place[i]]);
+      }
+    } catch (const InputError& error) {
+      point.obstacle = Problem{
+          fmt::format("{}.values", kSweepTables.at(axis.key == whole.sweeps[0].key ? 0 : 1)), error.what()};
+    }
+  }
+  return point;
+}
+
+void addPoints(Schedule& schedule, const std::optional<Capacity>& capacity) {
+  Effort total;
+  for (std::size_t i = 0; i < schedule.grid.size(); ++i) {
+    Schedule::Point& point = schedule.points.emplace_back(pointOf(schedule.scenario, schedule.grid, i));
+    if (point.obstacle) continue;
+    if (capacity) point.scenario = shrunkToFit(point.scenario, *capacity);
+    Verdict verdict = checkPoint(point.scenario, capacity);
+    if (schedule.grid.axes.empty()) {
+      schedule.problems = std::move(verdict.problems);
+    } else if (!verdict.problems.empty()) {
+      point.obstacle = verdict.problems.front();
+    } else if (const auto excess = (total += verdict.effort).excess()) {
+      throw Refusal(
+          "sweep.values",
+          fmt::format("Its first {} points alone would {}. Take fewer or smaller values, or lower repeats.",
+                      i + 1, *excess));
+    }
+  }
+  if (std::ranges::all_of(schedule.points,
+                          [](const Schedule::Point& point) { return point.obstacle.has_value(); })) {
+    const Problem& first = *schedule.points.front().obstacle;
+    throw Refusal(first.field,
+                  fmt::format("No point can run. With {}: {}", schedule.grid.labelOf(0), first.message));
+  }
+}
+
+}  // namespace
+
+Schedule scheduleOf(const Scenario& scenario, const std::optional<Capacity>& capacity) {
+  Schedule schedule{scenario};
+  try {
+    schedule.grid =
+        gridOf(schedule.scenario,
+               capacity ? SweepScale{capacity->smCount, capacity->freeDeviceBytes} : kMiddlingGpu);
+    // All points shrink together, or they could not be compared.
+    const auto allPoints = [&grid = schedule.grid](const Scenario& whole) {
+      std::vector<Scenario> points;
+      points.reserve(grid.size());
+      for (std::size_t i = 0; i < grid.size(); ++i) points.push_back(pointOf(whole, grid, i).scenario);
+      return points;
+    };
+    if (capacity) schedule.scenario = shrunkToFit(schedule.scenario, *capacity, allPoints);
+    addPoints(schedule, capacity);
+  } catch (const Refusal& refusal) {
+    schedule.problems = {{refusal.field, refusal.what()}};
+  }
+  return schedule;
+}
+
+std::vector<std::string> sweepableKeys(Scenario scenario) {
+  std::vector<std::string> keys;
+  const auto offer = [&](std::string_view prefix, const Field& field) {
+    const std::string key = fmt::format("{}{}{}", prefix, prefix.empty() ? "" : ".", field.key);
+    if (field.applies && field.form != Field::Form::Text && !isOfWholeRun(key) &&
+        std::ranges::count(keys, key) == 0)
+      keys.push_back(key);
+  };
+  for (std::size_t i = 0; i < scenario.steps.size(); ++i) {
+    Step& step = scenario.steps[i];
+    const auto alike = std::ranges::count(scenario.steps, step.work.index(),
+                                          [](const Step& other) { return other.work.index(); });
+    for (const Field& field : fieldsOf(step)) {
+      if (alike > 1 && !field.rare) offer(fmt::format("steps.{}", kindOf(step).key), field);
+    }
+    for (const Field& field : fieldsOf(step)) offer(stepField(i), field);
+  }
+  for (const Section& section : sectionsOf(scenario)) {
+    for (const Field& field : section.fields) offer(section.key, field);
+  }
+  return keys;
+}
+
+void pinSetting(Scenario& scenario, std::string_view assignment) {
+  applySetting(scenario, assignment);
+  for (Scenario::Sweep& sweep : scenario.sweeps) {
+    if (sweep.key == keyOf(assignment)) sweep = {};
+  }
+}
+
+}  // namespace overlapse

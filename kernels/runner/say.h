@@ -1,0 +1,13 @@
+#pragma once
+
+#include <iostream>
+
+#include "core/launch/messages.h"
+
+namespace overlapse::runner {
+
+inline void say(const Message& message) {
+  std::cout << toLine(message) + "\n" << std::flush;
+}
+
+}  // namespace overlapse::runner
