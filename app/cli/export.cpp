@@ -49,8 +49,9 @@ void exportTable(const Context& context, const ExportOptions& options) {
     known.push_back(kPoints);
     throw InputError(unknownWord("table", options.table.value_or(""), known));
   }
-  if (points && (options.point || options.range))
+  if (points && (options.point || options.range)) {
     throw InputError("--table points is about the whole capture. Leave out --point and --range.");
+  }
   const Capture whole = loadCapture(options.file, context.watch);
   if (points || options.plot || (whole.isSweep() && !options.table && !options.point && !options.range)) {
     Answer answer = answerOf(whole, context.watch);
@@ -68,8 +69,9 @@ void exportTable(const Context& context, const ExportOptions& options) {
 /// A capture's own text is kept as it is, even if a newer release wrote it.
 void exportScenario(const Context& context, const ExportOptions& options) {
   if (!namesFile(options.file) || isScenarioFile(options.file)) {
-    if (options.point)
+    if (options.point) {
       throw InputError("--point needs a capture here. Leave it out to write the whole scenario.");
+    }
     replaceFile(options.output, toToml(scenarioNamed(context.installation, options.file).file.scenario));
     return;
   }
@@ -107,8 +109,9 @@ ExitStatus exportFile(const Context& context, const ExportOptions& options) {
         "Cannot tell a format from {}. End it in .csv, .png, .pdf, .ovl, .toml or .cu.", options.output));
   }
   const auto onlyIf = [&](bool suits, bool given, std::string_view flag) {
-    if (given && !suits)
+    if (given && !suits) {
       throw InputError(fmt::format("{} has no effect on a {} file. Leave it out.", flag, ending));
+    }
   };
   onlyIf(table || picture, options.range.has_value(), "--range");
   onlyIf(table || picture, options.plot.has_value(), "--plot");

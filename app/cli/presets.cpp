@@ -1,5 +1,6 @@
 #include "core/scenario/presets.h"
 
+#include <algorithm>
 #include <utility>
 
 #include <fmt/core.h>
@@ -24,13 +25,19 @@ ExitStatus listPresets(const Context& context, bool json) {
     const std::string group =
         own ? fmt::format("{}, in {}", kOwnGroup, context.installation.ownScenarios.string())
             : scenario.group;
-    if (std::exchange(heading, group) != group)
+    if (std::exchange(heading, group) != group) {
       text += fmt::format("{}{}\n", text.empty() ? "" : "\n", group);
+    }
     text += fmt::format("  {:<21} {}\n", printable(preset.name), printable(scenario.title));
   };
-  for (const Preset& preset : loadPresets(context.installation.presets)) add(preset, false);
-  const OwnScenarios own = loadOwnScenarios(context.installation.ownScenarios);
-  for (const Preset& preset : own.presets) add(preset, true);
+  const auto builtIn = loadPresets(context.installation.presets);
+  for (const Preset& preset : builtIn) add(preset, false);
+  OwnScenarios own = loadOwnScenarios(context.installation.ownScenarios);
+  for (Preset& preset : own.presets) {
+    // A built-in name always means the same, so this one is listed by what does run it.
+    if (std::ranges::count(builtIn, preset.name, &Preset::name) > 0) preset.name = preset.file.source.name;
+    add(preset, true);
+  }
   print(json ? toText(list, 2) + "\n" : text);
   for (const std::string& complaint : own.complaints) tell(complaint);
   return ExitStatus::Done;

@@ -35,11 +35,13 @@ Preset scenarioNamed(const Installation& installation, const std::string& source
   if (namesFile(source)) return fromFile(source);
   auto presets = loadPresets(installation.presets);
   std::ranges::move(loadOwnScenarios(installation.ownScenarios).presets, std::back_inserter(presets));
-  if (const auto preset = std::ranges::find(presets, source, &Preset::name); preset != presets.end())
+  if (const auto preset = std::ranges::find(presets, source, &Preset::name); preset != presets.end()) {
     return *preset;
+  }
   // One of the user's that is not listed has something wrong with it, and this says what.
-  if (const fs::path own = installation.ownScenarios / (source + ".toml"); fs::exists(own))
+  if (const fs::path own = installation.ownScenarios / (source + ".toml"); fs::exists(own)) {
     return fromFile(own);
+  }
   std::vector<std::string_view> names;
   std::ranges::transform(presets, std::back_inserter(names),
                          [](const Preset& preset) -> std::string_view { return preset.name; });

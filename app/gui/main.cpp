@@ -67,8 +67,9 @@ void exportWithoutWindow(const QCommandLineParser& parser) {
   };
   const auto range = given("range");
   const auto number = pointNumberOf(parser);
-  if (parser.isSet("plot") && (range || number))
+  if (parser.isSet("plot") && (range || number)) {
     throw InputError("--plot is about the whole capture. Leave out --point and --range.");
+  }
   const Capture whole = loadCapture(input);
   const bool traced = std::ranges::any_of(whole.runs, [](const Run& run) { return run.trace != nullptr; });
   if (parser.isSet("plot") || (whole.scenario && (whole.isSweep() || !traced) && !range && !number)) {

@@ -143,8 +143,9 @@ void addPhases(const Capture& capture, Lines& lines) {
     for (const Repeat& repeat : run.repeats) {
       if (!repeat.startUp || !untraced || repeat.wall != untraced->median) continue;
       for (std::size_t i = 0; i < kPhaseLabels.size(); ++i) {
-        if (const Nanos time = repeat.startUp->phases.at(i); time > Nanos{})
+        if (const Nanos time = repeat.startUp->phases.at(i); time > Nanos{}) {
           lines.push_back({kPhaseLabels.at(i), formatDuration(time)});
+        }
       }
       return;
     }

@@ -22,8 +22,9 @@ Slowest slowestOf(const Results& results) {
     for (const CallTimes* step : point.calls) {
       if (step->role != CallRole::Allocate && step->role != CallRole::Free) continue;
       const auto batch = std::ranges::max(step->batches, {}, &CallTimes::Batch::total);
-      if (slowest.step == nullptr || batch.total > slowest.batch.total)
+      if (slowest.step == nullptr || batch.total > slowest.batch.total) {
         slowest = {&point, step, batch, slowest.calls};
+      }
       slowest.calls += step->batches.size();
     }
   }
@@ -54,12 +55,14 @@ std::optional<double> memoryIfItVaries(const Results& results) {
     std::vector<std::uint64_t> levels;
     for (const PointResult* point : line.points) {
       for (const CallTimes* step : point->calls) {
-        if (step->role == CallRole::Allocate)
+        if (step->role == CallRole::Allocate) {
           std::ranges::transform(step->batches, std::back_inserter(levels), &CallTimes::Batch::level);
+        }
       }
     }
-    if (!levels.empty() && std::ranges::max(levels) - std::ranges::min(levels) > total / 10)
+    if (!levels.empty() && std::ranges::max(levels) - std::ranges::min(levels) > total / 10) {
       return static_cast<double>(total);
+    }
   }
   return std::nullopt;
 }
@@ -90,6 +93,24 @@ void describeLines(const Plot& allocate, const Plot& free, Answer& answer) {
         about(allocate.series[i].name,
               fmt::format("allocating takes {}{}.", courseOf(allocate, allocate.series[i]), freeing)));
   }
+}
+
+/// Medians of calls hide what slow ones, and the syncs that a pool waits for, add up to. Empty if it is not
+/// much.
+std::string extremesOfRepeats(const Results& results) {
+  std::vector<const PointResult*> timed;
+  for (const PointResult& point : results.points()) {
+    if (point.time) timed.push_back(&point);
+  }
+  if (timed.empty()) return {};
+  const auto [fastest, slowest] =
+      std::ranges::minmax(timed, {}, [](const PointResult* point) { return point->time->median; });
+  if (slowest->time->median < 1.5 * fastest->time->median || !differs(*slowest->time, *fastest->time)) {
+    return {};
+  }
+  return fmt::format("A whole repeat is fastest with “{}”, and takes {} as long with “{}”.", fastest->label,
+                     formatValue(Unit::Factor, slowest->time->median / fastest->time->median),
+                     slowest->label);
 }
 
 void describePoints(const Results& results, Answer& answer) {
@@ -123,10 +144,14 @@ void allocation(const Results& results, Answer& answer) {
   Plot allocate = plotOf(CallRole::Allocate, "allocate", "Allocating");
   Plot free = plotOf(CallRole::Free, "free", "Freeing");
 
+  // Along a sweep of sizes, that a larger one takes longer needs no sentence.
+  const bool bars = allocate.kind == Plot::Kind::Bars;
+  const std::string extremes = bars || total ? extremesOfRepeats(results) : "";
+  if (bars && !extremes.empty()) answer.conclusion.push_back(extremes);
   conclude(slowest, answer);
+  if (!bars && !extremes.empty()) answer.conclusion.push_back(extremes);
   if (results.lines().size() <= kMostLines) {
-    allocate.kind == Plot::Kind::Lines ? describeLines(allocate, free, answer)
-                                       : describePoints(results, answer);
+    bars ? describePoints(results, answer) : describeLines(allocate, free, answer);
   }
   addCallColumns(results, CallRole::Allocate, "allocate", "Allocate", answer);
   addCallColumns(results, CallRole::Free, "free", "Free", answer);

@@ -11,8 +11,8 @@ Answer answerOf(const Capture& capture, const Watch& watch) {
   Answer answer;
   if (!capture.scenario) return answer;
   const Results results(capture, watch);
-  for (const auto topic : {topic::startUp, topic::events, topic::allocation, topic::otherCalls,
-                           topic::bandwidth, topic::blocks, topic::time, topic::overlap}) {
+  for (const auto topic : {topic::startUp, topic::events, topic::allocation, topic::bandwidth, topic::blocks,
+                           topic::time, topic::overlap, topic::otherCalls}) {
     topic(results, answer);
   }
   std::erase_if(answer.table, [](const Answer::Column& column) {
@@ -23,14 +23,16 @@ Answer answerOf(const Capture& capture, const Watch& watch) {
     std::erase_if(plot.series, [](const Plot::Series& series) { return series.data.empty(); });
   }
   std::erase_if(answer.plots, [](const Plot& plot) { return plot.series.empty(); });
-  if (answer.conclusion.empty())
+  if (answer.conclusion.empty()) {
     answer.conclusion.emplace_back("Too little was measured to draw a conclusion.");
+  }
   return answer;
 }
 
 void choosePlot(Answer& answer, const std::optional<std::string>& key) {
-  if (answer.plots.empty())
+  if (answer.plots.empty()) {
     throw InputError("This capture has nothing to plot: it holds no timed repeats of a scenario.");
+  }
   if (!key || *key == "all") return;
   std::vector<std::string_view> keys{"all"};
   for (const Plot& plot : answer.plots) keys.push_back(plot.key);

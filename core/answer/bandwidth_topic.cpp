@@ -29,13 +29,19 @@ std::string sentenceOn(const Results& results, std::vector<const PointResult*> p
   if (results.numericAxis() != nullptr) {
     const auto knee =
         std::ranges::find_if(points, [&](const PointResult* point) { return rate(point) >= rate(peak) / 2; });
+    const PointResult* last = points.back();
+    if (rate(last) < rate(peak) * 0.8) {
+      return fmt::format("up to {}, at {}, but only {} at {}.", best, results.placeOf(*peak),
+                         formatValue(Unit::Bandwidth, rate(last)), results.placeOf(*last));
+    }
     return fmt::format("up to {}, at {}{}.", best, results.placeOf(*peak),
                        *knee == peak ? "" : ", and half of that from " + results.placeOf(**knee));
   }
   const PointResult* baseline = results.baselineOf(*peak);
   if (baseline == nullptr || baseline == peak || !bandwidthOf(*baseline)) return best + ".";
-  if (!differs(*bandwidthOf(*peak), *bandwidthOf(*baseline)))
+  if (!differs(*bandwidthOf(*peak), *bandwidthOf(*baseline))) {
     return fmt::format("{}, no different from “{}” beyond the noise.", best, baseline->label);
+  }
   return fmt::format("{}, {} that of “{}”.", best, formatValue(Unit::Factor, rate(peak) / rate(baseline)),
                      baseline->label);
 }
@@ -50,8 +56,9 @@ void bandwidth(const Results& results, Answer& answer) {
   if (std::ranges::any_of(results.points(), hasKernels)) return;
   for (const auto& [name, points] : results.lines()) {
     const std::string sentence = sentenceOn(results, points);
-    if (!sentence.empty() && answer.conclusion.size() < kMostSentences)
+    if (!sentence.empty() && answer.conclusion.size() < kMostSentences) {
       answer.conclusion.push_back(about(name, sentence));
+    }
   }
   answer.table.push_back(
       results.column("bandwidth", "Bandwidth", Unit::Bandwidth, [](const PointResult& point) {

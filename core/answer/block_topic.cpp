@@ -36,8 +36,9 @@ std::optional<std::pair<Spreading, Spreading>> rivalsOf(const Part& part) {
     own->second.sms.insert(trace.blocks.info[row].sm);
   }
   if (kernels.size() < 2 ||
-      std::ranges::any_of(kernels, [](const auto& entry) { return entry.second.starts.empty(); }))
+      std::ranges::any_of(kernels, [](const auto& entry) { return entry.second.starts.empty(); })) {
     return std::nullopt;
+  }
   return std::pair(kernels[trace.operations.info[order[0]].correlation],
                    kernels[trace.operations.info[order[1]].correlation]);
 }
@@ -49,8 +50,9 @@ std::string sentenceOn(const Trace& trace, const Spreading& first, const Spreadi
   const std::string blocks =
       fmt::format("{}'s {} on {}", name(first), formatCount(first.starts.size(), "block", "blocks"),
                   formatCount(first.sms.size(), "SM", "SMs"));
-  if (entry >= first.end)
+  if (entry >= first.end) {
     return fmt::format("{} got its first SM only after all of {} had ended.", name(second), blocks);
+  }
   const auto started = std::ranges::count_if(first.starts, [&](Nanos start) { return start <= entry; });
   return fmt::format(
       "{} got its first SM after {}, when {} of {} had started. They shared the GPU for {} of {}.",

@@ -1,6 +1,8 @@
 #include <algorithm>
 #include <map>
 
+#include <fmt/format.h>
+
 #include "core/answer/call_plots.h"
 #include "core/answer/topics.h"
 
@@ -55,8 +57,9 @@ Plot callHistogram(const Results& results, CallRole role, std::string key, std::
             {"Calls", Unit::Count, true}};
   for (const auto& [name, points] : results.lines()) {
     std::vector<double> times;
-    for (const PointResult* point : points)
+    for (const PointResult* point : points) {
       std::ranges::copy(point->callTimes(role), std::back_inserter(times));
+    }
     plot.series.push_back({name, histogramOf(times)});
   }
   return plot;
@@ -75,6 +78,32 @@ void addCallColumns(const Results& results, CallRole role, const std::string& ke
 }
 
 void otherCalls(const Results& results, Answer& answer) {
+  // Plots and columns are by role, so steps that share one are told apart here, for the first point that has
+  // any.
+  const auto point =
+      std::ranges::find_if(results.points(), [](const PointResult& p) { return !p.calls.empty(); });
+  if (point == results.points().end()) return;
+  std::map<std::uint32_t, std::pair<const CallTimes*, std::vector<double>>> steps;
+  for (const CallTimes* step : point->calls) {
+    steps[step->step].first = step;
+    std::ranges::transform(step->batches, std::back_inserter(steps[step->step].second),
+                           &CallTimes::Batch::nanosPerCall);
+  }
+  std::vector<std::string> clauses;
+  bool pooled = false;
+  for (const auto& [number, entry] : steps) {
+    const auto& [step, times] = entry;
+    const bool shares = point->callTimes(step->role).size() > times.size();
+    pooled = pooled || shares;
+    if (!shares && step->role != CallRole::Other) continue;
+    clauses.push_back(fmt::format("step {} ({}) takes {} a call", number, printable(step->call),
+                                  formatValue(Unit::Duration, measureOf(times)->median)));
+  }
+  if (!clauses.empty()) {
+    answer.conclusion.push_back(about(
+        point->label, fmt::format("{}.{}", fmt::join(clauses, "; "),
+                                  pooled ? " The other figures count steps of one kind together." : "")));
+  }
   addCallColumns(results, CallRole::Other, "call", "Timed call", answer);
   answer.plots.push_back(callsByPoint(results, CallRole::Other, {"calls", "Timed calls"}));
   answer.plots.push_back(

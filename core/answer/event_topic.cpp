@@ -41,8 +41,9 @@ Finding judge(const Plot::Series& series) {
     if (datum.x * kFittedRange >= most) x.push_back(datum.x);
   }
   const auto trend = trendOf(x, y);
-  if (!trend || x.front() * 10 > most)
+  if (!trend || x.front() * 10 > most) {
     return {std::nullopt, fmt::format("{} a call with up to {} alive.", cost(y), live(most))};
+  }
   // Flat means that a hundred times the events do not even double the cost.
   const double doubling = y.front() / (most - x.front());
   Course course = Course::Unclear;
@@ -81,8 +82,9 @@ void events(const Results& results, Answer& answer) {
     if (series.data.empty()) continue;
     const auto [course, text] = judge(series);
     worst = std::max(worst, course);
-    if (sentences.size() < kMostSentences)
+    if (sentences.size() < kMostSentences) {
       sentences.push_back(series.name.empty() ? "Creating an event takes " + text : about(series.name, text));
+    }
   }
   if (worst) answer.conclusion.emplace_back(verdict(*worst));
   std::ranges::move(sentences, std::back_inserter(answer.conclusion));

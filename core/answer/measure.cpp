@@ -47,8 +47,9 @@ std::optional<Trend> trendOf(std::span<const double> x, std::span<const double> 
   if (xx == 0) return std::nullopt;
   Trend trend{meanY - (xy / xx * meanX), xy / xx};
   double squares = 0;
-  for (std::size_t i = 0; i < x.size(); ++i)
+  for (std::size_t i = 0; i < x.size(); ++i) {
     squares += std::pow(y[i] - trend.intercept - (trend.slope * x[i]), 2);
+  }
   trend.margin = criticalValue(x.size() - 2) * std::sqrt(squares / (n - 2) / xx);
   return trend;
 }

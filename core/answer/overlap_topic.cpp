@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <set>
 
 #include <fmt/format.h>
 
@@ -49,9 +50,11 @@ std::string courseOf(const Results& results, std::vector<const PointResult*> poi
                        *fallen == points.back() ? "" : " and " + at(points.back()));
   }
   const auto nearPeak = [&](const PointResult* point) { return share(point) >= share(*peak) * 0.9; };
-  if (share(points.front()) < share(*peak) / 2)
-    return fmt::format("rises from {} to {}.", at(points.front()),
-                       at(*std::ranges::find_if(points, nearPeak)));
+  if (share(points.front()) < share(*peak) / 2) {
+    return fmt::format("rises from {} to {}{}.", at(points.front()),
+                       at(*std::ranges::find_if(points, nearPeak)),
+                       nearPeak(points.back()) ? "" : ", and falls again to " + at(points.back()));
+  }
   return fmt::format("stays between {} and {}.", formatShare(share(std::ranges::min(points, {}, share))),
                      formatShare(share(*peak)));
 }
@@ -94,14 +97,26 @@ void conclude(const Results& results, const Kind& kind, Answer& answer) {
   for (const auto& [name, points] : results.lines()) {
     if (results.numericAxis() != nullptr) {
       const std::string course = courseOf(results, points, kind);
-      if (!course.empty())
+      if (!course.empty()) {
         answer.conclusion.push_back(about(name, fmt::format("{} {}", lowerCase(kind.label), course)));
+      }
     } else if (const auto share = shareOf(*points.front(), kind)) {
       shares.push_back(fmt::format("{} in “{}”", formatShare(share->median), name));
     }
   }
-  if (!shares.empty())
+  if (!shares.empty()) {
     answer.conclusion.push_back(fmt::format("{} is {}.", kind.label, fmt::join(shares, ", ")));
+  }
+}
+
+bool hasSeveralStreams(const PointResult& point) {
+  if (!point.part) return false;
+  const Trace& trace = *point.part->trace;
+  std::set<StreamId> streams;
+  for (const Row row : point.part->operations) {
+    if (trace.shapeOf(row).kind == OperationKind::Kernel) streams.insert(trace.operations.info[row].stream);
+  }
+  return streams.size() > 1;
 }
 
 bool anyRepeat(const Results& results, bool (*has)(const DeviceStats&)) {
@@ -112,12 +127,10 @@ bool anyRepeat(const Results& results, bool (*has)(const DeviceStats&)) {
 }  // namespace
 
 void overlap(const Results& results, Answer& answer) {
-  // Where calls are timed, kernels are only there to give them something to do.
-  if (std::ranges::any_of(results.points(), [](const PointResult& point) { return !point.calls.empty(); }))
-    return;
   const bool withCopies =
       anyRepeat(results, [](const DeviceStats& d) { return d.kernels > 0 && d.copies > 0; });
-  if (!withCopies && !anyRepeat(results, [](const DeviceStats& d) { return d.kernels > 1; })) return;
+  // Kernels that only ever had one stream raise no question of overlap.
+  if (!withCopies && std::ranges::none_of(results.points(), hasSeveralStreams)) return;
   const Kind& kind = withCopies ? kCopies : kKernels;
   conclude(results, kind, answer);
   warnOfTracing(results, answer);

@@ -41,6 +41,15 @@ PointResult resultOf(const Capture& capture, std::size_t index) {
   return result;
 }
 
+/// To the last series, if there is one to add.
+bool addDatum(Plot& plot, std::optional<Plot::Datum> datum, double x, const PointResult& point) {
+  if (!datum) return false;
+  datum->x = x;
+  datum->point = point.index;
+  plot.series.back().data.push_back(std::move(*datum));
+  return true;
+}
+
 Unit unitOf(Quantity quantity) {
   if (quantity == Quantity::Duration) return Unit::Duration;
   return quantity == Quantity::Bytes ? Unit::Bytes : Unit::Count;
@@ -51,8 +60,9 @@ Unit unitOf(Quantity quantity) {
 std::vector<double> PointResult::callTimes(CallRole role) const {
   std::vector<double> times;
   for (const CallTimes* step : calls) {
-    if (step->role == role)
+    if (step->role == role) {
       std::ranges::transform(step->batches, std::back_inserter(times), &CallTimes::Batch::nanosPerCall);
+    }
   }
   return times;
 }
@@ -71,8 +81,9 @@ Results::Results(const Capture& capture, const Watch& watch) : capture_(&capture
     lines_.back().points.push_back(&point);
   }
   for (Line& line : lines_) {
-    if (axis != nullptr)
+    if (axis != nullptr) {
       std::ranges::sort(line.points, {}, [&](const PointResult* point) { return xOf(*point); });
+    }
   }
 }
 
@@ -100,29 +111,28 @@ const PointResult* Results::baselineOf(const PointResult& point) const {
   return &points_[point.index % (points_.size() / axes.front().values.size())];
 }
 
-Plot Results::plotted(Plot plot, const DatumOf& datumOf) const {
-  const SweepGrid& grid = capture_->grid;
-  const Axis* axis = numericAxis();
-  if (axis != nullptr) {
-    plot.x = {printable(axis->label), unitOf(axis->quantity)};
-  } else {
-    plot.kind = Plot::Kind::Bars;
-  }
-  // Bars of one variant share a series, and so a colour.
-  const std::size_t perSeries =
-      grid.axes.empty() || grid.axes.back().key.empty() ? 1 : grid.axes.back().values.size();
-  std::size_t position = 0;
+void Results::addLines(Plot& plot, const DatumOf& datumOf) const {
+  plot.x = {printable(numericAxis()->label), unitOf(numericAxis()->quantity)};
   for (const Line& line : lines_) {
-    for (const PointResult* point : line.points) {
-      if (position++ % perSeries == 0) plot.series.push_back({axis == nullptr ? "" : line.name});
-      auto datum = datumOf(*point);
-      if (!datum) continue;
-      datum->x = axis == nullptr ? static_cast<double>(plot.categories.size()) : xOf(*point);
-      datum->point = point->index;
-      if (axis == nullptr) plot.categories.push_back(point->label.empty() ? "This scenario" : point->label);
-      plot.series.back().data.push_back(std::move(*datum));
-    }
+    plot.series.push_back({line.name});
+    for (const PointResult* point : line.points) addDatum(plot, datumOf(*point), xOf(*point), *point);
   }
+}
+
+// Bars of one variant share a series, and so a colour.
+void Results::addBars(Plot& plot, const DatumOf& datumOf) const {
+  const auto& axes = capture_->grid.axes;
+  const std::size_t perSeries = axes.empty() || axes.back().key.empty() ? 1 : axes.back().values.size();
+  plot.kind = Plot::Kind::Bars;
+  for (const PointResult& point : points_) {
+    if (point.index % perSeries == 0) plot.series.emplace_back();
+    if (!addDatum(plot, datumOf(point), static_cast<double>(plot.categories.size()), point)) continue;
+    plot.categories.push_back(point.label.empty() ? "This scenario" : point.label);
+  }
+}
+
+Plot Results::plotted(Plot plot, const DatumOf& datumOf) const {
+  numericAxis() == nullptr ? addBars(plot, datumOf) : addLines(plot, datumOf);
   chooseScales(plot);
   return plot;
 }
@@ -136,8 +146,9 @@ Answer::Column Results::column(std::string key, std::string label, Unit unit, co
 std::string about(const std::string& name, std::string sentence) {
   if (!name.empty()) return fmt::format("{}: {}", name, sentence);
   // CUDA's own names keep their case.
-  if (!sentence.starts_with("cu") && sentence.front() >= 'a' && sentence.front() <= 'z')
+  if (!sentence.starts_with("cu") && sentence.front() >= 'a' && sentence.front() <= 'z') {
     sentence.front() = static_cast<char>(sentence.front() - 'a' + 'A');
+  }
   return sentence;
 }
 

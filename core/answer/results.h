@@ -64,6 +64,9 @@ public:
                                       const ValueOf& valueOf) const;
 
 private:
+  void addLines(Plot& plot, const DatumOf& datumOf) const;
+  void addBars(Plot& plot, const DatumOf& datumOf) const;
+
   const Capture* capture_;
   std::vector<PointResult> points_;
   std::vector<Line> lines_;

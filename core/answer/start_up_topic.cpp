@@ -17,8 +17,9 @@ template <typename Figure>
 std::optional<Measure> measured(const PointResult& point, Figure figureOf) {
   std::vector<double> values;
   for (const StartUp& startUp : point.startUps) {
-    if (const std::optional<std::uint64_t> value = figureOf(startUp))
+    if (const std::optional<std::uint64_t> value = figureOf(startUp)) {
       values.push_back(static_cast<double>(*value));
+    }
   }
   return measureOf(std::move(values));
 }
@@ -110,12 +111,13 @@ std::string circumstances(const PointResult& point, const Platform& platform) {
 Plot phasesPlot(const std::vector<const PointResult*>& points) {
   Plot plot{.key = "start-up",
             .title = "Start-up, phase by phase",
-            .method = "Median of each phase over the untraced repeats.",
+            .method = "Median of each phase over the untraced repeats, and the sum of those.",
             .kind = Plot::Kind::StackedBars,
             .y = {"Time", Unit::Duration},
             .wide = true};
-  for (const PointResult* point : points)
+  for (const PointResult* point : points) {
     plot.categories.push_back(point->label.empty() ? "This scenario" : point->label);
+  }
   for (std::size_t phase = 0; phase < kPhases; ++phase) {
     auto& data = plot.series.emplace_back(Plot::Series{std::string(kPhaseLabels.at(phase))}).data;
     for (const PointResult* point : points) {

@@ -28,8 +28,9 @@ std::optional<Measure> speedUp(const Results& results, const PointResult& point)
 }
 
 std::string comparedWith(const PointResult& point, const PointResult& baseline, const std::string& name) {
-  if (!differs(*point.time, *baseline.time))
+  if (!differs(*point.time, *baseline.time)) {
     return fmt::format("no different from {} beyond the noise", name);
+  }
   const double factor = baseline.time->median / point.time->median;
   return fmt::format("{} as {} as {}", formatValue(Unit::Factor, std::max(factor, 1 / factor)),
                      factor > 1 ? "fast" : "slow", name);
@@ -44,8 +45,9 @@ std::string pointSentence(const Results& results, const PointResult& point) {
   if (!point.time) return {};
   const PointResult* baseline = results.baselineOf(point);
   if (baseline == &point) return {};
-  if (baseline == nullptr || !baseline->time)
+  if (baseline == nullptr || !baseline->time) {
     return about(point.label, fmt::format("a repeat takes {}.", timeOf(point)));
+  }
   return about(point.label,
                fmt::format("{}, with {} against {}.", comparedWith(point, *baseline, baselineName(results)),
                            timeOf(point), timeOf(*baseline)));
@@ -63,17 +65,18 @@ std::string gainSentence(const Results& results, Points points) {
   };
   const auto [worst, best] = std::ranges::minmax(points, {}, gain);
   const std::string name = baselineName(results);
-  if (gain(best) == 1 && gain(worst) == 1)
+  if (gain(best) == 1 && gain(worst) == 1) {
     return fmt::format("no different from {} beyond the noise, at any point.", name);
+  }
   const PointResult* extreme = gain(best) > 1 ? best : worst;
   std::string text =
       fmt::format("up to {}, at {}.", comparedWith(*extreme, *results.baselineOf(*extreme), name),
                   results.placeOf(*extreme));
-  const auto spent = std::find_if(points.rbegin(), points.rend(), [&](const PointResult* point) {
-                       return gain(point) >= kWorthHaving;
-                     }).base();
-  if (spent != points.begin() && spent != points.end())
+  auto spent = points.end();
+  while (spent != points.begin() && gain(*(spent - 1)) < kWorthHaving) --spent;
+  if (spent != points.begin() && spent != points.end()) {
     text += fmt::format(" From {} on, the gain is under 10%.", results.placeOf(**spent));
+  }
   return text;
 }
 
@@ -82,15 +85,23 @@ std::string courseSentence(const Results& results, Points points) {
   if (points.size() < 2) return {};
   const auto [fastest, slowest] =
       std::ranges::minmax(points, {}, [](const PointResult* point) { return point->time->median; });
-  if (!differs(*fastest->time, *slowest->time))
+  if (!differs(*fastest->time, *slowest->time)) {
     return fmt::format("about {} at every point, with no difference beyond the noise.", timeOf(*fastest));
+  }
   const auto at = [&](const PointResult* point) {
     return fmt::format("{} at {}", timeOf(*point), results.placeOf(*point));
   };
-  if (fastest == points.front() || fastest == points.back())
+  if (fastest == points.front() || fastest == points.back()) {
     return fmt::format("the time goes from {} to {}.", at(points.front()), at(points.back()));
-  return fmt::format("fastest with {}, against {} and {}.", at(fastest), at(points.front()),
-                     at(points.back()));
+  }
+  Points alike = points;
+  std::erase_if(alike,
+                [&, best = fastest](const PointResult* point) { return differs(*point->time, *best->time); });
+  return fmt::format(
+      "fastest with {}, against {} and {}.{}", at(fastest), at(points.front()), at(points.back()),
+      alike.size() == 1 ? ""
+                        : fmt::format(" From {} to {} the differences are within the noise.",
+                                      results.placeOf(*alike.front()), results.placeOf(*alike.back())));
 }
 
 void conclude(const Results& results, Answer& answer) {
@@ -104,7 +115,17 @@ void conclude(const Results& results, Answer& answer) {
       if (sentence.empty()) sentence = courseSentence(results, line.points);
       if (!sentence.empty()) sentence = about(line.name, sentence);
     }
-    if (!sentence.empty() && answer.conclusion.size() < kMostSentences) answer.conclusion.push_back(sentence);
+    if (!sentence.empty()) answer.conclusion.push_back(sentence);
+  }
+  if (answer.conclusion.size() > kMostSentences) {
+    const std::size_t more = answer.conclusion.size() - kMostSentences;
+    answer.conclusion.resize(kMostSentences);
+    answer.conclusion.push_back(fmt::format("The table has {} more.", more));
+  }
+  const auto timed =
+      std::ranges::find_if(results.points(), [](const PointResult& point) { return point.time.has_value(); });
+  if (answer.conclusion.empty() && timed != results.points().end()) {
+    answer.conclusion.push_back(about(timed->label, fmt::format("a repeat takes {}.", timeOf(*timed))));
   }
 }
 
@@ -155,6 +176,11 @@ void time(const Results& results, Answer& answer) {
                        results.column("untraced_max", "Most", Unit::Duration, figure(&Measure::most))});
   const bool hasTheWord = answer.conclusion.empty();
   if (hasTheWord) conclude(results, answer);
+  if (std::ranges::any_of(results.points(),
+                          [](const PointResult& point) { return !point.startUps.empty(); }) &&
+      results.capture().isSweep()) {
+    return;
+  }
   if (!results.capture().isSweep()) {
     answer.plots.push_back(repeatsPlot(results.capture()));
     return;

@@ -5,8 +5,12 @@
 namespace overlapse {
 
 std::string Axis::shown(std::size_t value) const {
-  return quantity == Quantity::None ? printable(values[value])
-                                    : formatQuantity(quantity, parseQuantity(quantity, values[value]));
+  if (quantity == Quantity::None) return printable(values[value]);
+  const auto rounded = [&](std::size_t i) {
+    return i < values.size() ? formatQuantity(quantity, parseQuantity(quantity, values[i])) : "";
+  };
+  const std::string text = rounded(value);
+  return text == rounded(value - 1) || text == rounded(value + 1) ? values[value] : text;
 }
 
 std::size_t SweepGrid::size() const {
@@ -17,8 +21,9 @@ std::size_t SweepGrid::size() const {
 
 std::vector<std::size_t> SweepGrid::placeOf(std::size_t point) const {
   std::vector<std::size_t> place(axes.size());
-  for (std::size_t i = axes.size(); i-- > 0; point /= axes[i].values.size())
+  for (std::size_t i = axes.size(); i-- > 0; point /= axes[i].values.size()) {
     place[i] = point % axes[i].values.size();
+  }
   return place;
 }
 
@@ -35,7 +40,8 @@ std::string SweepGrid::labelOf(std::size_t point, std::size_t axisCount) const {
     const Axis& axis = axes[i];
     const std::string& word = axis.values[place[i]];
     const bool speaksForItself =
-        axis.key.empty() || (axis.quantity == Quantity::None && word != "true" && word != "false");
+        axis.key.empty() || (axis.quantity == Quantity::None && word != "true" && word != "false" &&
+                             word.find_first_not_of("-0123456789") != std::string::npos);
     parts.push_back((speaksForItself ? "" : printable(axis.label) + " = ") + axis.shown(place[i]));
   }
   return fmt::to_string(fmt::join(parts, ", "));

@@ -16,7 +16,7 @@ struct Axis {
   /// In their exact spelling.
   std::vector<std::string> values;
 
-  /// For reading: "16 MiB", "4,096".
+  /// For reading: "16 MiB", "4,096". It is not rounded where it would read as its neighbour does.
   [[nodiscard]] std::string shown(std::size_t value) const;
 
   bool operator==(const Axis&) const = default;

@@ -41,8 +41,9 @@ bool anyStep(const Scenario& scenario, Test test) {
 void writeKernels(const Scenario& scenario, SourceText& out) {
   std::set<Kernel> kernels;
   for (const Step& step : scenario.steps) {
-    if (const auto* launch = std::get_if<step::Launch>(&step.work))
+    if (const auto* launch = std::get_if<step::Launch>(&step.work)) {
       kernels.insert(launch->kernels.begin(), launch->kernels.end());
+    }
   }
   if (std::ranges::any_of(kernels, [](Kernel kernel) { return traitsOf(kernel).computes(); })) {
     out.blank();
@@ -80,8 +81,9 @@ std::string cudaSourceOf(const ScenarioFile& file, std::size_t point,
     throw InputError(fmt::format("There is no point {}. This scenario has {}.", point + 1,
                                  formatCount(schedule.points.size(), "point", "points")));
   }
-  if (const auto& obstacle = schedule.points[point].obstacle)
+  if (const auto& obstacle = schedule.points[point].obstacle) {
     throw InputError(file.source.describe({&*obstacle, 1}));
+  }
   const Scenario scenario = concrete(schedule.points[point].scenario);
   const Plan plan = planOf(scenario);
 

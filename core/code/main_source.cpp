@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <map>
 #include <set>
+#include <span>
 
 #include <fmt/format.h>
 
@@ -64,14 +65,16 @@ void writeVariables(const Scenario& scenario, const Plan& plan, SourceText& out)
     if (plan.uploads.at(i) > 0) out.line("float* {}Source;", kSpellings<HostMemory>.at(i));
   }
   if (plan.reusedBytes > 0) out.line("void* reusedBlock;");
-  for (const std::string& name : eventNamesOf(scenario))
+  for (const std::string& name : eventNamesOf(scenario)) {
     out.line("Events {};", eventsVariable(scenario, name));
+  }
   for (const std::size_t step : timedSteps(plan)) out.line("std::vector<double> step{}Times;", step);
 }
 
 void writeDriverVariables(const Scenario& scenario, SourceText& out) {
-  for (const auto& [name, value] : driverVariables(scenario.driver))
+  for (const auto& [name, value] : driverVariables(scenario.driver)) {
     out.line(R"(putenv(const_cast<char*>("{}={}"));)", name, value);
+  }
 }
 
 void writeSharedLimits(const Scenario& scenario, SourceText& out) {
@@ -79,8 +82,9 @@ void writeSharedLimits(const Scenario& scenario, SourceText& out) {
   for (const Step& step : scenario.steps) {
     const auto* launch = std::get_if<step::Launch>(&step.work);
     if (launch == nullptr) continue;
-    for (const Kernel kernel : launch->kernels)
+    for (const Kernel kernel : launch->kernels) {
       most[kernel] = std::max(most[kernel], sizeOf(*launch, kernel).shared);
+    }
   }
   for (const auto& [kernel, bytes] : most) {
     if (bytes <= 48 * kKiB) continue;
@@ -111,9 +115,10 @@ void writeSetUp(const Scenario& scenario, const Plan& plan, SourceText& out) {
   writeSharedLimits(scenario, out);
   if (plan.reusedBytes > 0) out.line("CHECK(cudaMalloc(&reusedBlock, {}));", sizeLiteral(plan.reusedBytes));
   const Scenario::Memory& memory = scenario.memory;
-  if (memory.takesBallast())
+  if (memory.takesBallast()) {
     out.line("fillMemory({}, {}, {}, {});", memory.fill, memory.fragmented,
              sizeLiteral(memory.margin.value_or(0)), sizeLiteral(plan.allocatedBytes));
+  }
   if (std::ranges::count(plan.allocations, AllocatedMemory::Pool, &step::Allocate::memory) > 0) {
     out.line("cudaMemPool_t pool;");
     out.line("unsigned long long threshold = {};", sizeLiteral(memory.poolThreshold));
@@ -128,8 +133,9 @@ step::CreateEvents eventsBeforehand(const Scenario& scenario, const Plan& plan, 
   std::optional<step::CreateEvents> most;
   for (const Step& step : scenario.steps) {
     const auto* create = std::get_if<step::CreateEvents>(&step.work);
-    if (create != nullptr && create->event == name && (!most || create->existing > most->existing))
+    if (create != nullptr && create->event == name && (!most || create->existing > most->existing)) {
       most = *create;
+    }
   }
   if (most) return *most;
   return {.existing =
@@ -147,9 +153,10 @@ void writePrepare(const Scenario& scenario, const Plan& plan, SourceText& out) {
     const std::string variable = eventsVariable(scenario, name);
     const step::CreateEvents before = eventsBeforehand(scenario, plan, name);
     out.line("{}.startOver({});", variable, before.existing);
-    if (before.existing > 0)
+    if (before.existing > 0) {
       out.line("while ({}.live.size() < {}) {}", variable, before.existing,
                createStatement(variable, before));
+    }
   }
   if (const auto arrays = arraysOf(plan); !arrays.empty() && arrays.front().name == "data") {
     forEachBuffer(arrays.front(), fmt::format("CHECK(cudaMemset({{0}}, {:#x}, {{1}}));", kInitialByte), out);
@@ -182,8 +189,9 @@ cudaGraphExec_t captureSteps() {
 )cu";
 
 void writeMain(const Scenario& scenario, const Plan& plan, SourceText& out) {
-  if (scenario.cold)
+  if (scenario.cold) {
     out.line("// The scenario gives each repeat a fresh process, so run this several times.");
+  }
   out.open("int main()");
   out.line("constexpr int kWarmUp = {}, kRepeats = {};", scenario.warmup,
            scenario.cold ? 1 : scenario.repeats);
@@ -200,8 +208,9 @@ void writeMain(const Scenario& scenario, const Plan& plan, SourceText& out) {
   out.line("CHECK(cudaGetLastError());");
   out.close();
   out.line(R"(printSpread("A repeat", times);)");
-  for (const std::size_t step : timedSteps(plan))
+  for (const std::size_t step : timedSteps(plan)) {
     out.line(R"(printSpread("A call of step {0}", step{0}Times);)", step);
+  }
   out.close();
 }
 
@@ -238,8 +247,9 @@ void writeStartUp(const Scenario& scenario, const Plan& plan, SourceText& out) {
   if (scenario.startUp.freeFirst) out.line("CHECK(cudaFree(0));");
   if (scenario.device != 0 || scenario.startUp.freeFirst) out.line(R"(end("Context");)");
   writeSharedLimits(scenario, out);
-  if (scenario.warmup > 0)
+  if (scenario.warmup > 0) {
     out.open("for (int repeat = 0; repeat < {}; ++repeat)", scenario.warmup + scenario.repeats);
+  }
   out.line("float* data;");
   out.line("CHECK(cudaMalloc(&data, {}));", sizeLiteral(sizeOf(launch, kernel).elements * sizeof(float)));
   out.line(R"(end("Allocation");)");

@@ -80,19 +80,22 @@ public:
 
 private:
   [[nodiscard]] Place placeOf(Target on) const {
-    if (on.kind != Kind::Rotate || scenario_->rounds == 1)
+    if (on.kind != Kind::Rotate || scenario_->rounds == 1) {
       return {std::to_string(on.kind == Kind::Rotate ? 1 : on.stream)};
+    }
     return {"1 + round % kStreams", "round", scenario_->rounds};
   }
 
   void writeToEachStream(std::size_t first, std::size_t last) {
     if (std::ranges::count(issued_.begin() + static_cast<std::ptrdiff_t>(first),
-                           issued_.begin() + static_cast<std::ptrdiff_t>(last), true) == 0)
+                           issued_.begin() + static_cast<std::ptrdiff_t>(last), true) == 0) {
       return;
+    }
     const std::size_t streams = scenario_->streams.count;
     if (streams > 1) out_->open("for (int s = 1; s <= kStreams; ++s)");
-    for (std::size_t step = first; step < last; ++step)
+    for (std::size_t step = first; step < last; ++step) {
       write(step, streams > 1 ? Place{"s", "(s - 1)", streams} : Place{"1"});
+    }
     if (streams > 1) out_->close();
   }
 
@@ -223,8 +226,9 @@ std::vector<std::string> eventNamesOf(const Scenario& scenario) {
 
 // A name is a user's text, which must not become code.
 std::string eventsVariable(const Scenario& scenario, const std::string& name) {
-  if (!name.empty() && name.find_first_not_of("abcdefghijklmnopqrstuvwxyz") == std::string::npos)
+  if (!name.empty() && name.find_first_not_of("abcdefghijklmnopqrstuvwxyz") == std::string::npos) {
     return name + "Events";
+  }
   const auto names = eventNamesOf(scenario);
   return fmt::format("events{}", std::ranges::find(names, name) - names.begin() + 1);
 }

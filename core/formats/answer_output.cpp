@@ -42,10 +42,11 @@ Json valueOf(const Axis& axis, std::size_t position) {
 std::string pointsText(const Capture& capture, const Answer& answer) {
   const auto [rows, holdsWords] = pointRowsOf(capture, answer);
   std::vector<std::size_t> widths(holdsWords.size());
-  for (const auto& row : rows)
+  for (const auto& row : rows) {
     std::ranges::transform(row, widths, widths.begin(), [](const std::string& cell, std::size_t width) {
       return std::max(width, widthOf(cell));
     });
+  }
 
   std::string text;
   for (const auto& row : rows) {
@@ -82,10 +83,12 @@ Json sweepJson(const Capture& capture, const Answer& answer) {
                {"values", Json::array()},
                {"obstacle", obstacle.empty() ? Json() : Json(obstacle)}};
     const auto place = grid.placeOf(point);
-    for (std::size_t i = 0; i < grid.axes.size(); ++i)
+    for (std::size_t i = 0; i < grid.axes.size(); ++i) {
       entry["values"].push_back(valueOf(grid.axes[i], place[i]));
-    for (const Answer::Column& column : answer.table)
+    }
+    for (const Answer::Column& column : answer.table) {
       entry[column.fullKey()] = column.cells[point] ? Json(*column.cells[point]) : Json();
+    }
     json["points"].push_back(std::move(entry));
   }
   return json;
@@ -105,8 +108,9 @@ std::string pointsCsv(const Capture& capture, const Answer& answer) {
       const Json value = valueOf(grid.axes[i], place[i]);
       cells.push_back(value.is_string() ? csvText(value.get<std::string>()) : value.dump());
     }
-    for (const Answer::Column& column : answer.table)
+    for (const Answer::Column& column : answer.table) {
       cells.push_back(column.cells[point] ? csvNumber(*column.cells[point]) : "");
+    }
     cells.push_back(csvText(obstacleOf(capture, point)));
     text += csvRow(cells);
   }

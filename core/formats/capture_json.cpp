@@ -35,8 +35,9 @@ void readSweep(const Json& json, Capture& capture) {
     possible = possible && axis.at("values").size() <= kMostPoints;
     if (possible) capture.grid.axes.push_back(axisFrom(axis));
   }
-  for (const Json& point : json.at("points"))
+  for (const Json& point : json.at("points")) {
     capture.points.push_back({point.at("scenario"), point.at("obstacle")});
+  }
   if (!possible || capture.grid.axes.empty() || capture.points.empty() ||
       capture.points.size() != capture.grid.size()) {
     throw ovl::Damage("its points do not match its sweep");

@@ -101,8 +101,9 @@ Repeat repeatFromJson(const Json& json) {
   if (!json.contains("start_up")) return repeat;
   const Json& own = json.at("start_up");
   StartUp& startUp = repeat.startUp.emplace();
-  for (std::size_t i = 0; i < startUp.phases.size(); ++i)
+  for (std::size_t i = 0; i < startUp.phases.size(); ++i) {
     startUp.phases.at(i) = Nanos(own.at(phaseKey(i)).get<std::int64_t>());
+  }
   if (own.contains("host_bytes")) startUp.hostBytes = own.at("host_bytes").get<std::uint64_t>();
   if (own.contains("device_bytes")) startUp.deviceBytes = own.at("device_bytes").get<std::uint64_t>();
   return repeat;

@@ -84,7 +84,14 @@ std::string statsText(const Stats& stats) {
     text += fmt::format("\n  Events: {}\n", events);
   }
   if (report.part) addNames(*report.part, text);
-  if (!stats.whole->isSweep() && capture.scenario) text += "\n" + conclusionText(stats.answer);
+  if (!capture.scenario) return text;
+  if (!stats.whole->isSweep()) return text + "\n" + conclusionText(stats.answer);
+  text += "\n";
+  for (const Answer::Column& column : stats.answer.table) {
+    if (const auto cell = column.cells[stats.index]) {
+      text += fmt::format("  {:<20}{:>10}\n", column.label, formatValue(column.unit, *cell));
+    }
+  }
   return text;
 }
 

@@ -17,24 +17,28 @@ struct Launch {
 std::vector<std::vector<Row>> kernelsByRepeat(const Records& records) {
   std::vector<Interval> repeats;
   for (Row row = 0; row < records.ranges.size(); ++row) {
-    if (records.names[records.ranges.info[row].name] == kMeasuredRange)
+    if (records.names[records.ranges.info[row].name] == kMeasuredRange) {
       repeats.push_back(records.ranges.time(row));
+    }
   }
   std::ranges::sort(repeats, {}, &Interval::start);
   std::map<Correlation, Nanos> issued;
-  for (Row row = 0; row < records.calls.size(); ++row)
+  for (Row row = 0; row < records.calls.size(); ++row) {
     issued.emplace(records.calls.info[row].correlation, records.calls.start[row]);
+  }
 
   std::vector<std::vector<Row>> kernels(repeats.size());
   for (Row row = 0; row < records.operations.size(); ++row) {
     const auto call = issued.find(records.operations.info[row].correlation);
     if (!records.shapeOf(row).grid || call == issued.end()) continue;
     const auto repeat = std::ranges::upper_bound(repeats, call->second, {}, &Interval::end);
-    if (repeat != repeats.end() && repeat->contains(call->second))
+    if (repeat != repeats.end() && repeat->contains(call->second)) {
       kernels[static_cast<std::size_t>(repeat - repeats.begin())].push_back(row);
+    }
   }
-  for (auto& rows : kernels)
+  for (auto& rows : kernels) {
     std::ranges::sort(rows, {}, [&](Row row) { return records.operations.info[row].correlation; });
+  }
   return kernels;
 }
 

@@ -65,9 +65,10 @@ std::optional<Message> messageFrom(const Json& json) {
     for (const Json& time : json.at("times_ns")) batches.times.push_back(nanosOf(time));
     return batches;
   }
-  if (kind == "lifetime")
+  if (kind == "lifetime") {
     return message::Lifetime{nanosOf(json.at("entered_ns")), nanosOf(json.at("leaving_ns")),
                              json.at("free_bytes")};
+  }
   if (kind == "failed") return message::Failed{json.at("reason")};
   if (kind != "finished") return std::nullopt;
   return message::Finished{

@@ -35,8 +35,9 @@ std::vector<Records> splitIntoPoints(Records records) {
   for (const auto table : {&Records::calls, &Records::ranges, &Records::overheads}) {
     const Spans<HostSpan>& spans = records.*table;
     for (Row row = 0; row < spans.size(); ++row) {
-      if (!isMark(spans.info[row]))
+      if (!isMark(spans.info[row])) {
         (pieces[pieceOf(cuts, spans.start[row])].*table).add(spans.time(row), spans.info[row]);
+      }
     }
   }
 
@@ -52,8 +53,9 @@ std::vector<Records> splitIntoPoints(Records records) {
     pieces[pieceOf(firstIds, operation.correlation)].operations.add(records.operations.time(row), operation);
   }
   for (const Sync& sync : records.syncs) pieces[pieceOf(firstIds, sync.correlation)].syncs.push_back(sync);
-  for (const MemoryChange& change : records.memoryChanges)
+  for (const MemoryChange& change : records.memoryChanges) {
     pieces[pieceOf(cuts, change.time)].memoryChanges.push_back(change);
+  }
   return pieces;
 }
 

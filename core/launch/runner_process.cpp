@@ -116,8 +116,9 @@ private:
       startUp[Phase::Process] = std::max(lifetime_->entered - process.start, Nanos{});
       startUp[Phase::Exit] = std::max(process.end - lifetime_->leaving, Nanos{});
       repeat.wall += startUp[Phase::Process] + startUp[Phase::Exit];
-      if (machine.idleFreeBytes > lifetime_->freeDeviceBytes)
+      if (machine.idleFreeBytes > lifetime_->freeDeviceBytes) {
         startUp.deviceBytes = *machine.idleFreeBytes - lifetime_->freeDeviceBytes;
+      }
     }
   }
 
@@ -144,8 +145,9 @@ void addTraces(const Spool& spool, const Errand& errand, Harvest& harvest) {
       point.run.repeats.clear();  // Without their trace they would pass for untraced ones.
       continue;
     }
-    if (errand.points[i].blocks)
+    if (errand.points[i].blocks) {
       addBlocks(pieces[i], spool.blockReports(i), planOf(concrete(errand.points[i])).blocks);
+    }
     point.run.trace = indexRecords(std::move(pieces[i]));
   }
 }

@@ -164,8 +164,9 @@ private:
     });
     if (harvest.hadCompany) noteCompany();
     if (harvest.interruption) stop(*harvest.interruption);
-    for (std::size_t i = 0; i < harvest.points.size(); ++i)
+    for (std::size_t i = 0; i < harvest.points.size(); ++i) {
       keep(points[i], std::move(harvest.points[i]), traced);
+    }
     return harvest.points.size();
   }
 

@@ -121,8 +121,9 @@ BlockImage blockImageOf(const Scene& scene, const LayoutRow& row, double pixelRa
   };
   for (auto band = row.bands.begin(); band != row.bands.end();) {
     const std::size_t index = lineOf(*band);
-    for (; band != row.bands.end() && lineOf(*band) == index; ++band)
+    for (; band != row.bands.end() && lineOf(*band) == index; ++band) {
       addLane(scene, band->lane, static_cast<double>(image.width), line);
+    }
     line.resolve(static_cast<float>(perLine),
                  std::span(image.pixels).subspan(index * image.width, image.width));
   }

@@ -63,8 +63,9 @@ std::optional<LayoutRow> smRow(const Part& part, const Platform& platform, std::
   std::size_t slots = 0;
   for (const Lane& lane : trace.blockLanes.lanes) {
     const Lane shown = rowsTouching(trace.blocks, lane, part.window);
-    if (shown.first == shown.last || trace.streams[trace.blocks.info[shown.first].stream].device != device)
+    if (shown.first == shown.last || trace.streams[trace.blocks.info[shown.first].stream].device != device) {
       continue;
+    }
     bySm[lane.track].push_back(lane);
     slots = std::max(slots, bySm[lane.track].size());
   }

@@ -85,8 +85,9 @@ void checkSteps(const Scenario& scenario, const std::optional<Capacity>& capacit
                    [&](const step::WaitEvent& wait) { requireRecord(wait.event); },
                    [&](const step::SyncEvent& sync) { requireRecord(sync.event); },
                    [&](const step::Allocate& allocate) {
-                     if (allocate.memory != AllocatedMemory::Pool || !capacity || capacity->hasMemoryPools)
+                     if (allocate.memory != AllocatedMemory::Pool || !capacity || capacity->hasMemoryPools) {
                        return;
+                     }
                      problems.push_back(
                          {stepField(i, "memory"),
                           "memory = pool, but this GPU and driver have no cudaMallocAsync. Use device."});

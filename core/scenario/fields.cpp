@@ -123,7 +123,13 @@ std::vector<Field> sweepFields(Scenario::Sweep& s) {
   key.form = Field::Form::Value;
   key.whenEmpty = "nothing";
   return {
-      field("key", "Vary", s.key, key, "The key that takes each value in turn, named as for --set."),
+      codec::derivedField<std::string>(
+          "key", "Vary", key, "The key that takes each value in turn, named as for --set.",
+          [&s] { return s.key; },
+          [&s](const std::string& next) {
+            if (!s.key.empty() && s.key != next) s.label.clear();
+            s.key = next;
+          }),
       field("values", "Values", s.values, codec::list(codec::text(), kMaxPoints, "such as 1, 2, 4..64 x2"),
             "Values and ranges, with commas between them. 1..8 counts up, 0..100 +25 adds and 4 KiB..1 GiB "
             "x4 multiplies. \"8 sm\" is eight times the GPU's SMs, and \"50%\" half its free memory."),

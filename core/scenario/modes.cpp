@@ -29,8 +29,9 @@ std::string_view obstacleToCapture(const Step& step) {
 std::vector<Problem> checkModes(const Scenario& scenario) {
   std::vector<Problem> problems;
   const auto exclude = [&](bool both, const char* field, std::string_view first, std::string_view second) {
-    if (both)
+    if (both) {
       problems.push_back({field, fmt::format("{} does not go with {}. Switch one off.", first, second)});
+    }
   };
   exclude(scenario.graph && scenario.blocks && scenario.traced(), "blocks", "The SM view", "a graph");
   exclude(scenario.startUp.timed && scenario.graph, "graph", "A timed start-up", "a graph");

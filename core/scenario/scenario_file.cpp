@@ -200,8 +200,9 @@ std::string tomlLines(std::span<const Field> fields, std::span<const Field> defa
   std::string lines;
   for (std::size_t i = 0; i < fields.size(); ++i) {
     const std::string text = fields[i].get();
-    if (text != defaults[i].get() || (fields[i].applies && !fields[i].rare && !text.empty()))
+    if (text != defaults[i].get() || (fields[i].applies && !fields[i].rare && !text.empty())) {
       lines += tomlLine(fields[i]);
+    }
   }
   return lines;
 }

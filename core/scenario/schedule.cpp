@@ -10,6 +10,7 @@
 #include "core/scenario/fields.h"
 #include "core/scenario/settings.h"
 #include "core/scenario/step_fields.h"
+#include "core/scenario/step_references.h"
 #include "core/scenario/sweep_values.h"
 
 namespace overlapse {
@@ -33,16 +34,18 @@ std::string_view keyOf(std::string_view assignment) {
 }
 
 void requireVariable(std::string_view key) {
-  if (isOfWholeRun(key))
+  if (isOfWholeRun(key)) {
     throw InputError(fmt::format("{} belongs to the whole run, and cannot vary.", printable(key)));
+  }
 }
 
 Axis variantAxis(const Scenario& scenario) {
   Axis axis{.label = "Variant"};
   for (std::size_t i = 0; i < scenario.variants.size(); ++i) {
     const auto& [name, settings] = scenario.variants[i];
-    if (trimmed(name).empty())
+    if (trimmed(name).empty()) {
       throw Refusal(variantField(i, "name"), fmt::format("Variant {} has no name. Give it one.", i + 1));
+    }
     if (std::ranges::count(axis.values, name) > 0) {
       throw Refusal(variantField(i, "name"),
                     fmt::format("Two variants are named “{}”. Rename one.", printable(name)));
@@ -52,8 +55,9 @@ Axis variantAxis(const Scenario& scenario) {
     for (const std::string& setting : settings) {
       try {
         requireVariable(keyOf(setting));
-        if (std::ranges::count(scenario.sweeps, keyOf(setting), &Scenario::Sweep::key) > 0 &&
-            !keyOf(setting).empty()) {
+        if (std::ranges::any_of(scenario.sweeps, [&](const auto& sweep) {
+              return keysMeet(scenario, sweep.key, keyOf(setting));
+            })) {
           throw InputError("A sweep varies that key already.");
         }
         applySetting(trial, setting);
@@ -66,22 +70,33 @@ Axis variantAxis(const Scenario& scenario) {
   return axis;
 }
 
+std::vector<Field> sweptFields(Scenario& scenario, const std::string& key) {
+  try {
+    return fieldsAt(scenario, key);
+  } catch (const InputError& error) {
+    throw InputError(fmt::format("The sweep cannot vary {}. {}", printable(key), error.what()));
+  }
+}
+
 Axis sweepAxis(Scenario scenario, std::size_t index, const SweepScale& scale) {
   const Scenario::Sweep sweep = scenario.sweeps.at(index);
   std::string where = fmt::format("{}.key", kSweepTables.at(index));
   try {
     if (sweep.key.empty()) throw InputError("The sweep has values, but no key to give them to. Name one.");
-    if (index > 0 && sweep.key == scenario.sweeps[0].key)
+    if (index > 0 && keysMeet(scenario, sweep.key, scenario.sweeps[0].key)) {
       throw InputError("Both sweeps vary the same key. Pick another.");
+    }
     requireVariable(sweep.key);
-    const auto fields = fieldsAt(scenario, sweep.key);
+    const auto fields = sweptFields(scenario, sweep.key);
     const Field& field = fields.front();
     where = fmt::format("{}.values", kSweepTables.at(index));
     if (sweep.values.empty()) {
       throw InputError(
           fmt::format("The sweep of {} has no values. Give it some, such as 1, 2, 4..64 x2.", sweep.key));
     }
-    Axis axis{sweep.key, sweep.label.empty() ? std::string(field.label) : sweep.label, field.quantity,
+    // A label is made for its place in a form, where "Count" needs no more.
+    const std::string label = field.label == "Count" ? sweep.key : std::string(field.label);
+    Axis axis{sweep.key, sweep.label.empty() ? label : sweep.label, field.quantity,
               expandValues(sweep.values, field.quantity, scale)};
     // A word that is no choice is a slip. A number out of range only makes its own point impossible.
     if (axis.quantity == Quantity::None) {
@@ -101,6 +116,9 @@ SweepGrid gridOf(Scenario& scenario, const SweepScale& scale) {
     if (scenario.sweeps.at(i).empty()) continue;
     scenario.sweeps.at(i).values = grid.axes.emplace_back(sweepAxis(scenario, i, scale)).values;
   }
+  if (auto& axes = grid.axes; axes.size() > 1 && axes.back().label == axes[axes.size() - 2].label) {
+    for (Axis& axis : axes) axis.label = axis.key.empty() ? axis.label : axis.key;
+  }
   if (grid.size() > kMaxPoints) {
     throw Refusal(
         "sweep.values",
@@ -119,8 +137,9 @@ Schedule::Point pointOf(const Scenario& whole, const SweepGrid& grid, std::size_
     const Axis& axis = grid.axes[i];
     try {
       if (axis.key.empty()) {
-        for (const std::string& setting : whole.variants[place[i]].settings)
+        for (const std::string& setting : whole.variants[place[i]].settings) {
           applySetting(point.scenario, setting);
+        }
       } else {
         applySetting(point.scenario, axis.key, axis.values[place[i]]);
       }
@@ -186,8 +205,9 @@ std::vector<std::string> sweepableKeys(Scenario scenario) {
   const auto offer = [&](std::string_view prefix, const Field& field) {
     const std::string key = fmt::format("{}{}{}", prefix, prefix.empty() ? "" : ".", field.key);
     if (field.applies && field.form != Field::Form::Text && !isOfWholeRun(key) &&
-        std::ranges::count(keys, key) == 0)
+        std::ranges::count(keys, key) == 0) {
       keys.push_back(key);
+    }
   };
   for (std::size_t i = 0; i < scenario.steps.size(); ++i) {
     Step& step = scenario.steps[i];
@@ -207,7 +227,7 @@ std::vector<std::string> sweepableKeys(Scenario scenario) {
 void pinSetting(Scenario& scenario, std::string_view assignment) {
   applySetting(scenario, assignment);
   for (Scenario::Sweep& sweep : scenario.sweeps) {
-    if (sweep.key == keyOf(assignment)) sweep = {};
+    if (keysMeet(scenario, sweep.key, keyOf(assignment))) sweep = {};
   }
 }
 

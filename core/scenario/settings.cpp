@@ -39,7 +39,7 @@ std::vector<Field> stepFields(Scenario& scenario, std::string_view selector) {
   std::vector<Field> fields;
   for (std::size_t i = 0; i < scenario.steps.size(); ++i) {
     Step& step = scenario.steps[i];
-    if (selector == "*" || selector == kindOf(step).key || selector == std::to_string(i + 1)) {
+    if (picksStep(selector, i, step)) {
       std::ranges::move(fieldsOf(step), std::back_inserter(fields));
     }
   }

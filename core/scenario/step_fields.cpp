@@ -192,6 +192,10 @@ const StepKind* findStepKind(std::string_view key) {
   return nullptr;
 }
 
+bool picksStep(std::string_view selector, std::size_t index, const Step& step) {
+  return selector == "*" || selector == kindOf(step).key || selector == std::to_string(index + 1);
+}
+
 std::vector<Field> fieldsOf(Step& step) {
   const bool needsStream = kindOf(step).needsStream;
   Fields fields = std::visit([](auto& work) { return fieldsOf(work); }, step.work);

@@ -27,6 +27,9 @@ const StepKind& kindOf(const Step& step);
 /// Null if there is none.
 const StepKind* findStepKind(std::string_view key);
 
+/// Whether the middle of a path, which is a number, a kind or *, means the step at that position.
+bool picksStep(std::string_view selector, std::size_t index, const Step& step);
+
 /// The fields refer to `step`, and last while it keeps its kind.
 std::vector<Field> fieldsOf(Step& step);
 

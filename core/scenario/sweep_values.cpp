@@ -49,10 +49,14 @@ private:
       return static_cast<std::uint64_t>(
           std::max(1LL, std::llround(positiveNumber(word.substr(0, word.size() - unitLength)) * unit)));
     };
-    if (quantity_ == Quantity::Count && word.ends_with("sm"))
+    if (quantity_ == Quantity::Count && word.ends_with("sm")) {
       return times(2, static_cast<double>(scale_.smCount));
+    }
     if (quantity_ == Quantity::Bytes && word.ends_with('%')) {
       return times(1, static_cast<double>(scale_.freeDeviceBytes) / 100 / kMiB) * kMiB;
+    }
+    if (word.ends_with('%')) {
+      throw InputError("only a size can be a share of the memory: leave out the % sign");
     }
     return parseQuantity(quantity_, text);
   }
@@ -70,8 +74,9 @@ private:
     }
     constexpr double kLeastFactor = 1.01;
     const double factor = positiveNumber(rest.substr(sign + 1));
-    if (factor < kLeastFactor || from == 0)
+    if (factor < kLeastFactor || from == 0) {
       throw InputError("a range that multiplies needs a start above 0 and a factor of 1.01 or more");
+    }
     for (int i = 0;; ++i) {
       const double value = std::round(static_cast<double>(from) * std::pow(factor, i));
       if (value > static_cast<double>(to)) return;

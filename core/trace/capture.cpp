@@ -23,8 +23,9 @@ Capture pointOf(const Capture& capture, std::size_t point) {
 }
 
 std::size_t pointNumbered(const Capture& capture, std::optional<std::size_t> number) {
-  if (!number)
+  if (!number) {
     return capture.runs.empty() ? 0 : std::ranges::min_element(capture.runs, {}, &Run::point)->point;
+  }
   if (*number >= 1 && *number <= capture.grid.size()) return *number - 1;
   throw InputError(
       capture.isSweep()

@@ -21,8 +21,9 @@ MemoryCurve::MemoryCurve(std::span<const MemoryChange> changes)
     times_.push_back(change.time);
     tree_[levels_ + times_.size()] = {level, level};
   }
-  for (std::size_t node = levels_ - 1; node > 0; --node)
+  for (std::size_t node = levels_ - 1; node > 0; --node) {
     tree_[node] = joined(tree_[2 * node], tree_[(2 * node) + 1]);
+  }
 }
 
 std::size_t MemoryCurve::levelAt(Nanos instant) const {
@@ -42,8 +43,9 @@ MemoryCurve::Range MemoryCurve::during(Interval time) const {
 std::map<std::uint32_t, MemoryCurve> memoryCurvesOf(std::span<const MemoryChange> changes) {
   std::map<std::uint32_t, std::vector<MemoryChange>> byDevice;
   for (const MemoryChange& change : changes) {
-    if (change.memory == MemoryKind::Device || change.memory == MemoryKind::Array)
+    if (change.memory == MemoryKind::Device || change.memory == MemoryKind::Array) {
       byDevice[change.device].push_back(change);
+    }
   }
   std::map<std::uint32_t, MemoryCurve> curves;
   for (auto& [device, own] : byDevice) {

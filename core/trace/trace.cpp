@@ -75,8 +75,9 @@ std::vector<Item> Trace::linkedTo(Item item, std::size_t limit) const {
   } else if (item.kind == SpanKind::Block) {
     const auto kernel =
         std::ranges::find(operations.info, blocks.info[item.row].correlation, &Operation::correlation);
-    if (kernel != operations.info.end())
+    if (kernel != operations.info.end()) {
       linked.push_back({SpanKind::Operation, static_cast<Row>(kernel - operations.info.begin())});
+    }
   } else if (item.kind == SpanKind::Call) {
     for (Row row = 0; row < operations.size() && linked.size() < limit; ++row) {
       if (issuingCall[row] == item.row) linked.push_back({SpanKind::Operation, row});

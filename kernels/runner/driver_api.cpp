@@ -16,8 +16,9 @@ DriverApi::DriverApi()
     : library_("libcuda.so.1"),
       init_(library_.find<decltype(cuInit)>("cuInit")),
       createEvent_(library_.find<decltype(cuEventCreate)>("cuEventCreate")) {
-  if (init_ == nullptr || createEvent_ == nullptr)
+  if (init_ == nullptr || createEvent_ == nullptr) {
     throw NoGpuError("The NVIDIA driver cannot be loaded: " + library_.error());
+  }
 }
 
 void DriverApi::init() const {

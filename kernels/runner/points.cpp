@@ -26,8 +26,9 @@ Scenario loadPoint(const fs::path& path) {
   const auto [scenario, source] = loadScenario(path);
   const Schedule schedule = scheduleOf(scenario, std::nullopt);
   if (!schedule.problems.empty()) throw InputError(source.describe(schedule.problems));
-  if (!schedule.grid.axes.empty())
+  if (!schedule.grid.axes.empty()) {
     throw InputError("The runner takes single points. `overlapse run` takes sweeps and variants.");
+  }
   return concrete(scenario);
 }
 

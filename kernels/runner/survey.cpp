@@ -114,8 +114,9 @@ Machine surveyMachine(int device, const fs::path& tracer) {
   machine.platform.driverCuda = releaseName(driverVersion);
   machine.platform.toolkit = releaseName(CUDART_VERSION);
   machine.idleFreeBytes = nvml.freeBytes(device);
-  for (int i = 0; i < count; ++i)
+  for (int i = 0; i < count; ++i) {
     machine.platform.gpus.emplace_back(queryGpu(i)).persistenceMode = nvml.persistenceMode(i);
+  }
   machine.capacity = measureCapacity(machine.platform.gpus[static_cast<std::size_t>(device)]);
   machine.capacity.shared = machine.otherProcesses > 0U || nvml.graphicsProcesses(device) > 0U;
   tryTracer(tracer, machine);

@@ -21,8 +21,9 @@ TEST_F(OnGpu, AMillionBlocksReportFromEverySmWithinTheirKernels) {
   const Trace& trace = *capture.runs.at(0).trace;
   ASSERT_EQ(trace.blocks.size(), kMiB);
   std::map<Correlation, Interval> kernels;
-  for (Row row = 0; row < trace.operations.size(); ++row)
+  for (Row row = 0; row < trace.operations.size(); ++row) {
     kernels[trace.operations.info[row].correlation] = trace.operations.time(row);
+  }
   std::set<SmId> sms;
   Nanos farthestOutside{};
   for (Row row = 0; row < trace.blocks.size(); ++row) {
@@ -42,13 +43,15 @@ TEST_F(OnGpu, AGraphDoesTheSameWorkWithOneCall) {
   EXPECT_EQ(std::tuple(report.devices.at(0).kernels, report.devices.at(0).copies), std::tuple(12, 24));
   EXPECT_EQ(report.timing.results, ResultCheck::Correct);
   const Trace& trace = *report.part->trace;
-  for (const Row row : report.part->operations)
+  for (const Row row : report.part->operations) {
     EXPECT_EQ(trace.names[trace.calls.info[trace.issuingCall[row]].name], "cudaGraphLaunch");
+  }
 }
 
 TEST_F(OnGpu, FillingMemoryLeavesTheMarginAndShowsUnderTheTimeline) {
-  if (probeMachine(Installation::current(), 0).capacity.shared)
+  if (probeMachine(Installation::current(), 0).capacity.shared) {
     GTEST_SKIP() << "Another program is using the GPU.";
+  }
   const Capture capture =
       captureOf("memory-pressure", {"memory.fill=100", "memory.margin=256 MiB", "rounds=2"});
   const std::uint64_t total = capture.platform.gpus.at(0).memoryBytes.value();

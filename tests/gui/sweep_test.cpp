@@ -33,7 +33,7 @@ TEST(Sweep, IsSetUpInTheEditorRunAndLookedAtPointByPoint) {
   driver.click("runButton");
   EXPECT_THAT(driver.notices("captureNotices"), HasSubstr("2 of 10 points did not run"));
   driver.clickMark("time", 1, 2);
-  EXPECT_THAT(driver.document().capture()->title, EndsWith("Longer, Count = 3"));
+  EXPECT_THAT(driver.document().capture()->title, EndsWith("Longer, streams.count = 3"));
   EXPECT_EQ(driver.operations(), (std::map<std::string, int>{{"add", 10}, {"cube", 5}}));
   driver.click("As it is");
   EXPECT_EQ(driver.operations(), (std::map<std::string, int>{{"square", 9}}));

@@ -119,8 +119,9 @@ int execute(std::span<const std::string> arguments) {
     if (spool != nullptr && mishap != "loads no tracer") {
       if (time > 0) builder.range(kNextPointMark, time - 1, time - 1);
       const auto period = kPeriod + (10 * std::ssize(plan.actions));
-      for (std::uint32_t i = 0; i < scenario.repeats; ++i, time += period)
+      for (std::uint32_t i = 0; i < scenario.repeats; ++i, time += period) {
         addRepeat(scenario, plan, time, time + 20'000 + i, builder);
+      }
       writeSpool(builder.records(), spool, mishap != "is killed" && mishap != "hangs");
     }
     sayRepeats(scenario, plan, spool != nullptr);

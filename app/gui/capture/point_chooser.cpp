@@ -1,71 +1,80 @@
 #include "app/gui/capture/point_chooser.h"
 
-#include <QButtonGroup>
-#include <QComboBox>
-
 #include "app/gui/support/widgets.h"
 
 namespace overlapse::gui {
+namespace {
+
+constexpr std::size_t kMostButtons = 6;
+constexpr int kSpacing = 4;
+constexpr int kWidestList = 260;
+
+}  // namespace
 
 PointChooser::PointChooser(SweepGrid grid) : grid_(std::move(grid)), place_(grid_.axes.size()) {
-  constexpr std::size_t kMostButtons = 6;
-  constexpr std::size_t kLettersOfPadding = 4;
-  std::size_t room = 104;
-  auto* row = boxOf<QHBoxLayout>(this, {}, 4);
+  auto* row = boxOf<QHBoxLayout>(this, {}, kSpacing);
   for (std::size_t i = 0; i < grid_.axes.size(); ++i) {
     const Axis& axis = grid_.axes[i];
     if (i > 0) row->addSpacing(10);
     if (!axis.key.empty()) row->addWidget(plainLabel(qt(printable(axis.label)).left(24), "quiet"));
-    std::size_t letters = 0;
-    for (std::size_t value = 0; value < axis.values.size(); ++value)
-      letters += axis.shown(value).size() + kLettersOfPadding;
-    if (axis.values.size() <= kMostButtons && letters <= room) {
-      room -= letters;
-      addButtons(i);
-    } else {
-      addList(i);
-    }
+    addPicker(i);
   }
   row->addStretch(1);
   setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
 }
 
-void PointChooser::addButtons(std::size_t axis) {
-  auto* group = new QButtonGroup(this);
-  for (std::size_t value = 0; value < grid_.axes[axis].values.size(); ++value) {
+void PointChooser::addPicker(std::size_t axis) {
+  const Axis& own = grid_.axes[axis];
+  const Picker picker = pickers_.emplace_back(Picker{new QComboBox, new QButtonGroup(this)});
+  picker.list->setAccessibleName(qt(own.label));
+  picker.list->setMaxVisibleItems(20);
+  picker.list->setMaximumWidth(kWidestList);
+  layout()->addWidget(picker.list);
+  for (std::size_t value = 0; value < own.values.size(); ++value) {
+    picker.list->addItem(qt(own.shown(value)));
+    if (own.values.size() > kMostButtons) continue;
     auto* button = new QToolButton;
-    button->setObjectName(qt(grid_.axes[axis].shown(value)));
+    button->setObjectName(qt(own.shown(value)));
     button->setText(withoutMnemonics(button->objectName()));
     button->setCheckable(true);
     button->setProperty("role", "choice");
-    group->addButton(button, static_cast<int>(value));
+    picker.buttons->addButton(button, static_cast<int>(value));
     layout()->addWidget(button);
   }
-  connect(group, &QButtonGroup::idClicked, this, [this, axis](int value) { choose(axis, value); });
-  show_.emplace_back([group](int value) { group->button(value)->setChecked(true); });
-}
-
-void PointChooser::addList(std::size_t axis) {
-  auto* list = new QComboBox;
-  list->setObjectName("axis-" + qt(grid_.axes[axis].key));
-  list->setAccessibleName(qt(grid_.axes[axis].label));
-  list->setMaxVisibleItems(20);
-  list->setMaximumWidth(260);
-  for (std::size_t value = 0; value < grid_.axes[axis].values.size(); ++value)
-    list->addItem(qt(grid_.axes[axis].shown(value)));
-  layout()->addWidget(list);
-  connect(list, &QComboBox::activated, this, [this, axis](int value) { choose(axis, value); });
-  show_.emplace_back([list](int value) { list->setCurrentIndex(value); });
-}
-
-void PointChooser::choose(std::size_t axis, int value) {
-  place_[axis] = static_cast<std::size_t>(value);
-  emit chosen(grid_.pointAt(place_));
+  const auto choose = [this, axis](int value) {
+    place_[axis] = static_cast<std::size_t>(value);
+    emit chosen(grid_.pointAt(place_));
+  };
+  connect(picker.list, &QComboBox::activated, this, choose);
+  connect(picker.buttons, &QButtonGroup::idClicked, this, choose);
 }
 
 void PointChooser::showPoint(std::size_t point) {
   place_ = grid_.placeOf(point);
-  for (std::size_t i = 0; i < place_.size(); ++i) show_[i](static_cast<int>(place_[i]));
+  for (std::size_t i = 0; i < place_.size(); ++i) {
+    pickers_[i].list->setCurrentIndex(static_cast<int>(place_[i]));
+    if (QAbstractButton* button = pickers_[i].buttons->button(static_cast<int>(place_[i]))) {
+      button->setChecked(true);
+    }
+  }
+}
+
+// The earlier axes, and so the variants, have the first claim on the room.
+void PointChooser::resizeEvent(QResizeEvent* /*event*/) {
+  const auto widthOf = [](const QWidget* widget) {
+    return std::min(widget->sizeHint().width(), widget->maximumWidth()) + kSpacing;
+  };
+  int room = width();
+  for (const QLabel* label : findChildren<QLabel*>(Qt::FindDirectChildrenOnly)) room -= widthOf(label) + 10;
+  for (const Picker& picker : pickers_) room -= widthOf(picker.list);
+  for (const auto& [list, group] : pickers_) {
+    int extra = -widthOf(list);
+    for (const QAbstractButton* button : group->buttons()) extra += widthOf(button);
+    const bool fits = !group->buttons().isEmpty() && extra <= room;
+    if (fits) room -= extra;
+    list->setVisible(!fits);
+    for (QAbstractButton* button : group->buttons()) button->setVisible(fits);
+  }
 }
 
 }  // namespace overlapse::gui

@@ -1,15 +1,15 @@
 #pragma once
 
-#include <functional>
 #include <vector>
 
-#include <QWidget>
+#include <QButtonGroup>
+#include <QComboBox>
 
 #include "core/base/sweep_grid.h"
 
 namespace overlapse::gui {
 
-/// Picks a point by its value on each axis: a button for each where they are few, else a list.
+/// Picks a point by its value on each axis: a button for each where there is room, else a list.
 class PointChooser : public QWidget {
   Q_OBJECT
 
@@ -22,14 +22,21 @@ public:
 signals:
   void chosen(std::size_t point);
 
+protected:
+  void resizeEvent(QResizeEvent* event) override;
+
 private:
-  void addButtons(std::size_t axis);
-  void addList(std::size_t axis);
-  void choose(std::size_t axis, int value);
+  struct Picker {
+    QComboBox* list;
+    /// Empty where the values are many.
+    QButtonGroup* buttons;
+  };
+
+  void addPicker(std::size_t axis);
 
   SweepGrid grid_;
   std::vector<std::size_t> place_;
-  std::vector<std::function<void(int value)>> show_;  ///< By axis.
+  std::vector<Picker> pickers_;  ///< By axis.
 };
 
 }  // namespace overlapse::gui

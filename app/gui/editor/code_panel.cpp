@@ -68,8 +68,9 @@ void CodePanel::listPoints() {
   const SweepGrid& grid = document_->schedule().grid;
   const int chosen = std::max(0, points_->currentIndex());
   points_->clear();
-  for (std::size_t i = 0; i < grid.size(); ++i)
+  for (std::size_t i = 0; i < grid.size(); ++i) {
     points_->addItem(grid.axes.empty() ? "This scenario in CUDA" : qt(grid.labelOf(i)));
+  }
   points_->setCurrentIndex(chosen < points_->count() ? chosen : 0);
   points_->setEnabled(points_->count() > 1);
 }

@@ -6,6 +6,7 @@
 
 #include "app/gui/support/widgets.h"
 #include "core/scenario/settings.h"
+#include "core/scenario/step_references.h"
 
 namespace overlapse::gui {
 namespace {
@@ -121,6 +122,7 @@ void FieldForm::edit(std::size_t index, const QString& text) {
     // On the way to "128M" the scenario took "128", which nobody meant.
     field.set(entries_[index].settled.toStdString());
   }
+  followSteps(document_->scenario().steps, scenario);
   setMistyped(entries_[index], complaint);
   editing_ = index;
   document_->replace(std::move(scenario), objectName() + entries_[index].path);
@@ -148,12 +150,14 @@ void FieldForm::markVaried() {
     // One step along each axis, and each variant, shows all that varies.
     const auto place = schedule.grid.placeOf(point);
     if (std::ranges::count(place, 0U) + 1 < std::ssize(place) ||
-        std::ranges::any_of(place, [](std::size_t value) { return value > kMaxVariants; }))
+        std::ranges::any_of(place, [](std::size_t value) { return value > kMaxVariants; })) {
       continue;
+    }
     Scenario scenario = schedule.points[point].scenario;
     const auto fields = flattened(describe_(scenario));
-    for (std::size_t i = 0; i < fields.size() && fields.size() == values.size(); ++i)
+    for (std::size_t i = 0; i < fields.size() && fields.size() == values.size(); ++i) {
       values[i].insert(fields[i].get());
+    }
   }
   for (std::size_t i = 0; i < entries_.size(); ++i) {
     if (entries_[i].label == nullptr) continue;

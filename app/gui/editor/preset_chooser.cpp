@@ -52,16 +52,19 @@ void PresetChooser::reload() {
   };
   std::string group;
   for (std::size_t i = 0; i < builtIn_; ++i) {
-    if (std::exchange(group, presets_[i].file.scenario.group) != presets_[i].file.scenario.group)
+    if (std::exchange(group, presets_[i].file.scenario.group) != presets_[i].file.scenario.group) {
       addNote(qt(group), QFont::DemiBold, {});
+    }
     addPreset(i);
   }
   addNote(kOwnGroup, QFont::DemiBold, textOf(ownFolder_));
   for (std::size_t i = builtIn_; i < presets_.size(); ++i) addPreset(i);
-  for (const std::string& complaint : complaints)
+  for (const std::string& complaint : complaints) {
     addNote(qt(complaint).remove(textOf(ownFolder_ / "")).section('\n', 0, 0), QFont::Normal, qt(complaint));
-  if (presets_.size() == builtIn_ && complaints.empty())
+  }
+  if (presets_.size() == builtIn_ && complaints.empty()) {
     addNote("Scenario → Add to my scenarios", QFont::Normal, textOf(ownFolder_));
+  }
   setModel(items);
   view()->setMinimumWidth(std::min(view()->sizeHintForColumn(0) + 24, 440));
   showTitle();
@@ -75,9 +78,10 @@ void PresetChooser::showPopup() {
 const Preset* PresetChooser::preset() const {
   const Scenario& scenario = document_->scenario();
   auto found = std::ranges::find_if(presets_, [&](const Preset& p) { return p.file.scenario == scenario; });
-  if (found == presets_.end())
+  if (found == presets_.end()) {
     found = std::ranges::find_if(presets_,
                                  [&](const Preset& p) { return p.file.scenario.title == scenario.title; });
+  }
   return found == presets_.end() ? nullptr : &*found;
 }
 

@@ -8,6 +8,7 @@
 #include "app/gui/support/theme.h"
 #include "app/gui/support/widgets.h"
 #include "core/scenario/step_fields.h"
+#include "core/scenario/step_references.h"
 #include "core/scenario/step_summary.h"
 
 namespace overlapse::gui {
@@ -169,6 +170,7 @@ std::vector<Section> StepTable::describeChosen(Scenario& scenario) const {
 void StepTable::editSteps(const std::function<std::size_t(Steps&)>& change) {
   Scenario scenario = document_->scenario();
   const std::size_t next = change(scenario.steps);
+  followSteps(document_->scenario().steps, scenario);
   document_->replace(std::move(scenario));
   choose(next);
 }

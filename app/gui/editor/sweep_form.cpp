@@ -32,9 +32,11 @@ std::vector<Section> describe(Scenario& scenario) {
 
 std::string summaryOf(const Schedule& schedule) {
   if (!schedule.problems.empty()) return {};
-  if (schedule.grid.axes.empty())
+  if (schedule.grid.axes.empty()) {
     return "Vary one or two keys, or add variants. One run then measures every combination, and plots them.";
+  }
   std::vector<std::string> factors;
+  factors.reserve(schedule.grid.axes.size());
   for (const Axis& axis : schedule.grid.axes) {
     factors.push_back(axis.key.empty() ? formatCount(axis.values.size(), "variant", "variants")
                                        : formatCount(axis.values.size(), "value", "values"));

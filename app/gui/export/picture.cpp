@@ -156,7 +156,10 @@ private:
 void exportPicture(const Capture& capture, const Report& report, const PictureOptions& options,
                    const fs::path& path) {
   if (!report.part) {
-    throw InputError("This capture has no timeline to draw. Its statistics can be exported as CSV.");
+    throw InputError(fmt::format("“{}” has no timeline to draw. {}", printable(capture.title),
+                                 capture.complete || capture.notes.empty()
+                                     ? "Its plots and statistics can be exported."
+                                     : printable(capture.notes.back().text)));
   }
   Page page(capture, report, options.theme);
   writePicture({options, page.naturalHeight(kPageWidth), kLeastPageHeight}, qt(capture.title),

@@ -10,6 +10,7 @@ namespace overlapse::gui {
 namespace {
 
 constexpr int kMargin = 24;
+constexpr int kBottomMargin = 12;
 constexpr int kCaptionHeight = 38;
 constexpr int kGap = 18;
 constexpr double kPlotStretch = 1.15;
@@ -31,7 +32,7 @@ public:
     painter.fillRect(QRect({}, size + QSize(1, 1)), qt(palette_.surface));
     std::vector<int> tops{paintHeader(&painter, size.width())};
     const auto rows = rowHeights(size.width());
-    const double stretch = static_cast<double>(size.height() - tops.front() - (kMargin / 2)) /
+    const double stretch = static_cast<double>(size.height() - tops.front() - kBottomMargin) /
                            std::accumulate(rows.begin(), rows.end(), 0);
     for (const int height : rows) tops.push_back(tops.back() + static_cast<int>(height * stretch));
     for (std::size_t i = 0; i < views_.size(); ++i) {

@@ -14,8 +14,9 @@ QWidget* conclusionOf(const Answer& answer) {
   box->setObjectName("conclusion");
   box->setAttribute(Qt::WA_StyledBackground);
   auto* layout = boxOf<QVBoxLayout>(box, {14, 10, 14, 11}, 4);
-  for (const std::string& sentence : answer.conclusion)
+  for (const std::string& sentence : answer.conclusion) {
     layout->addWidget(paragraph(qt(sentence), layout->isEmpty() ? "heading" : nullptr));
+  }
   return box;
 }
 

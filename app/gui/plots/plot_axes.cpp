@@ -99,17 +99,19 @@ void setUpKeys(const Plot& plot, QCPAxis& axis) {
     return;
   }
   std::vector<double> xs;
-  for (const Plot::Series& series : plot.series)
+  for (const Plot::Series& series : plot.series) {
     std::ranges::transform(series.data, std::back_inserter(xs), &Plot::Datum::x);
+  }
   const auto isPowerOfTwo = [](double x) { return x >= 1 && std::exp2(std::round(std::log2(x))) == x; };
   setScale(axis, plot.x, plot.x.unit == Unit::Count && std::ranges::all_of(xs, isPowerOfTwo));
   axis.setLabel(qt(plot.x.label));
   QCPRange range(std::ranges::min(xs),
                  std::ranges::max(xs) * (plot.kind == Plot::Kind::Histogram ? kBinFactor : 1));
   if (plot.x.unit == Unit::Share) range = {0, 1};
-  if (plot.kind == Plot::Kind::Histogram)
+  if (plot.kind == Plot::Kind::Histogram) {
     range = {std::pow(10, std::floor(std::log10(range.lower))),
              std::pow(10, std::ceil(std::log10(range.upper)))};
+  }
   axis.setRange(padded(range, plot.x.logarithmic));
 }
 

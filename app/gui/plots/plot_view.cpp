@@ -14,8 +14,8 @@ namespace {
 
 constexpr double kBarWidth = 0.62;
 constexpr double kReach = 14;
-/// A legend of more would leave no room for the plot. Pointing at a mark still names its series.
-constexpr std::size_t kMostInLegend = 16;
+/// Beyond this, colours and markers come round together. Pointing at a mark still names its series.
+constexpr std::size_t kMostInLegend = 40;
 
 QVector<double> column(const Plot::Series& series, double Plot::Datum::* member) {
   QVector<double> values;
@@ -210,20 +210,23 @@ int PlotView::arrangeFor(int width) {
          (liesSideways(plot_) ? 40 + (kBarHeight * static_cast<int>(plot_.categories.size())) : kPlotHeight);
 }
 
+QPointF PlotView::pixelOf(double key, double value) const {
+  const QPointF point(keys_->coordToPixel(key),
+                      values_->coordToPixel(std::max(value, values_->range().lower)));
+  return liesSideways(plot_) ? point.transposed() : point;
+}
+
 QRectF PlotView::areaOf(Mark mark) const {
   const Plot::Datum& datum = plot_.series[mark.first].data[mark.second];
-  const auto pixel = [&](double key, double value) {
-    const QPointF point(keys_->coordToPixel(key),
-                        values_->coordToPixel(std::max(value, values_->range().lower)));
-    return liesSideways(plot_) ? point.transposed() : point;
-  };
-  if (plot_.kind == Plot::Kind::Lines) return {pixel(datum.x, datum.y), QSizeF(0, 0)};
-  if (plot_.kind == Plot::Kind::Histogram)
-    return QRectF(pixel(datum.x, 0), pixel(datum.x * kBinFactor, datum.y)).normalized();
+  if (plot_.kind == Plot::Kind::Lines) return {pixelOf(datum.x, datum.y), QSizeF(0, 0)};
+  if (plot_.kind == Plot::Kind::Histogram) {
+    return QRectF(pixelOf(datum.x, 0), pixelOf(datum.x * kBinFactor, datum.y)).normalized();
+  }
   double base = 0;
-  for (std::size_t i = 0; i < mark.first && plot_.kind == Plot::Kind::StackedBars; ++i)
+  for (std::size_t i = 0; i < mark.first && plot_.kind == Plot::Kind::StackedBars; ++i) {
     base += plot_.series[i].data[mark.second].y;
-  return QRectF(pixel(datum.x - (kBarWidth / 2), base), pixel(datum.x + (kBarWidth / 2), base + datum.y))
+  }
+  return QRectF(pixelOf(datum.x - (kBarWidth / 2), base), pixelOf(datum.x + (kBarWidth / 2), base + datum.y))
       .normalized();
 }
 
@@ -231,20 +234,27 @@ QPointF PlotView::placeOf(std::size_t series, std::size_t datum) const {
   return areaOf({series, datum}).center();
 }
 
+double PlotView::distanceTo(Mark mark, QPointF position) const {
+  const Plot::Datum& datum = plot_.series[mark.first].data[mark.second];
+  if (plot_.kind == Plot::Kind::StackedBars && datum.y == 0) return std::numeric_limits<double>::max();
+  const QRectF area = areaOf(mark);
+  double distance = std::hypot(std::max({area.left() - position.x(), position.x() - area.right(), 0.0}),
+                               std::max({area.top() - position.y(), position.y() - area.bottom(), 0.0}));
+  for (const double outlier : datum.outliers) {
+    distance = std::min(distance, QLineF(position, pixelOf(datum.x, outlier)).length());
+  }
+  return distance;
+}
+
 std::optional<PlotView::Mark> PlotView::markAt(QPointF position) const {
   std::optional<Mark> nearest;
   double least = kReach;
   for (std::size_t s = 0; s < plot_.series.size(); ++s) {
     for (std::size_t d = 0; d < plot_.series[s].data.size(); ++d) {
-      if (plot_.kind == Plot::Kind::StackedBars && plot_.series[s].data[d].y == 0) continue;
-      const QRectF area = areaOf({s, d});
-      const double distance =
-          std::hypot(std::max({area.left() - position.x(), position.x() - area.right(), 0.0}),
-                     std::max({area.top() - position.y(), position.y() - area.bottom(), 0.0}));
-      if (distance <= least) {
-        least = distance;
-        nearest = {s, d};
-      }
+      const double distance = distanceTo({s, d}, position);
+      if (distance > least) continue;
+      least = distance;
+      nearest = {s, d};
     }
   }
   return nearest;
@@ -257,11 +267,13 @@ QString PlotView::tipOf(Mark mark) const {
   std::string text = series.name.empty() ? "" : series.name + "\n";
   text += fmt::format("{}{}\n{}: {}", plot_.x.label.empty() ? "" : plot_.x.label + ": ", plot_.labelOf(datum),
                       plot_.y.label, value(datum.y));
-  if (datum.low != datum.high)
+  if (datum.low != datum.high) {
     text += fmt::format("\nSpread: {} to {}, in {}", value(datum.low), value(datum.high),
                         formatCount(datum.samples, "sample", "samples"));
-  if (!datum.outliers.empty())
+  }
+  if (!datum.outliers.empty()) {
     text += fmt::format("\nOutliers: {}, up to {}", datum.outliers.size(), value(datum.outliers.front()));
+  }
   return plainTip(qt(text)).replace("<p>", "<p style='white-space:pre'>");
 }
 
@@ -305,8 +317,9 @@ void PlotView::mouseMoveEvent(QMouseEvent* event) {
 
 void PlotView::mouseReleaseEvent(QMouseEvent* event) {
   const auto mark = event->button() == Qt::LeftButton ? markAt(event->position()) : std::nullopt;
-  if (const auto point = mark ? plot_.series[mark->first].data[mark->second].point : std::nullopt)
+  if (const auto point = mark ? plot_.series[mark->first].data[mark->second].point : std::nullopt) {
     emit pointChosen(*point);
+  }
 }
 
 // The wheel scrolls the page.

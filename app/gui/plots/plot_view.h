@@ -45,7 +45,10 @@ private:
   void addOutliers(const Plot::Series& series);
   void addBarFigures();
   void nameInLegend(QCPAbstractPlottable* plottable, const Plot::Series& series);
+  [[nodiscard]] QPointF pixelOf(double key, double value) const;
   [[nodiscard]] QRectF areaOf(Mark mark) const;
+  /// To the mark, or to one of its outliers.
+  [[nodiscard]] double distanceTo(Mark mark, QPointF position) const;
   [[nodiscard]] std::optional<Mark> markAt(QPointF position) const;
   [[nodiscard]] QString tipOf(Mark mark) const;
 

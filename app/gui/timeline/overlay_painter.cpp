@@ -41,8 +41,9 @@ void paintFocus(QPainter& painter, const Scene& scene, const Canvas& canvas, con
 std::optional<Details> memoryUnder(const Scene& scene, const Canvas& canvas, QPointF cursor) {
   const double y = cursor.y() - canvas.rowOffset();
   for (const LayoutRow& row : scene.layout.rows) {
-    if (row.memory == nullptr || y < row.top || y >= row.top + row.height || cursor.y() < kRulerHeight)
+    if (row.memory == nullptr || y < row.top || y >= row.top + row.height || cursor.y() < kRulerHeight) {
       continue;
+    }
     const auto bytes = [](std::int64_t value) {
       return formatBytes(static_cast<std::uint64_t>(std::max<std::int64_t>(value, 0)));
     };

@@ -92,6 +92,14 @@ TEST(Answer, NamesAStallThatTheMedianHides) {
   EXPECT_EQ(std::tuple(fullest.y, fullest.outliers, fullest.point), std::tuple(1e5, std::vector{2e9}, 2));
 }
 
+TEST(Answer, TellsTimedStepsOfOneKindApart) {
+  Capture capture = sweepOver({});
+  addTimes(capture, 0, {1}).calls = {{1, "cudaMalloc", CallRole::Allocate, {{1, Nanos(60)}}},
+                                     {3, "cudaMallocHost", CallRole::Allocate, {{1, Nanos(900)}}}};
+  EXPECT_THAT(answerOf(capture).conclusion.back(),
+              StartsWith("Step 1 (cudaMalloc) takes 60 ns a call; step 3 (cudaMallocHost) takes 900 ns"));
+}
+
 TEST(Answer, ComparesEachVariantWithTheFirstAtTheSamePlace) {
   Capture capture =
       sweepOver({variants({"Serial", "Parallel"}), {"grid", "Blocks", Quantity::Count, {"64", "1", "8"}}});

@@ -24,8 +24,9 @@ Scenario anyScenario(std::mt19937& random) {
                     .streams = {.count = 1 + below(4)}};
   for (std::uint32_t i = 1 + below(5); i > 0; --i) {
     step::Launch launch{.kernels = {}};
-    for (std::uint32_t k = 1 + below(5); k > 0; --k)
+    for (std::uint32_t k = 1 + below(5); k > 0; --k) {
       launch.kernels.push_back(std::array{Kernel::Square, Kernel::Add, Kernel::Empty}.at(below(3)));
+    }
     const std::array<Work, 6> works{launch,
                                     launch,
                                     step::Memset{},
@@ -52,8 +53,9 @@ std::string plannedCalls(const Scenario& scenario) {
     calls += fmt::format("{}:{} ", launch == nullptr ? kindOf(step).key : spell(launch->kernels[action.slot]),
                          action.stream);
     if (std::holds_alternative<step::RecordEvent>(step.work)) recordedOn[action.slot] = action.stream;
-    if (std::holds_alternative<step::WaitEvent>(step.work))
+    if (std::holds_alternative<step::WaitEvent>(step.work)) {
       calls += fmt::format("of:{} ", recordedOn.at(action.slot));
+    }
   }
   return calls;
 }

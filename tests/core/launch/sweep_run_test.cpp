@@ -113,8 +113,9 @@ TEST(BlockReports, JoinTheirKernelsInTheOrderOfLaunchOnTheHostsClock) {
       .call("launch", 130, 140)
       .kernel(2, 200, 300, "early");
   Records records = builder.records();
-  for (std::uint32_t i = 0; i < records.shapes.size(); ++i)
+  for (std::uint32_t i = 0; i < records.shapes.size(); ++i) {
     records.shapes[ShapeId{i}].grid = Dim3{i == 1 ? 2U : 1U, 1, 1};
+  }
   const std::vector<BlockReport> reports{{5410, 5500, 7}, {5500, 5590, 3}, {5210, 5290, 0}};
 
   Records lacking = records;

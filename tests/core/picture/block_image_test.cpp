@@ -71,8 +71,9 @@ TEST(BlockImage, InksThePixelsThatBlocksTouchAndNoOthers) {
       for (std::size_t x = 0; x < 50; ++x) {
         const auto left = from + (10 * static_cast<std::int64_t>(x));
         bool inked = false;
-        for (std::size_t y = sm * lines; y < (sm + 1) * lines; ++y)
+        for (std::size_t y = sm * lines; y < (sm + 1) * lines; ++y) {
           inked = inked || image.pixels[(y * 50) + x] != Colour::None;
+        }
         RC_ASSERT(inked == std::ranges::any_of(bySm.at(sm), [&](Interval block) {
                     return TraceBuilder::at(left, left + 10).touches(block);
                   }));

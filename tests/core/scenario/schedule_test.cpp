@@ -3,6 +3,7 @@
 #include "core/scenario/ballast.h"
 #include "core/scenario/plan.h"
 #include "core/scenario/presets.h"
+#include "core/scenario/step_references.h"
 #include "core/scenario/sweep_values.h"
 #include "tests/support/environment.h"
 #include "tests/support/properties.h"
@@ -49,7 +50,7 @@ TEST(SweepValues, RefuseWhatWouldNeverEnd) {
                                                         {"1..9 +0", "more than 0"},
                                                         {"9..1", "no lower"},
                                                         {"1..9 xnan", "a factor must be"},
-                                                        {"50%", "whole number"},
+                                                        {"50%", "leave out the %"},
                                                         {"", "missing"}}) {
     const std::vector<std::string> values{text};
     EXPECT_THAT([&] { return expanded(Quantity::Count, values); }, refuses(words)) << text;
@@ -75,8 +76,9 @@ TEST(Schedule, RefusesASweepThatIsEmptyMistypedOrAbsurd) {
   EXPECT_THAT(refusal("[sweep]\nkey = 'rounds'\nvalues = []"),
               HasSubstr("s.toml:3: The sweep of rounds has no values"));
   EXPECT_THAT(refusal("[sweep]\nvalues = 3"), HasSubstr("s.toml:1: The sweep has values, but no key"));
-  EXPECT_THAT(refusal("[sweep]\nkey = 'round'\nvalues = 3"),
-              HasSubstr(R"(s.toml:2: Unknown key "round". Did you mean "rounds"?)"));
+  EXPECT_THAT(
+      refusal("[sweep]\nkey = 'round'\nvalues = 3"),
+      HasSubstr(R"(s.toml:2: The sweep cannot vary round. Unknown key "round". Did you mean "rounds"?)"));
   EXPECT_THAT(refusal("[sweep]\nkey = 'order'\nvalues = ['depth-first', 'bread']"),
               HasSubstr("order = bread, but the choices"));
   EXPECT_THAT(refusal("[sweep]\nkey = 'device'\nvalues = [0, 1]"), HasSubstr("cannot vary"));
@@ -108,19 +110,59 @@ TEST(Schedule, AUsersSettingEndsTheSweepOfThatKey) {
   EXPECT_EQ(scheduleOf(preset("grid-size", {"steps.1.grid=7"}).scenario, smallLaptop()).points.size(), 2);
 }
 
+TEST(Schedule, KnowsOneKeyUnderTwoNames) {
+  EXPECT_EQ(scheduleOf(preset("grid-size", {"steps.launch.grid=7"}).scenario, smallLaptop()).points.size(),
+            2);
+  EXPECT_THAT(
+      refusal("[sweep]\nkey = 'steps.1.grid'\nvalues = 1\n[sweep2]\nkey = 'steps.*.grid'\nvalues = 2"),
+      HasSubstr("the same key"));
+}
+
+TEST(Schedule, LabelsTellAxesAndValuesApart) {
+  const auto label = [](const std::vector<std::string>& settings) {
+    return scheduleOf(preset("chunk-count", settings).scenario, std::nullopt).grid.labelOf(0);
+  };
+  EXPECT_EQ(label({"sweep.key=streams.count"}), "streams.count = 1");
+  EXPECT_EQ(label({"sweep.key=streams.priorities", "sweep.values=0"}), "Priorities = 0");
+  EXPECT_EQ(label({"sweep.key=steps.1.size", "sweep.values=1025 KiB, 1026 KiB", "sweep2.key=steps.3.size",
+                   "sweep2.values=4 MiB"}),
+            "steps.3.size = 4 MiB, steps.1.size = 1025 KiB");
+}
+
+TEST(StepReferences, FollowStepsThatMoveComeOrGo) {
+  const Scenario before = preset("stream-query", {"sweep.key=steps.4.size"}).scenario;
+  const auto after = [&](const std::function<void(std::vector<Step>&)>& change) {
+    Scenario scenario = before;
+    change(scenario.steps);
+    followSteps(before.steps, scenario);
+    return std::pair(scenario.sweeps[0].key, scenario.variants[0].settings);
+  };
+  using testing::Pair;
+  EXPECT_THAT(after([](auto& steps) { std::swap(steps[2], steps[3]); }),
+              Pair("steps.3.size", ElementsAre("steps.4.skip=true")));
+  EXPECT_THAT(after([](auto& steps) { steps.insert(steps.begin(), Step{step::Free{}}); }),
+              Pair("steps.5.size", ElementsAre("steps.4.skip=true")));
+  EXPECT_THAT(after([](auto& steps) { steps.erase(steps.begin() + 2); }),
+              Pair("steps.3.size", ElementsAre()));
+  EXPECT_THAT(after([](auto& steps) { steps[3].timed = true; }),
+              Pair("steps.4.size", ElementsAre("steps.3.skip=true")));
+}
+
 TEST(Schedule, ShrinksAllPointsAlike) {
   const Schedule schedule = scheduleOf(
       preset("fill-the-gpu", {"sweep.key=streams.count", "sweep.values=1, 4"}).scenario, smallLaptop());
-  for (const auto& point : schedule.points)
+  for (const auto& point : schedule.points) {
     EXPECT_EQ(std::get<step::Launch>(point.scenario.steps[0].work).elements, 64 * kMiB);
+  }
 }
 
 TEST(Schedule, EveryPointOfEveryPresetFitsASmallLaptop) {
   for (const auto& [name, file] : loadPresets(Installation::current().presets)) {
     const Schedule schedule = scheduleOf(file.scenario, smallLaptop());
     EXPECT_THAT(schedule.problems, testing::IsEmpty()) << name;
-    for (const auto& point : schedule.points)
+    for (const auto& point : schedule.points) {
       EXPECT_EQ(point.obstacle.value_or(Problem{}).message, "") << name;
+    }
   }
 }
 
@@ -129,8 +171,9 @@ TEST(Schedule, DoesNotFillAGpuThatOthersUseUnlessAsked) {
   shared.shared = true;
   const auto running = [&](const std::vector<std::string>& settings) {
     std::vector<bool> runs;
-    for (const auto& point : scheduleOf(preset("memory-pressure", settings).scenario, shared).points)
+    for (const auto& point : scheduleOf(preset("memory-pressure", settings).scenario, shared).points) {
       runs.push_back(!point.obstacle);
+    }
     return runs;
   };
   EXPECT_THAT(running({"memory.margin=256 MiB"}),
