@@ -25,6 +25,13 @@ struct RunOptions {
   bool json = false;
 };
 
+struct RecordOptions {
+  std::vector<std::string> command;
+  std::optional<std::string> output;
+  std::optional<std::string> delay;
+  std::optional<std::string> duration;
+};
+
 struct StatsOptions {
   std::string file;
   std::optional<std::string> range;
@@ -45,6 +52,8 @@ struct ExportOptions {
 
 ExitStatus listPresets(const Context& context, bool json);
 ExitStatus run(const Context& context, const RunOptions& options);
+/// Returns the program's own exit status.
+int record(const Installation& installation, const RecordOptions& options);
 ExitStatus printStats(const Context& context, const StatsOptions& options);
 ExitStatus exportFile(const Context& context, const ExportOptions& options);
 ExitStatus doctor(const Context& context);

@@ -1,3 +1,5 @@
+#include <algorithm>
+
 #include <fmt/core.h>
 
 #include "app/cli/commands.h"
@@ -6,7 +8,9 @@
 #include "core/code/cuda_source.h"
 #include "core/formats/answer_output.h"
 #include "core/formats/capture_file.h"
+#include "core/formats/chrome_export.h"
 #include "core/formats/csv_export.h"
+#include "core/import/open.h"
 #include "core/launch/probe.h"
 #include "core/launch/process.h"
 #include "core/scenario/settings.h"
@@ -52,7 +56,7 @@ void exportTable(const Context& context, const ExportOptions& options) {
   if (points && (options.point || options.range)) {
     throw InputError("--table points is about the whole capture. Leave out --point and --range.");
   }
-  const Capture whole = loadCapture(options.file, context.watch);
+  const Capture whole = openCapture(options.file, context.watch);
   if (points || options.plot || (whole.isSweep() && !options.table && !options.point && !options.range)) {
     Answer answer = answerOf(whole, context.watch);
     choosePlot(answer, options.plot);
@@ -64,6 +68,14 @@ void exportTable(const Context& context, const ExportOptions& options) {
   const Report report = reportOn(capture, judgedPart(capture, options.range));
   tellNotes(report.notes);
   exportCsv(capture, report, *table, options.output, context.watch);
+}
+
+void exportTrace(const Context& context, const ExportOptions& options) {
+  const Capture whole = openCapture(options.file, context.watch);
+  const Capture capture = pointOf(whole, pointNumbered(whole, options.point));
+  const Report report = reportOn(capture, judgedPart(capture, options.range));
+  tellNotes(report.notes);
+  exportChromeTrace(capture, report, options.output, context.watch);
 }
 
 /// A capture's own text is kept as it is, even if a newer release wrote it.
@@ -104,16 +116,17 @@ ExitStatus exportFile(const Context& context, const ExportOptions& options) {
   const std::string ending = lowerCase(fs::path(options.output).extension().string());
   const bool table = ending == ".csv";
   const bool picture = ending == ".png" || ending == ".pdf";
-  if (!table && !picture && ending != ".ovl" && ending != ".toml" && ending != ".cu") {
-    throw InputError(fmt::format(
-        "Cannot tell a format from {}. End it in .csv, .png, .pdf, .ovl, .toml or .cu.", options.output));
+  if (!table && !picture && std::ranges::count(spellings(".json", ".ovl", ".toml", ".cu"), ending) == 0) {
+    throw InputError(
+        fmt::format("Cannot tell a format from {}. End it in .csv, .png, .pdf, .json, .ovl, .toml or .cu.",
+                    options.output));
   }
   const auto onlyIf = [&](bool suits, bool given, std::string_view flag) {
     if (given && !suits) {
       throw InputError(fmt::format("{} has no effect on a {} file. Leave it out.", flag, ending));
     }
   };
-  onlyIf(table || picture, options.range.has_value(), "--range");
+  onlyIf(table || picture || ending == ".json", options.range.has_value(), "--range");
   onlyIf(table || picture, options.plot.has_value(), "--plot");
   onlyIf(ending != ".ovl", options.point.has_value(), "--point");
   onlyIf(table, options.table.has_value(), "--table");
@@ -128,12 +141,14 @@ ExitStatus exportFile(const Context& context, const ExportOptions& options) {
   if (picture) return exportPicture(context, options);
   if (table) {
     exportTable(context, options);
+  } else if (ending == ".json") {
+    exportTrace(context, options);
   } else if (ending == ".toml") {
     exportScenario(context, options);
   } else if (ending == ".cu") {
     exportCode(context, options);
   } else {
-    saveCapture(loadCapture(options.file, context.watch), options.output, context.watch);
+    saveCapture(openCapture(options.file, context.watch), options.output, context.watch);
   }
   return ExitStatus::Done;
 }

@@ -1,3 +1,6 @@
+#include <algorithm>
+#include <span>
+
 #include <CLI/CLI.hpp>
 
 #include "app/cli/commands.h"
@@ -43,10 +46,26 @@ CLI::App* addRun(CLI::App& app, RunOptions& options) {
   return command;
 }
 
+CLI::App* addRecord(CLI::App& app, RecordOptions& options) {
+  auto* command = app.add_subcommand(
+      "record", "Run any CUDA program under the tracer: record [OPTIONS] -- PROGRAM [ARGUMENTS]");
+  command
+      ->add_option("-o,--output", options.output,
+                   "Where to save; by default a new file here, named after the program")
+      ->type_name("OUT.ovl");
+  command->add_option("--delay", options.delay, "Begin to record this many seconds after the program starts")
+      ->type_name("S");
+  command
+      ->add_option("--duration", options.duration, "Record for this many seconds; the program then goes on")
+      ->type_name("S");
+  command->add_option("program", options.command, "The program and its arguments, after --");
+  return command;
+}
+
 CLI::App* addStats(CLI::App& app, StatsOptions& options) {
   auto* command = app.add_subcommand(
       "stats", "Print the statistics of a capture, or the table of a sweep, and the conclusion");
-  command->add_option("file", options.file, "The capture")->required();
+  command->add_option("file", options.file, "A capture, or another profiler's trace")->required();
   command->add_option("--range", options.range, kRangeHelp)->type_name("NAME");
   addPoint(*command, options.point);
   command->add_flag("--json", options.json, "Print JSON");
@@ -60,7 +79,7 @@ CLI::App* addExport(CLI::App& app, ExportOptions& options) {
       ->required();
   command
       ->add_option("-o,--output", options.output,
-                   "Its ending picks the format: .csv, .png, .pdf, .ovl, .toml or .cu")
+                   "Its ending picks the format: .csv, .png, .pdf, .json, .ovl, .toml or .cu")
       ->type_name("OUT")
       ->required();
   command->add_option("--range", options.range, kRangeHelp)->type_name("NAME");
@@ -71,7 +90,7 @@ CLI::App* addExport(CLI::App& app, ExportOptions& options) {
       ->type_name("NAME");
   command
       ->add_option("--table", options.table,
-                   "For .csv: operations (the default), statistics, summary or points")
+                   "For .csv: operations (the default), statistics, summary, ranges or points")
       ->type_name("NAME");
   command->add_option("--size", options.size, "For pictures: pixels, such as 1600x900")->type_name("WxH");
   command->add_option("--theme", options.theme, "For pictures: light (the default) or dark")
@@ -79,37 +98,58 @@ CLI::App* addExport(CLI::App& app, ExportOptions& options) {
   return command;
 }
 
-ExitStatus dispatch(int argc, char** argv) {
+int dispatch(int argc, char** argv) {
+  // What follows -- is the program's own, and CLI11 would take some of it apart.
+  const std::span arguments(argv, static_cast<std::size_t>(argc));
+  const bool records = argc > 1 && arguments[1] == std::string_view("record");
+  const auto dashes = records ? std::ranges::find(arguments, std::string_view("--")) : arguments.end();
+
   CLI::App app("Shows whether CUDA work overlaps, by running it on your GPU.", "overlapse");
   app.set_version_flag("--version", "Overlapse " + std::string(version()));
-  app.footer("Exit status: 0 done, 2 bad arguments or input, 3 no usable GPU, 4 the run failed.");
+  app.footer(
+      "Exit status: 0 done, 2 bad arguments or input, 3 no usable GPU, 4 the run failed. record passes on "
+      "the program's own.");
   app.require_subcommand(0, 1);
 
   bool presetsAsJson = false;
   RunOptions runOptions;
+  RecordOptions recordOptions;
   StatsOptions statsOptions;
   ExportOptions exportOptions;
   auto* presetsCommand = app.add_subcommand("presets", "List the built-in scenarios, and your own");
   presetsCommand->add_flag("--json", presetsAsJson, "Print JSON");
   const auto* runCommand = addRun(app, runOptions);
+  const auto* recordCommand = addRecord(app, recordOptions);
   const auto* statsCommand = addStats(app, statsOptions);
   const auto* exportCommand = addExport(app, exportOptions);
   const auto* doctorCommand =
       app.add_subcommand("doctor", "Say what this machine can do, and what is missing");
   try {
-    app.parse(argc, argv);
+    app.parse(static_cast<int>(dashes - arguments.begin()), argv);
   } catch (const CLI::ParseError& error) {
-    return app.exit(error) == 0 ? ExitStatus::Done : ExitStatus::BadInput;
+    return static_cast<int>(app.exit(error) == 0 ? ExitStatus::Done : ExitStatus::BadInput);
+  }
+  if (recordCommand->parsed()) {
+    if (dashes != arguments.end()) {
+      recordOptions.command.insert(recordOptions.command.end(), dashes + 1, arguments.end());
+    }
+    if (recordOptions.command.empty()) {
+      throw InputError("Name the program to record: overlapse record -- PROGRAM [ARGUMENTS]");
+    }
+    return record(Installation::current(), recordOptions);
   }
 
   const Context context{Installation::current(), watchTerminal()};
-  if (presetsCommand->parsed()) return listPresets(context, presetsAsJson);
-  if (runCommand->parsed()) return run(context, runOptions);
-  if (statsCommand->parsed()) return printStats(context, statsOptions);
-  if (exportCommand->parsed()) return exportFile(context, exportOptions);
-  if (doctorCommand->parsed()) return doctor(context);
-  tell(app.help());
-  return ExitStatus::BadInput;
+  const auto carryOut = [&] {
+    if (presetsCommand->parsed()) return listPresets(context, presetsAsJson);
+    if (runCommand->parsed()) return run(context, runOptions);
+    if (statsCommand->parsed()) return printStats(context, statsOptions);
+    if (exportCommand->parsed()) return exportFile(context, exportOptions);
+    if (doctorCommand->parsed()) return doctor(context);
+    tell(app.help());
+    return ExitStatus::BadInput;
+  };
+  return static_cast<int>(carryOut());
 }
 
 }  // namespace
@@ -117,7 +157,7 @@ ExitStatus dispatch(int argc, char** argv) {
 
 int main(int argc, char** argv) {
   try {
-    return static_cast<int>(overlapse::cli::dispatch(argc, argv));
+    return overlapse::cli::dispatch(argc, argv);
   } catch (const std::exception& error) {
     overlapse::cli::tell(error.what());
     return static_cast<int>(overlapse::exitStatusOf(error));

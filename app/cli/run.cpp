@@ -26,12 +26,6 @@ void applyOptions(const RunOptions& options, ScenarioFile& file) {
   }
 }
 
-fs::path unusedName(const std::string& name) {
-  fs::path path = name + ".ovl";
-  for (int i = 2; fs::exists(path); ++i) path = fmt::format("{}-{}.ovl", name, i);
-  return path;
-}
-
 ExitStatus runOne(const Context& context, const Preset& job, const fs::path& output, bool json) {
   requireWritable(output);
   const Capture capture = runScenario(job.file, context.installation, context.watch);
@@ -80,13 +74,7 @@ ExitStatus run(const Context& context, const RunOptions& options) {
   Preset job = scenarioNamed(context.installation, options.source);
   applyOptions(options, job.file);
   if (options.output) requireApart(options.source, *options.output);
-  if (options.output && lowerCase(fs::path(*options.output).extension().string()) != ".ovl") {
-    throw InputError(
-        fmt::format("-o {}: a capture's name ends in .ovl. `overlapse export` turns it into other formats.",
-                    *options.output));
-  }
-  return runOne(context, job, options.output ? fs::path(*options.output) : unusedName(job.name),
-                options.json);
+  return runOne(context, job, capturePath(options.output, job.name), options.json);
 }
 
 }  // namespace overlapse::cli

@@ -6,6 +6,7 @@
 #include <fmt/core.h>
 
 #include "core/formats/capture_file.h"
+#include "core/import/open.h"
 #include "core/scenario/settings.h"
 
 namespace overlapse::cli {
@@ -46,6 +47,16 @@ Preset scenarioNamed(const Installation& installation, const std::string& source
   std::ranges::transform(presets, std::back_inserter(names),
                          [](const Preset& preset) -> std::string_view { return preset.name; });
   throw InputError(unknownWord("preset", source, names));
+}
+
+fs::path capturePath(const std::optional<std::string>& output, const std::string& name) {
+  if (output && lowerCase(fs::path(*output).extension().string()) != ".ovl") {
+    throw InputError(fmt::format(
+        "-o {}: a capture's name ends in .ovl. `overlapse export` turns it into other formats.", *output));
+  }
+  fs::path path = output.value_or(name + ".ovl");
+  for (int i = 2; !output && fs::exists(path); ++i) path = fmt::format("{}-{}.ovl", name, i);
+  return path;
 }
 
 std::vector<Preset> scenariosIn(const fs::path& folder) {

@@ -1,12 +1,13 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
 #include "core/launch/installation.h"
 #include "core/scenario/presets.h"
 
-// Where the command line's scenarios come from. All throw InputError.
+// Where the command line's scenarios come from, and where their captures go. All throw InputError.
 namespace overlapse::cli {
 
 /// Whether the argument is meant as a file, and not as a preset's name.
@@ -17,5 +18,9 @@ Preset scenarioNamed(const Installation& installation, const std::string& source
 
 /// Those of a folder's scenario files and captures.
 std::vector<Preset> scenariosIn(const fs::path& folder);
+
+/// Where a new capture goes: to `output`, or else to a file here that is named after `name` and does not
+/// exist yet.
+fs::path capturePath(const std::optional<std::string>& output, const std::string& name);
 
 }  // namespace overlapse::cli

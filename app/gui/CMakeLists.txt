@@ -18,6 +18,7 @@ add_subdirectory(plots)
 add_subdirectory(capture)
 add_subdirectory(editor)
 add_subdirectory(export)
+add_subdirectory(record)
 add_subdirectory(window)
 
 overlapse_program(overlapse-gui SOURCES main.cpp LINK overlapse::gui_window)

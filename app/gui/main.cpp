@@ -10,7 +10,7 @@
 #include "app/gui/window/main_window.h"
 #include "app/gui/window/preferences.h"
 #include "core/base/version.h"
-#include "core/formats/capture_file.h"
+#include "core/import/open.h"
 #include "core/scenario/settings.h"
 
 namespace overlapse::gui {
@@ -70,7 +70,7 @@ void exportWithoutWindow(const QCommandLineParser& parser) {
   if (parser.isSet("plot") && (range || number)) {
     throw InputError("--plot is about the whole capture. Leave out --point and --range.");
   }
-  const Capture whole = loadCapture(input);
+  const Capture whole = openCapture(input);
   const bool traced = std::ranges::any_of(whole.runs, [](const Run& run) { return run.trace != nullptr; });
   if (parser.isSet("plot") || (whole.scenario && (whole.isSweep() || !traced) && !range && !number)) {
     Answer answer = answerOf(whole);

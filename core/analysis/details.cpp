@@ -34,6 +34,9 @@ void addShape(const Shape& shape, Nanos duration, Lines& lines) {
     lines.push_back({"Shared memory", fmt::format("{} static, {} dynamic", formatBytes(*shape.staticShared),
                                                   formatBytes(*shape.dynamicShared))});
   }
+  if (shape.staticShared && !shape.dynamicShared) {
+    lines.push_back({"Shared memory", formatBytes(*shape.staticShared)});
+  }
   if (shape.source != MemoryKind::Unknown && shape.destination != MemoryKind::Unknown) {
     lines.push_back({"Memory", fmt::format("{} to {}", spell(shape.source), spell(shape.destination))});
   }
@@ -65,6 +68,9 @@ Lines operationLines(const Trace& trace, Row row, Nanos origin) {
     lines.push_back({"Hardware queue", std::to_string(number(operation.queue))});
   }
   addCorrelation(operation.correlation, lines);
+  if (const NameId name = trace.shapeOf(row).name; trace.shownName(name) != trace.names[name]) {
+    lines.push_back({"Full name", trace.names[name]});
+  }
   return lines;
 }
 
@@ -90,6 +96,14 @@ Lines blockLines(const Trace& trace, Row row, Nanos origin) {
               {"Stream", placeOf(trace, block.stream)}};
   addTimes(trace.blocks.time(row), origin, lines);
   addShape(trace.shapes[block.shape], {}, lines);
+  return lines;
+}
+
+Lines migrationLines(const Trace& trace, Row row, Nanos origin) {
+  const Interval time = trace.migrations.time(row);
+  Lines lines{{"Duration", formatDuration(time.length())}};
+  addShape(trace.shapes[trace.migrations.info[row].shape], time.length(), lines);
+  addTimes(time, origin, lines);
   return lines;
 }
 
@@ -177,6 +191,7 @@ Lines factsOf(const Capture& capture) {
                 {"CUPTI", platform.cupti},
                 {"Variables", fmt::to_string(fmt::join(variables, ", "))},
                 {"Recorded", capture.recordedAt},
+                {"Imported from", capture.source},
                 {"Untraced repeats", repeatTimes(capture, false)},
                 {"Traced repeats", repeatTimes(capture, true)},
                 {"Results", std::string(capture.scenario && capture.complete
@@ -188,8 +203,9 @@ Lines factsOf(const Capture& capture) {
 }
 
 Details detailsOf(const Trace& trace, Item item, Nanos origin) {
-  const std::string& title = trace.names[trace.nameOf(item)];
+  const std::string& title = trace.shownName(trace.nameOf(item));
   if (item.kind == SpanKind::Operation) return {title, operationLines(trace, item.row, origin)};
+  if (item.kind == SpanKind::Migration) return {title, migrationLines(trace, item.row, origin)};
   if (item.kind == SpanKind::EventMark) return {title, markLines(trace, item.row, origin)};
   if (item.kind == SpanKind::Block) return {title, blockLines(trace, item.row, origin)};
   return {title, hostLines(trace, item, origin)};

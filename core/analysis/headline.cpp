@@ -17,7 +17,7 @@ Figure shareFigure(std::string_view label, std::optional<double> share, Nanos pa
 }  // namespace
 
 std::vector<Figure> figuresOf(const DeviceStats& d) {
-  return {
+  std::vector<Figure> figures{
       {"Span", formatDuration(d.span),
        formatCount(d.kernels + d.copies + d.memsets, "operation", "operations"),
        "From the first operation's start to the last one's end."},
@@ -30,6 +30,17 @@ std::vector<Figure> figuresOf(const DeviceStats& d) {
       shareFigure("GPU busy", d.busyShare(), d.busy, d.span, "no time",
                   "Time with at least one kernel, copy or memset running, as a share of the span."),
   };
+  if (d.ncclBusy > Nanos{}) {
+    figures.push_back({"NCCL hidden", formatShare(ratio(d.ncclHidden, d.ncclBusy)),
+                       formatDuration(d.ncclBusy - d.ncclHidden) + " exposed",
+                       "The share of the time with an NCCL kernel running in which another kernel runs too. "
+                       "The rest is exposed."});
+  }
+  if (d.migrations > 0) {
+    figures.push_back({"Migrations", formatCount(d.migrations), "of unified memory",
+                       "Pages that moved between host and device. They enter none of the other figures."});
+  }
+  return figures;
 }
 
 std::vector<Figure> runFiguresOf(const Report& report) {

@@ -16,7 +16,7 @@ struct Figure {
   std::string_view definition;
 };
 
-/// Span, kernel overlap, copy/kernel overlap and busy share.
+/// Span, kernel overlap, copy/kernel overlap and busy share; NCCL and migrations where there are any.
 std::vector<Figure> figuresOf(const DeviceStats& device);
 
 /// Events, the untraced time and the cost of tracing, as far as there are any.

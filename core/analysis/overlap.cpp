@@ -2,6 +2,8 @@
 
 #include <map>
 
+#include "core/trace/kernel_names.h"
+
 namespace overlapse {
 namespace {
 
@@ -18,7 +20,7 @@ struct Cover {
 
 class Sweep {
 public:
-  void add(OperationKind kind, Interval time) {
+  void add(OperationKind kind, bool isNccl, Interval time) {
     first_ = std::min(first_, time.start);
     anything_.add(time);
     if (kind == OperationKind::Memset) {
@@ -36,6 +38,7 @@ public:
     // reach.
     if (kernels_.reach > time.start) twoKernels_.add({time.start, std::min(time.end, kernels_.reach)});
     kernels_.add(time);
+    (isNccl ? nccl_ : compute_).add(time);
   }
 
   [[nodiscard]] bool empty() const { return first_ == Nanos::max(); }
@@ -49,6 +52,8 @@ public:
     stats.copyBusy = copies_.length;
     stats.kernelOverlap = twoKernels_.length;
     stats.copyKernelOverlap = kernels_.length + copies_.length - kernelsOrCopies_.length;
+    stats.ncclBusy = nccl_.length;
+    stats.ncclHidden = nccl_.length + compute_.length - kernels_.length;
     return stats;
   }
 
@@ -60,6 +65,8 @@ private:
   Cover copies_;
   Cover kernelsOrCopies_;
   Cover twoKernels_;
+  Cover nccl_;
+  Cover compute_;
 };
 
 std::optional<double> shareOf(Nanos part, Nanos whole) {
@@ -80,6 +87,21 @@ std::optional<double> DeviceStats::copyKernelOverlapShare() const {
   return shareOf(copyKernelOverlap, std::min(kernelBusy, copyBusy));
 }
 
+DeviceStats totalOf(std::span<const DeviceStats> devices) {
+  using D = DeviceStats;
+  D total;
+  for (const D& device : devices) {
+    for (const auto count : {&D::kernels, &D::copies, &D::memsets, &D::migrations}) {
+      total.*count += device.*count;
+    }
+    for (const auto time : {&D::span, &D::busy, &D::kernelBusy, &D::copyBusy, &D::kernelOverlap,
+                            &D::copyKernelOverlap, &D::ncclBusy, &D::ncclHidden}) {
+      total.*time += std::min(device.*time, Nanos::max() - total.*time);
+    }
+  }
+  return total;
+}
+
 std::vector<DeviceStats> overlapOf(const Part& part) {
   const Trace& trace = *part.trace;
   std::map<std::uint32_t, Sweep> sweeps;
@@ -88,11 +110,17 @@ std::vector<DeviceStats> overlapOf(const Part& part) {
 
   for (const Row row : part.operations) {
     sweepOfStream[number(trace.operations.info[row].stream)]->add(
-        trace.shapeOf(row).kind, trace.operations.time(row).clippedTo(part.window));
+        trace.shapeOf(row).kind, isNcclKernel(trace.shownName(trace.shapeOf(row).name)),
+        trace.operations.time(row).clippedTo(part.window));
   }
   std::vector<DeviceStats> devices;
   for (const auto& [id, sweep] : sweeps) {
-    if (!sweep.empty()) devices.push_back(sweep.result(id));
+    if (sweep.empty()) continue;
+    devices.push_back(sweep.result(id));
+    for (const Lane& lane : trace.migrationLanes.ofTrack(id)) {
+      const Lane inside = rowsTouching(trace.migrations, lane, part.window);
+      devices.back().migrations += inside.last - inside.first;
+    }
   }
   return devices;
 }

@@ -20,6 +20,10 @@ struct DeviceStats {
   Nanos copyBusy{};
   Nanos kernelOverlap{};
   Nanos copyKernelOverlap{};
+  std::uint64_t migrations = 0;
+  /// Time with a kernel of NCCL running, and the part of that with another kernel running too.
+  Nanos ncclBusy{};
+  Nanos ncclHidden{};
 
   [[nodiscard]] std::optional<double> busyShare() const;
   [[nodiscard]] std::optional<double> kernelOverlapShare() const;
@@ -27,6 +31,9 @@ struct DeviceStats {
 
   bool operator==(const DeviceStats&) const = default;
 };
+
+/// The sums over several devices.
+DeviceStats totalOf(std::span<const DeviceStats> devices);
 
 /// One entry for each device with operations in the part, by id. One pass, and no sorting.
 std::vector<DeviceStats> overlapOf(const Part& part);

@@ -52,6 +52,12 @@ Part PartChoice::collect() const {
   return ranges.empty() ? wholePart(trace, label) : rangePart(trace, ranges, label);
 }
 
+PartChoice rangeChoice(std::shared_ptr<const Trace> trace, const std::string& name) {
+  auto rows = rangesNamed(*trace, name);
+  if (rows.empty()) throwNoSuchRange(*trace, name);
+  return {fmt::format("Range “{}”", printable(name)), std::move(trace), std::move(rows)};
+}
+
 PartChoices partChoicesOf(const Capture& capture) {
   PartChoices choices;
   std::vector<PartChoice> wholes;
@@ -90,10 +96,7 @@ std::optional<Part> judgedPart(const Capture& capture, const std::optional<std::
     return std::nullopt;
   }
   if (!range) return all[judged].collect();
-  const auto& trace = all[judged].trace;
-  const auto rows = rangesNamed(*trace, *range);
-  if (rows.empty()) throwNoSuchRange(*trace, *range);
-  return rangePart(trace, rows, fmt::format("Range “{}”", *range));
+  return rangeChoice(all[judged].trace, *range).collect();
 }
 
 }  // namespace overlapse

@@ -42,6 +42,9 @@ struct PartChoice {
   [[nodiscard]] Part collect() const;
 };
 
+/// The NVTX ranges of that name. Throws InputError if there are none.
+PartChoice rangeChoice(std::shared_ptr<const Trace> trace, const std::string& name);
+
 struct PartChoices {
   /// Each measured repeat, then each whole run. Empty if nothing was traced.
   std::vector<PartChoice> all;

@@ -38,11 +38,19 @@ std::ifstream openInput(const fs::path& path) {
 
 std::string readFile(const fs::path& path, std::uint64_t limit) {
   auto input = openInput(path);
-  if (const auto size = fs::file_size(path); size > limit) {
+  const auto size = fs::file_size(path);
+  if (size > limit) {
     throw InputError(fmt::format("{} is {}, but a file of this kind can be {} at most.", path.string(),
                                  formatBytes(size), formatBytes(limit)));
   }
-  return {std::istreambuf_iterator<char>(input), {}};
+  return readUpTo(input, size);
+}
+
+std::string readUpTo(std::istream& input, std::uint64_t count) {
+  std::string bytes(count, '\0');
+  input.read(bytes.data(), static_cast<std::streamsize>(count));
+  bytes.resize(static_cast<std::size_t>(input.gcount()));
+  return bytes;
 }
 
 OutputFile::OutputFile(const fs::path& path, fs::path shownAs)

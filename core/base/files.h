@@ -19,6 +19,9 @@ std::ifstream openInput(const fs::path& path);
 /// The whole of a file of at most `limit` bytes, or throws InputError.
 std::string readFile(const fs::path& path, std::uint64_t limit);
 
+/// Fewer bytes if the input ends first.
+std::string readUpTo(std::istream& input, std::uint64_t count);
+
 /// A new file in which every write is checked. Failures throw RunError.
 class OutputFile {
 public:

@@ -104,10 +104,6 @@ Capture namingDamage(const fs::path& path, const Read& read) {
 
 }  // namespace
 
-bool isScenarioFile(const fs::path& path) {
-  return !ovl::hasSignature(path) && lowerCase(path.extension().string()) != ".ovl";
-}
-
 Capture loadCapture(const fs::path& path, const Watch& watch) {
   return namingDamage(path, [&](ovl::BlockReader& file) { return readCapture(file, path, watch); });
 }

@@ -11,10 +11,6 @@ namespace overlapse {
 /// About 11 GiB of memory. A larger file is refused before any of it is unpacked.
 inline constexpr std::uint64_t kMaxCaptureRecords = 200'000'000;
 
-/// Where a file may be either: it is a scenario unless it begins as a capture does, or is named as one and so
-/// deserves a capture's diagnosis. Throws InputError if it cannot be read.
-bool isScenarioFile(const fs::path& path);
-
 /// A file that was cut off opens up to its last whole block, marked incomplete. A damaged, foreign, newer
 /// or oversized one throws InputError.
 Capture loadCapture(const fs::path& path, const Watch& watch = {});

@@ -76,6 +76,7 @@ Json infoOf(const Capture& capture) {
             {"platform", toJson(capture.platform)},
             {"notes", toJson(capture.notes)}};
   if (capture.scenario) json["scenario"] = *capture.scenario;
+  if (!capture.source.empty()) json["source"] = capture.source;
   if (capture.isSweep()) json["sweep"]["axes"] = toJson(capture.grid);
   for (const auto& [scenario, obstacle] : capture.points) {
     json["sweep"]["points"].push_back({{"scenario", scenario}, {"obstacle", obstacle}});
@@ -87,7 +88,8 @@ Capture captureFromInfo(const Json& json) {
   Capture capture{.title = json.at("title"),
                   .recordedAt = json.at("recorded_at"),
                   .platform = platformFromJson(json.at("platform")),
-                  .complete = json.at("complete")};
+                  .complete = json.at("complete"),
+                  .source = json.value("source", "")};
   if (json.contains("scenario")) capture.scenario = json.at("scenario").get<std::string>();
   for (const Json& note : json.at("notes")) {
     const auto severity = fromSpelling<Severity>(note.at("severity").get<std::string>());

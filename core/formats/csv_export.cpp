@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "core/analysis/range_list.h"
 #include "core/formats/stats_keys.h"
 #include "core/trace/labels.h"
 
@@ -105,6 +106,9 @@ Cells statisticsRow(const Capture& capture, const Report& report, const DeviceSt
   cells.emplace_back("traced_median_ns", medianOf(report.timing.traced));
   cells.emplace_back("untraced_median_ns", medianOf(report.timing.untraced));
   cells.emplace_back("complete", capture.complete ? "true" : "false");
+  for (const auto& [key, figure] : keyedExtras(stats)) {
+    cells.emplace_back(key, ifDevice(fmt::to_string(figure)));
+  }
   return cells;
 }
 
@@ -129,6 +133,25 @@ void writeSummary(const Part& part, OutputFile& file) {
                            csvText(part.trace->names[s.name]), s.durations.count, s.total.count(),
                            s.durations.least.count(), s.durations.median.count(), s.durations.most.count(),
                            orBlank(s.bytes)));
+  }
+}
+
+void writeRanges(const Part& part, OutputFile& file, const Watch& watch) {
+  const auto cells = [](const DeviceStats& device, const auto& side) {
+    std::string text;
+    for (const auto& figure : keyedFigures(device)) text += fmt::format(",{}", figure.*side);
+    for (const auto& figure : keyedExtras(device)) text += fmt::format(",{}", figure.*side);
+    return text;
+  };
+  using Keyed = std::pair<const char*, std::int64_t>;
+  file.write(fmt::format("name,count,total_ns,device{}\r\n", cells({}, &Keyed::first)));
+  for (const RangeSummary& range : listRanges(part.trace, kMostRangesListed, watch).ranges) {
+    const std::string own =
+        fmt::format("{},{},{}", csvText(part.trace->names[range.name]), range.count, range.total.count());
+    if (range.devices.empty()) file.write(fmt::format("{},{}\r\n", own, cells({}, &Keyed::second)));
+    for (const DeviceStats& device : range.devices) {
+      file.write(fmt::format("{},{}{}\r\n", own, device.id, cells(device, &Keyed::second)));
+    }
   }
 }
 
@@ -158,6 +181,8 @@ void exportCsv(const Capture& capture, const Report& report, CsvTable table, con
   replaceFile(path, [&](OutputFile& file) {
     if (table == CsvTable::Operations) {
       writeOperations(part, file, watch);
+    } else if (table == CsvTable::Ranges) {
+      writeRanges(part, file, watch);
     } else {
       writeSummary(part, file);
     }

@@ -10,9 +10,9 @@
 
 namespace overlapse {
 
-enum class CsvTable : std::uint8_t { Operations, Statistics, Summary };
+enum class CsvTable : std::uint8_t { Operations, Statistics, Summary, Ranges };
 template <>
-inline constexpr auto kSpellings<CsvTable> = spellings("operations", "statistics", "summary");
+inline constexpr auto kSpellings<CsvTable> = spellings("operations", "statistics", "summary", "ranges");
 
 /// Writes RFC 4180 in UTF-8. docs/formats.md lists the columns. Throws InputError if the table needs a
 /// timeline and there is none.

@@ -9,6 +9,21 @@ Json deviceJson(const DeviceStats& device) {
   Json json{{"id", device.id}};
   for (const auto& [key, figure] : keyedFigures(device)) json[key] = figure;
   for (const auto& [key, share] : keyedShares(device)) json[key] = share ? Json(*share) : Json();
+  for (const auto& [key, figure] : keyedExtras(device)) json[key] = figure;
+  return json;
+}
+
+Json rangesJson(const Report& report) {
+  Json json = Json::array();
+  if (!report.part) return json;
+  const auto& trace = report.part->trace;
+  for (const RangeSummary& range : listRanges(trace, kMostRangesListed).ranges) {
+    json.push_back({{"name", trace->names[range.name]},
+                    {"count", range.count},
+                    {"total_ns", range.total.count()},
+                    {"devices", Json::array()}});
+    for (const DeviceStats& device : range.devices) json.back()["devices"].push_back(deviceJson(device));
+  }
   return json;
 }
 
@@ -54,6 +69,8 @@ std::string statsJson(const Stats& stats) {
             {"devices", Json::array()},
             {"events", part ? eventsJson(report.events) : Json()},
             {"timing", timingJson(report.timing)},
+            {"source", capture.source.empty() ? Json() : Json(capture.source)},
+            {"ranges", rangesJson(report)},
             {"conclusion", stats.answer.conclusion},
             {"point", stats.index + 1},
             {"sweep", capture.scenario ? sweepJson(capture, stats.answer) : Json()}};

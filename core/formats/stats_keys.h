@@ -25,6 +25,16 @@ inline auto keyedFigures(const DeviceStats& d) {
   });
 }
 
+/// In the CSV these come last, so that the earlier columns keep their places.
+inline auto keyedExtras(const DeviceStats& d) {
+  return std::to_array<std::pair<const char*, std::int64_t>>({
+      {"migrations", static_cast<std::int64_t>(d.migrations)},
+      {"nccl_busy_ns", d.ncclBusy.count()},
+      {"nccl_hidden_ns", d.ncclHidden.count()},
+      {"nccl_exposed_ns", (d.ncclBusy - d.ncclHidden).count()},
+  });
+}
+
 inline auto keyedShares(const DeviceStats& d) {
   return std::to_array<std::pair<const char*, std::optional<double>>>({
       {"busy_share", d.busyShare()},

@@ -2,6 +2,7 @@
 
 #include <string>
 
+#include "core/analysis/range_list.h"
 #include "core/analysis/report.h"
 #include "core/answer/answer.h"
 

@@ -30,12 +30,29 @@ void addNames(const Part& part, std::string& text) {
       }
       text += fmt::format("  {:>9}{:>11}{:>11}{:>11}   {}{}\n", formatCount(name.durations.count),
                           formatDuration(name.total), formatDuration(name.durations.median),
-                          formatDuration(name.durations.most), printable(part.trace->names[name.name]),
+                          formatDuration(name.durations.most), printable(part.trace->shownName(name.name)),
                           name.bytes ? ", " + formatBandwidth(*name.bytes, name.total) : "");
     }
     if (count > kMostNames) {
       text += fmt::format("  … and {} more: export --table summary has them all.\n", count - kMostNames);
     }
+  }
+}
+
+void addRanges(const Part& part, std::string& text) {
+  const RangeList list = listRanges(part.trace, kMostNames);
+  if (list.ranges.empty()) return;
+  constexpr auto kRow = "  {:>9}{:>11}{:>11}{:>11}{:>9}   {}\n";
+  text += "\n" + fmt::format(kRow, "Count", "Total", "Kernels", "GPU busy", "Overlap", "Range");
+  for (const RangeSummary& range : list.ranges) {
+    const DeviceStats all = totalOf(range.devices);
+    const auto share = all.kernelOverlapShare();
+    text += fmt::format(kRow, formatCount(range.count), formatDuration(range.total), formatCount(all.kernels),
+                        formatDuration(all.busy), share ? formatShare(*share) : "–",
+                        printable(part.trace->names[range.name]));
+  }
+  if (list.names > kMostNames) {
+    text += fmt::format("  … and {} more: export --table ranges has more.\n", list.names - kMostNames);
   }
 }
 
@@ -84,6 +101,7 @@ std::string statsText(const Stats& stats) {
     text += fmt::format("\n  Events: {}\n", events);
   }
   if (report.part) addNames(*report.part, text);
+  if (report.part && !capture.scenario) addRanges(*report.part, text);
   if (!capture.scenario) return text;
   if (!stats.whole->isSweep()) return text + "\n" + conclusionText(stats.answer);
   text += "\n";

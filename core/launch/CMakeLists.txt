@@ -8,6 +8,6 @@ overlapse_library(host SOURCES host_linux.cpp PUBLIC overlapse::trace)
 
 overlapse_library(launch
   SOURCES block_reports.cpp call_times.cpp installation.cpp point_records.cpp probe.cpp process_posix.cpp
-          runner_process.cpp scenario_run.cpp spool.cpp
+          recording.cpp runner_process.cpp scenario_run.cpp spool.cpp
   PUBLIC overlapse::host overlapse::messages
   PRIVATE overlapse::ovl)

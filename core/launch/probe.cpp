@@ -12,9 +12,8 @@ namespace {
 // A cold driver on a machine with eight GPUs takes some tens of seconds.
 constexpr std::chrono::minutes kProbeLimit(2);
 
-}  // namespace
-
-Machine probeMachine(const Installation& installation, std::uint32_t device, const Watch& watch) {
+Machine ask(const Installation& installation, const std::string& device,
+            const std::map<std::string, std::string>& variables, const Watch& watch) {
   if (!fs::exists(installation.runner)) {
     throw NoGpuError(
         "This Overlapse was built without CUDA, so it can only view captures. Install a CUDA toolkit of 12.8 "
@@ -34,8 +33,8 @@ Machine probeMachine(const Installation& installation, std::uint32_t device, con
     }
   };
   const Ending ending =
-      runProcess({installation.runner, {"--probe", std::to_string(device), installation.tracer.string()}},
-                 onLine, watch.stop, std::chrono::steady_clock::now() + kProbeLimit);
+      runProcess({installation.runner, {"--probe", device, installation.tracer.string()}, variables}, onLine,
+                 watch.stop, std::chrono::steady_clock::now() + kProbeLimit);
   watch.throwIfStopped();
   if (!machine) {
     if (reason.empty()) {
@@ -50,6 +49,17 @@ Machine probeMachine(const Installation& installation, std::uint32_t device, con
   describeSystem(machine->platform);
   machine->capacity.freeHostBytes = freeHostBytes();
   return *machine;
+}
+
+}  // namespace
+
+Machine probeMachine(const Installation& installation, std::uint32_t device, const Watch& watch) {
+  return ask(installation, std::to_string(device), {}, watch);
+}
+
+Machine listGpus(const Installation& installation, const std::map<std::string, std::string>& variables,
+                 const Watch& watch) {
+  return ask(installation, "none", variables, watch);
 }
 
 }  // namespace overlapse

@@ -12,4 +12,9 @@ namespace overlapse {
 /// Throws NoGpuError with what is missing, and InputError if there are GPUs but not this one.
 Machine probeMachine(const Installation& installation, std::uint32_t device, const Watch& watch = {});
 
+/// The platform alone, as a program with those variables sees it. It makes no context, so it works on a GPU
+/// that is full too.
+Machine listGpus(const Installation& installation, const std::map<std::string, std::string>& variables,
+                 const Watch& watch = {});
+
 }  // namespace overlapse

@@ -14,10 +14,13 @@
 namespace overlapse {
 
 struct Command {
+  /// One without a folder is looked for on the PATH.
   fs::path program;
   std::vector<std::string> arguments;
   /// Set on top of this process's environment.
   std::map<std::string, std::string> variables;
+  /// Where it runs; empty for the current folder.
+  fs::path folder;
 };
 
 struct Ending {
@@ -37,6 +40,10 @@ using Deadline = std::chrono::steady_clock::time_point;
 /// ends it with all its children. Throws RunError if it cannot be started.
 Ending runProcess(const Command& command, const std::function<void(std::string_view line)>& onLine,
                   const std::stop_token& stop = {}, Deadline deadline = Deadline::max());
+
+/// Runs the command as if a shell had: with this process's input, output and terminal. A signal that is sent
+/// to this process goes on to it. There must be no other thread. Throws RunError if it cannot be started.
+Ending runAttached(const Command& command);
 
 /// The environment that the command would get.
 std::map<std::string, std::string> environmentOf(const Command& command);

@@ -33,8 +33,9 @@ std::vector<char*> pointersTo(std::vector<std::string>& strings) {
   return pointers;
 }
 
-/// Returns an errno value. The child leads a new process group and has default signal handling.
-int spawn(const Command& command, int output, pid_t& pid) {
+/// Returns an errno value. The child has no signal blocked. With an `output` it leads a new process group and
+/// has no input.
+int spawn(const Command& command, std::optional<int> output, pid_t& pid) {
   std::vector<std::string> arguments{command.program.string()};
   arguments.insert(arguments.end(), command.arguments.begin(), command.arguments.end());
   std::vector<std::string> variables;
@@ -44,25 +45,34 @@ int spawn(const Command& command, int output, pid_t& pid) {
 
   posix_spawn_file_actions_t files{};
   posix_spawn_file_actions_init(&files);
-  posix_spawn_file_actions_addopen(&files, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
-  posix_spawn_file_actions_adddup2(&files, output, STDOUT_FILENO);
-  posix_spawn_file_actions_adddup2(&files, output, STDERR_FILENO);
+  if (!command.folder.empty()) posix_spawn_file_actions_addchdir_np(&files, command.folder.c_str());
   posix_spawnattr_t attributes{};
   posix_spawnattr_init(&attributes);
   sigset_t signals{};
   sigemptyset(&signals);
   posix_spawnattr_setsigmask(&attributes, &signals);
-  sigaddset(&signals, SIGPIPE);
-  sigaddset(&signals, SIGTERM);
-  posix_spawnattr_setsigdefault(&attributes, &signals);
-  posix_spawnattr_setflags(&attributes,
-                           POSIX_SPAWN_SETPGROUP | POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETSIGDEF);
+  posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK);
+  if (output) {
+    posix_spawn_file_actions_addopen(&files, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
+    posix_spawn_file_actions_adddup2(&files, *output, STDOUT_FILENO);
+    posix_spawn_file_actions_adddup2(&files, *output, STDERR_FILENO);
+    sigaddset(&signals, SIGPIPE);
+    sigaddset(&signals, SIGTERM);
+    posix_spawnattr_setsigdefault(&attributes, &signals);
+    posix_spawnattr_setflags(&attributes,
+                             POSIX_SPAWN_SETPGROUP | POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETSIGDEF);
+  }
 
-  const int error = posix_spawn(&pid, command.program.c_str(), &files, &attributes,
-                                pointersTo(arguments).data(), pointersTo(variables).data());
+  const int error = posix_spawnp(&pid, command.program.c_str(), &files, &attributes,
+                                 pointersTo(arguments).data(), pointersTo(variables).data());
   posix_spawnattr_destroy(&attributes);
   posix_spawn_file_actions_destroy(&files);
   return error;
+}
+
+[[noreturn]] void throwCannotStart(const Command& command, int error) {
+  throw RunError(
+      fmt::format("Cannot start {}: {}.", command.program.string(), std::generic_category().message(error)));
 }
 
 /// A process group that does not outlive this object.
@@ -75,8 +85,7 @@ public:
     output_ = ends[0];
     if (error == 0) return;
     close(output_);
-    throw RunError(fmt::format("Cannot start {}: {}.", command.program.string(),
-                               std::generic_category().message(error)));
+    throwCannotStart(command, error);
   }
 
   ~Child() {
@@ -152,6 +161,26 @@ std::map<std::string, std::string> environmentOf(const Command& command) {
     }
   }
   return variables;
+}
+
+Ending runAttached(const Command& command) {
+  sigset_t signals{};
+  sigemptyset(&signals);
+  for (const int number : {SIGCHLD, SIGINT, SIGTERM, SIGHUP, SIGQUIT}) sigaddset(&signals, number);
+  // They stay blocked, so that one more Ctrl+C does not cost the capture that is about to be saved.
+  pthread_sigmask(SIG_BLOCK, &signals, nullptr);
+  static_cast<void>(std::signal(SIGCHLD, SIG_DFL));
+  pid_t pid = 0;
+  if (const int error = spawn(command, std::nullopt, pid); error != 0) throwCannotStart(command, error);
+  int status = 0;
+  while (waitpid(pid, &status, WNOHANG) == 0) {
+    siginfo_t info{};
+    const int number = sigwaitinfo(&signals, &info);
+    // What the terminal sends has reached the whole group already.
+    if (number > 0 && number != SIGCHLD && info.si_code != SI_KERNEL) kill(pid, number);
+  }
+  return WIFEXITED(status) ? Ending{Ending::Kind::Exited, WEXITSTATUS(status)}
+                           : Ending{Ending::Kind::Killed, WTERMSIG(status)};
 }
 
 Ending runProcess(const Command& command, const std::function<void(std::string_view)>& onLine,

@@ -133,7 +133,7 @@ private:
 };
 
 void addTraces(const Spool& spool, const Errand& errand, Harvest& harvest) {
-  auto [records, complete] = spool.collect();
+  auto [records, complete, complaints] = spool.collect();
   if (!records) return;
   auto pieces = splitIntoPoints(std::move(*records));
   for (std::size_t i = 0; i < harvest.points.size(); ++i) {

@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <deque>
 
-#include <fmt/chrono.h>
 #include <fmt/core.h>
 
+#include "core/launch/circumstances.h"
 #include "core/launch/probe.h"
 #include "core/launch/runner_process.h"
 #include "core/scenario/schedule.h"
@@ -34,15 +34,6 @@ Machine probeFor(const ScenarioFile& file, const Installation& installation, con
   }
 }
 
-/// Paths are left out, since they tend to hold a user's name.
-std::map<std::string, std::string> cudaVariables(const Scenario::Driver& driver) {
-  auto variables = environmentOf({.variables = driverVariables(driver)});
-  std::erase_if(variables, [](const auto& entry) {
-    return !entry.first.starts_with("CUDA_") || entry.second.find_first_of("/\\") != std::string::npos;
-  });
-  return variables;
-}
-
 /// Once it is warmed up, a point does not depend on what its process did before.
 bool canShare(const Scenario& a, const Scenario& b) {
   const auto sociable = [](const Scenario& s) { return s.warmup > 0 && !s.cold && !s.startUp.timed; };
@@ -62,11 +53,11 @@ public:
         obstacles_(schedule.points.size()) {
     const Scenario& scenario = schedule.scenario;
     capture_ = {.title = scenario.title.empty() ? "Untitled scenario" : scenario.title,
-                .recordedAt = fmt::format("{:%FT%TZ}", fmt::gmtime(std::time(nullptr))),
+                .recordedAt = timeNow(),
                 .platform = machine.platform,
                 .scenario = toToml(scenario),
                 .grid = schedule.grid};
-    capture_.platform.variables = cudaVariables(scenario.driver);
+    capture_.platform.variables = cudaVariablesOf({.variables = driverVariables(scenario.driver)});
     std::erase_if(capture_.platform.gpus, [&](const Gpu& gpu) { return gpu.id != scenario.device; });
     if (machine.otherProcesses > 0U) noteCompany();
     if (machine.cannotTrace && scenario.traced()) {
@@ -114,7 +105,7 @@ private:
       return;
     }
     waiting_.push_back(index);
-    passesInAll_ += (traceable_ && scenario.traced() ? 2U : 1U) *
+    passesInAll_ += std::uint64_t{traceable_ && scenario.traced() ? 2U : 1U} *
                     ((processesOf(scenario) * scenario.warmup) + scenario.repeats);
   }
 

@@ -16,8 +16,14 @@ Command Spool::traced(Command command, const fs::path& tracer) const {
 
 Spool::Contents Spool::collect() const {
   std::set<fs::path> paths(fs::directory_iterator(folder_.path()), {});
-  std::erase_if(paths, [](const fs::path& path) { return path.extension() == kBlockReportsEnding; });
-  if (paths.empty()) return {};
+  std::set<std::string> complaints;
+  for (const fs::path& path : paths) {
+    if (path.extension() == kComplaintEnding && !fs::is_empty(path)) {
+      complaints.insert(printable(readFile(path, kMiB)));
+    }
+  }
+  std::erase_if(paths, [](const fs::path& path) { return path.extension() != kSpoolEnding; });
+  if (paths.empty()) return {.complaints = std::move(complaints)};
   Records records;
   bool complete = true;
   for (const fs::path& path : paths) {
@@ -33,7 +39,7 @@ Spool::Contents Spool::collect() const {
       complete = false;  // A write that failed part way; what came before it is sound.
     }
   }
-  return {std::move(records), complete};
+  return {std::move(records), complete, std::move(complaints)};
 }
 
 std::vector<BlockReport> Spool::blockReports(std::size_t position) const {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <set>
 #include <vector>
 
 #include "core/base/block_report.h"
@@ -17,6 +18,8 @@ public:
     std::optional<Records> records;
     /// Whether every process got to write its last records.
     bool complete = true;
+    /// What the tracer said, each sentence once.
+    std::set<std::string> complaints;
   };
 
   /// The command, with the variables that make CUDA and NVTX load the tracer.

@@ -11,6 +11,13 @@ inline constexpr const char* kInjectionVariable = "CUDA_INJECTION64_PATH";
 /// Names the folder in which each traced process keeps a spool: record blocks, closed by an End block.
 inline constexpr const char* kSpoolVariable = "OVERLAPSE_SPOOL";
 
+/// If set, the instants between which to record, in nanoseconds of the steady clock: "FROM,TO".
+inline constexpr const char* kWindowVariable = "OVERLAPSE_WINDOW";
+
+inline constexpr const char* kSpoolEnding = ".spool";
+/// A file beside the spools, in which a process says why it could not be traced, or not to its end.
+inline constexpr const char* kComplaintEnding = ".complaint";
+
 /// The NVTX mark that the runner sets between two points that share its process.
 inline constexpr const char* kNextPointMark = "next point";
 

@@ -18,11 +18,11 @@ Colouring::Colouring(const Trace& trace, const Palette& palette, const NameFilte
 }
 
 std::string_view shortNameOf(const Trace& trace, Item item) {
-  const std::string_view name = trace.names[trace.nameOf(item)];
+  const std::string_view name = trace.shownName(trace.nameOf(item));
   if (item.kind == SpanKind::Call && name.starts_with("cuda")) return name.substr(4);
   if (item.kind != SpanKind::Operation) return name;
   const CopyDirection direction = trace.shapeOf(item.row).direction;
-  return direction == CopyDirection::Unknown ? name : spell(direction);
+  return direction == CopyDirection::Unknown ? name.substr(0, name.find('<')) : spell(direction);
 }
 
 }  // namespace overlapse

@@ -17,6 +17,7 @@ public:
   [[nodiscard]] Colour of(const Trace& trace, Item item) const {
     if (item.kind == SpanKind::Operation) return shapes_[number(trace.operations.info[item.row].shape)];
     if (item.kind == SpanKind::Block) return of(trace.blocks.info[item.row].shape);
+    if (item.kind == SpanKind::Migration) return of(trace.migrations.info[item.row].shape);
     const NameId name = item.kind == SpanKind::Call ? trace.calls.info[item.row].name : trace.nameOf(item);
     return names_[number(name)][static_cast<std::size_t>(item.kind)];
   }

@@ -46,10 +46,8 @@ LayoutRow trackRow(const Part& part, std::uint32_t track, std::initializer_list<
   return row;
 }
 
-void append(Layout& layout, LayoutRow row) {
-  row.top = layout.height();
-  for (Band& band : row.bands) band.top += row.top;
-  layout.rows.push_back(std::move(row));
+LayoutRow headingRow(std::string label, RowKey key) {
+  return {.kind = LayoutRow::Kind::Heading, .label = std::move(label), .height = kHeadingHeight, .key = key};
 }
 
 std::string withProcess(const std::string& detail, std::uint32_t process, bool severalProcesses) {
@@ -76,7 +74,8 @@ std::optional<LayoutRow> smRow(const Part& part, const Platform& platform, std::
   LayoutRow row{.kind = LayoutRow::Kind::Sms,
                 .label = "Blocks by SM",
                 .height = kSmsHeight,
-                .sms = std::max(known, bySm.rbegin()->first + 1)};
+                .sms = std::max(known, bySm.rbegin()->first + 1),
+                .key = {RowKey::Of::Sms, device}};
   row.detail = formatCount(row.sms, "SM", "SMs");
   const double height = kSmsHeight / row.sms / static_cast<double>(slots);
   for (const auto& [sm, lanes] : bySm) {
@@ -102,7 +101,8 @@ std::optional<LayoutRow> memoryRow(const Part& part, std::uint32_t device) {
                                                             bytes(range.most - range.least)),
                    .height = kMemoryHeight,
                    .memory = &curve->second,
-                   .memoryRange = range};
+                   .memoryRange = range,
+                   .key = {RowKey::Of::Memory, device}};
 }
 
 std::vector<LayoutRow> streamRows(const Part& part, std::vector<StreamId> streams, bool severalProcesses) {
@@ -111,12 +111,15 @@ std::vector<LayoutRow> streamRows(const Part& part, std::vector<StreamId> stream
     const Stream& stream = trace.streams[id];
     return std::tuple(stream.process, stream.context, stream.kind != StreamKind::Default, stream.id);
   });
-  LayoutRow concurrency{
-      .kind = LayoutRow::Kind::Concurrency, .label = "Concurrency", .height = kConcurrencyHeight};
+  LayoutRow concurrency{.kind = LayoutRow::Kind::Concurrency,
+                        .label = "Concurrency",
+                        .height = kConcurrencyHeight,
+                        .key = {RowKey::Of::Concurrency, trace.streams[streams.front()].device}};
   std::vector<LayoutRow> rows;
   for (const StreamId id : streams) {
     LayoutRow row = trackRow(part, number(id), {SpanKind::Operation, SpanKind::EventMark});
     if (row.bands.empty()) continue;
+    row.key = {RowKey::Of::Stream, number(id)};
     row.label = streamLabel(trace, id);
     row.detail = withProcess(streamTraits(trace.streams[id]), trace.streams[id].process, severalProcesses);
     for (const Band& band : row.bands) {
@@ -128,6 +131,48 @@ std::vector<LayoutRow> streamRows(const Part& part, std::vector<StreamId> stream
   return rows;
 }
 
+/// A few threads of one process need no heading.
+Layout hostLayout(const Part& part) {
+  constexpr std::size_t kMostWithoutHeading = 3;
+  const Trace& trace = *part.trace;
+  std::map<std::uint32_t, std::vector<LayoutRow>> byProcess;
+  for (std::uint32_t i = 0; i < trace.threads.size(); ++i) {
+    LayoutRow row = trackRow(part, i, {SpanKind::Range, SpanKind::Call, SpanKind::Overhead});
+    if (row.bands.empty()) continue;
+    row.key = {RowKey::Of::Thread, i};
+    row.label = threadLabel(trace, ThreadId{i});
+    if (row.bands.front().kind == SpanKind::Overhead) row.detail = std::exchange(row.label, "Overhead");
+    byProcess[trace.threads[ThreadId{i}].process].push_back(std::move(row));
+  }
+
+  Layout layout;
+  for (auto& [process, rows] : byProcess) {
+    // The program's own threads come before those on which only the tools did something.
+    std::ranges::stable_partition(
+        rows, [](const LayoutRow& row) { return row.bands.front().kind != SpanKind::Overhead; });
+    if (byProcess.size() > 1 || rows.size() > kMostWithoutHeading) {
+      layout.append(headingRow(process == 0 ? "Host" : fmt::format("Process {}", process),
+                               {RowKey::Of::Process, process}));
+    }
+    for (LayoutRow& row : rows) layout.append(std::move(row));
+  }
+  return layout;
+}
+
+std::optional<LayoutRow> migrationRow(const Part& part, std::uint32_t device) {
+  LayoutRow row = trackRow(part, device, {SpanKind::Migration});
+  row.label = "Unified memory";
+  row.key = {RowKey::Of::Migrations, device};
+  return row.bands.empty() ? std::nullopt : std::optional(row);
+}
+
+const Band* bandIn(const LayoutRow& row, Item item) {
+  const auto found = std::ranges::find_if(row.bands, [item](const Band& band) {
+    return band.kind == item.kind && band.lane.first <= item.row && item.row < band.lane.last;
+  });
+  return found == row.bands.end() ? nullptr : &*found;
+}
+
 /// Only the GPU's rows gain from more height.
 bool stretches(const LayoutRow& row) {
   return (row.kind != LayoutRow::Kind::Track && row.kind != LayoutRow::Kind::Heading) ||
@@ -136,13 +181,28 @@ bool stretches(const LayoutRow& row) {
 
 }  // namespace
 
+void Layout::append(LayoutRow row) {
+  const double shift = height() - row.top;
+  row.top = height();
+  for (Band& band : row.bands) band.top += shift;
+  rows.push_back(std::move(row));
+}
+
+const LayoutRow* Layout::rowAt(double y) const {
+  const auto found = std::ranges::find_if(
+      rows, [y](const LayoutRow& row) { return row.top <= y && y < row.top + row.height; });
+  return found == rows.end() ? nullptr : &*found;
+}
+
+const LayoutRow* Layout::rowOf(Item item) const {
+  const auto found =
+      std::ranges::find_if(rows, [item](const LayoutRow& row) { return bandIn(row, item) != nullptr; });
+  return found == rows.end() ? nullptr : &*found;
+}
+
 const Band* Layout::bandOf(Item item) const {
-  for (const LayoutRow& row : rows) {
-    for (const Band& band : row.bands) {
-      if (band.kind == item.kind && band.lane.first <= item.row && item.row < band.lane.last) return &band;
-    }
-  }
-  return nullptr;
+  const LayoutRow* row = rowOf(item);
+  return row == nullptr ? nullptr : bandIn(*row, item);
 }
 
 Layout layoutOf(const Part& part, const Platform& platform) {
@@ -154,29 +214,15 @@ Layout layoutOf(const Part& part, const Platform& platform) {
     devices[trace.streams[StreamId{i}].device].push_back(StreamId{i});
   }
 
-  std::vector<LayoutRow> threads;
-  for (std::uint32_t i = 0; i < trace.threads.size(); ++i) {
-    LayoutRow row = trackRow(part, i, {SpanKind::Range, SpanKind::Call, SpanKind::Overhead});
-    if (row.bands.empty()) continue;
-    row.label = threadLabel(trace, ThreadId{i});
-    row.detail = withProcess("", trace.threads[ThreadId{i}].process, processes.size() > 1);
-    if (row.bands.front().kind == SpanKind::Overhead) row.detail = std::exchange(row.label, "Overhead");
-    threads.push_back(std::move(row));
-  }
-  // The program's own threads come before those on which only the tools did something.
-  std::ranges::stable_partition(
-      threads, [](const LayoutRow& row) { return row.bands.front().kind != SpanKind::Overhead; });
-
-  Layout layout;
-  for (LayoutRow& row : threads) append(layout, std::move(row));
+  Layout layout = hostLayout(part);
   for (auto& [id, streams] : devices) {
     auto rows = streamRows(part, std::move(streams), processes.size() > 1);
+    if (auto migrations = migrationRow(part, id)) rows.push_back(std::move(*migrations));
     if (auto sms = smRow(part, platform, id)) rows.push_back(std::move(*sms));
     if (auto memory = memoryRow(part, id)) rows.push_back(std::move(*memory));
     if (rows.empty()) continue;
-    append(layout,
-           {.kind = LayoutRow::Kind::Heading, .label = deviceLabel(platform, id), .height = kHeadingHeight});
-    for (LayoutRow& row : rows) append(layout, std::move(row));
+    layout.append(headingRow(deviceLabel(platform, id), {RowKey::Of::Device, id}));
+    for (LayoutRow& row : rows) layout.append(std::move(row));
   }
   return layout;
 }
@@ -204,9 +250,9 @@ Layout fitted(Layout natural, double height, double leastScale) {
     if (spare > 0) scale = row.kind == LayoutRow::Kind::Sms ? 1 + (spare / smRows / row.height) : 1;
     row.height *= scale;
     for (Band& band : row.bands) {
-      band = {band.kind, band.lane, (band.top - row.top) * scale, band.height * scale};
+      band = {band.kind, band.lane, row.top + ((band.top - row.top) * scale), band.height * scale};
     }
-    append(layout, std::move(row));
+    layout.append(std::move(row));
   }
   return layout;
 }

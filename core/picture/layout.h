@@ -19,6 +19,16 @@ struct Band {
   [[nodiscard]] double middle() const { return top + (height / 2); }
 };
 
+/// Names a row, in any part of its trace.
+struct RowKey {
+  enum class Of : std::uint8_t { Process, Thread, Device, Stream, Migrations, Concurrency, Sms, Memory };
+
+  Of of = Of::Process;
+  std::uint32_t id = 0;
+
+  auto operator<=>(const RowKey&) const = default;
+};
+
 struct LayoutRow {
   enum class Kind : std::uint8_t { Heading, Track, Concurrency, Sms, Memory };
 
@@ -35,14 +45,23 @@ struct LayoutRow {
   /// For a memory row, its curve and what that spans in the part.
   const MemoryCurve* memory = nullptr;
   MemoryCurve::Range memoryRange;
+  RowKey key;
+  bool pinned = false;
+  /// For a heading: whether the rows under it are folded away.
+  bool collapsed = false;
 };
 
-/// Host threads, then for each device its streams, their concurrency, its SMs and its memory.
+/// Host threads, then for each device its streams, their concurrency, its migrations, its SMs and its memory.
 struct Layout {
   std::vector<LayoutRow> rows;
 
   [[nodiscard]] double height() const { return rows.empty() ? 0 : rows.back().top + rows.back().height; }
+  /// Moves the row, with its bands, to the end.
+  void append(LayoutRow row);
+  /// Null if there is none.
+  [[nodiscard]] const LayoutRow* rowAt(double y) const;
   /// Null if the item's lane is not shown.
+  [[nodiscard]] const LayoutRow* rowOf(Item item) const;
   [[nodiscard]] const Band* bandOf(Item item) const;
 };
 

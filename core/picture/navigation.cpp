@@ -66,4 +66,15 @@ void Navigation::back() {
   gestureRemembered_ = false;
 }
 
+Interval openingView(const Capture& capture, const Part& part) {
+  const Trace& trace = *part.trace;
+  const Interval all{part.window.start, std::max(part.window.end, part.window.start + Nanos(1))};
+  if (capture.scenario || part.operations.empty() || trace.extent.clippedTo(all) != trace.extent) return all;
+  Interval work = trace.operations.time(part.operations.front());
+  for (const Lane& lane : trace.operationLanes.lanes) {
+    work.end = std::max(work.end, trace.operations.end[lane.last - 1]);
+  }
+  return centredOn(work, std::max(scaled(work.length(), 1.1), kShortestView)).clippedTo(all);
+}
+
 }  // namespace overlapse

@@ -3,7 +3,8 @@
 #include <cstdint>
 #include <vector>
 
-#include "core/base/interval.h"
+#include "core/analysis/part.h"
+#include "core/trace/capture.h"
 
 namespace overlapse {
 
@@ -37,5 +38,9 @@ private:
   std::vector<Interval> history_;
   bool gestureRemembered_ = false;
 };
+
+/// What to show of a part at first. A whole program spends most of its time before and after its work on the
+/// GPU, which is then what is shown.
+Interval openingView(const Capture& capture, const Part& part);
 
 }  // namespace overlapse

@@ -8,13 +8,11 @@ namespace {
 constexpr double kReach = 5;
 
 const Band* bandAt(const Layout& layout, double y) {
-  for (const LayoutRow& row : layout.rows) {
-    if (y < row.top || y >= row.top + row.height || row.bands.empty()) continue;
-    const auto distance = [&](const Band& band) { return std::abs(y - band.middle()) - (band.height / 2); };
-    const Band& nearest = *std::ranges::min_element(row.bands, {}, distance);
-    return row.kind == LayoutRow::Kind::Sms && distance(nearest) > kReach ? nullptr : &nearest;
-  }
-  return nullptr;
+  const LayoutRow* row = layout.rowAt(y);
+  if (row == nullptr || row->bands.empty()) return nullptr;
+  const auto distance = [&](const Band& band) { return std::abs(y - band.middle()) - (band.height / 2); };
+  const Band& nearest = *std::ranges::min_element(row->bands, {}, distance);
+  return row->kind == LayoutRow::Kind::Sms && distance(nearest) > kReach ? nullptr : &nearest;
 }
 
 }  // namespace

@@ -63,6 +63,8 @@ struct Capture {
   std::vector<Note> notes;
   /// False if the run ended early or the file was cut off.
   bool complete = true;
+  /// The tool whose file it was imported from; empty if Overlapse recorded it.
+  std::string source;
   SweepGrid grid;
   /// In the grid's order; none without a sweep or variants.
   std::vector<SweepPoint> points;

@@ -14,6 +14,10 @@ enum class ShapeId : std::uint32_t {};
 enum class StreamId : std::uint32_t {};
 enum class ThreadId : std::uint32_t {};
 
+/// A CUDA device ordinal, where it is a track of the timeline.
+enum class DeviceId : std::uint32_t {};
+inline constexpr std::uint32_t kMaxDevices = 1024;
+
 /// A streaming multiprocessor, as %smid numbers it.
 enum class SmId : std::uint32_t {};
 inline constexpr std::uint32_t kMaxSms = 4096;

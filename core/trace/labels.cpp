@@ -21,7 +21,11 @@ std::string streamLabel(const Records& records, StreamId id) {
 
 std::string threadLabel(const Records& records, ThreadId id) {
   const Thread& thread = records.threads[id];
-  return thread.name ? records.names[*thread.name] : fmt::format("Thread {}", thread.id);
+  if (thread.name) return records.names[*thread.name];
+  // Some tools write an address for an id.
+  constexpr std::uint32_t kLongest = 9'999'999;
+  return thread.id > kLongest ? fmt::format("Thread …{:05}", thread.id % 100'000)
+                              : fmt::format("Thread {}", thread.id);
 }
 
 std::string streamTraits(const Stream& stream) {

@@ -13,6 +13,14 @@ const Gpu* Platform::gpu(std::uint32_t id) const {
   return found == gpus.end() ? nullptr : &*found;
 }
 
+bool isKeptVariable(std::string_view name, std::string_view value) {
+  return name.starts_with("CUDA_") && value.find_first_of("/\\") == std::string_view::npos;
+}
+
+std::string cudaReleaseName(int version) {
+  return fmt::format("{}.{}", version / 1000, version % 1000 / 10);
+}
+
 std::string_view osLabel(Os os) {
   return spellings("Unknown system", "Linux", "Windows", "WSL2").at(static_cast<std::size_t>(os));
 }

@@ -52,6 +52,12 @@ struct Platform {
   bool operator==(const Platform&) const = default;
 };
 
+/// Only CUDA's variables are kept, and of those no path, since paths tend to hold a user's name.
+bool isKeptVariable(std::string_view name, std::string_view value);
+
+/// "12.8" for 12080.
+std::string cudaReleaseName(int version);
+
 std::string_view osLabel(Os os);
 
 /// Its name and main properties, less what is unknown.

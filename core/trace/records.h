@@ -138,6 +138,14 @@ struct BlockRun {
   bool operator==(const BlockRun&) const = default;
 };
 
+/// Pages of unified memory on their way to or from a device. Its shape is that of a copy.
+struct Migration {
+  DeviceId device{};
+  ShapeId shape{};
+
+  bool operator==(const Migration&) const = default;
+};
+
 /// What a source recorded, in any order. What it did not record is absent.
 struct Records {
   NameTable names;
@@ -152,6 +160,7 @@ struct Records {
   std::vector<Sync> syncs;
   std::vector<MemoryChange> memoryChanges;
   Spans<BlockRun> blocks;
+  Spans<Migration> migrations;
 
   /// Records that CUPTI had no room for, or delivered without their times.
   std::uint64_t dropped = 0;

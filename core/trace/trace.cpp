@@ -4,6 +4,7 @@
 #include <optional>
 
 #include "core/trace/call_index.h"
+#include "core/trace/kernel_names.h"
 
 namespace overlapse {
 namespace {
@@ -23,7 +24,8 @@ std::vector<Nanos> sumKernelDurations(const Trace& trace) {
 
 Interval extentOf(const Trace& trace) {
   std::optional<Interval> extent;
-  for (const SpanKind kind : {SpanKind::Operation, SpanKind::Call, SpanKind::Range, SpanKind::Overhead}) {
+  for (const SpanKind kind :
+       {SpanKind::Operation, SpanKind::Call, SpanKind::Range, SpanKind::Overhead, SpanKind::Migration}) {
     const SpanTimes& times = trace.times(kind);
     for (const Lane& lane : trace.lanes(kind).lanes) {
       const Interval covered{times.start[lane.first], times.end[lane.last - 1]};
@@ -39,6 +41,7 @@ const SpanTimes& Trace::times(SpanKind kind) const {
   if (kind == SpanKind::Operation) return operations;
   if (kind == SpanKind::EventMark) return eventMarks;
   if (kind == SpanKind::Block) return blocks;
+  if (kind == SpanKind::Migration) return migrations;
   return hostSpans(kind);
 }
 
@@ -49,6 +52,7 @@ const Lanes& Trace::lanes(SpanKind kind) const {
     case SpanKind::Range: return rangeLanes;
     case SpanKind::Overhead: return overheadLanes;
     case SpanKind::Block: return blockLanes;
+    case SpanKind::Migration: return migrationLanes;
     case SpanKind::EventMark: break;
   }
   return eventMarkLanes;
@@ -62,6 +66,7 @@ const Spans<HostSpan>& Trace::hostSpans(SpanKind kind) const {
 NameId Trace::nameOf(Item item) const {
   if (item.kind == SpanKind::Operation) return shapeOf(item.row).name;
   if (item.kind == SpanKind::Block) return shapes[blocks.info[item.row].shape].name;
+  if (item.kind == SpanKind::Migration) return shapes[migrations.info[item.row].shape].name;
   if (item.kind == SpanKind::EventMark) return calls.info[eventMarks.info[item.row].call].name;
   return hostSpans(item.kind).info[item.row].name;
 }
@@ -106,6 +111,15 @@ std::shared_ptr<const Trace> indexRecords(Records records, const Watch& watch) {
   trace.operationLanes = arrangeInLanes(trace.operations, &Operation::stream, trace.streams.size());
   watch.throwIfStopped();
   trace.blockLanes = arrangeInLanes(trace.blocks, &BlockRun::sm, trace.blocks.size() == 0 ? 0 : kMaxSms);
+  trace.migrationLanes =
+      arrangeInLanes(trace.migrations, &Migration::device, trace.migrations.size() == 0 ? 0 : kMaxDevices);
+  trace.shortNames.resize(trace.names.size());
+  for (const Shape& shape : trace.shapes) {
+    std::string& shown = trace.shortNames[number(shape.name)];
+    if (shape.kind == OperationKind::Kernel && shown.empty()) {
+      shown = shortKernelName(trace.names[shape.name]);
+    }
+  }
   trace.kernelThrough = sumKernelDurations(trace);
   CallIndex calls = hostSide.get();
   watch.throwIfStopped();

@@ -12,7 +12,7 @@
 
 namespace overlapse {
 
-enum class SpanKind : std::uint8_t { Operation, Call, Range, Overhead, EventMark, Block };
+enum class SpanKind : std::uint8_t { Operation, Call, Range, Overhead, EventMark, Block, Migration };
 
 /// One thing on the timeline.
 struct Item {
@@ -35,6 +35,10 @@ struct Trace : Records {
   /// A track for each SM, in which blocks that are resident together have lanes of their own.
   Lanes blockLanes;
 
+  Lanes migrationLanes;
+
+  /// By NameId: a kernel's name without what is too long to show; empty where that is the name itself.
+  std::vector<std::string> shortNames;
   /// By device.
   std::map<std::uint32_t, MemoryCurve> memory;
 
@@ -51,6 +55,9 @@ struct Trace : Records {
   [[nodiscard]] const Spans<HostSpan>& hostSpans(SpanKind kind) const;
   /// An event mark has the name of its call, and a block that of its kernel.
   [[nodiscard]] NameId nameOf(Item item) const;
+  [[nodiscard]] const std::string& shownName(NameId name) const {
+    return shortNames[number(name)].empty() ? names[name] : shortNames[number(name)];
+  }
   [[nodiscard]] Interval timeOf(Item item) const { return times(item.kind).time(item.row); }
 
   /// The start of the operation's call or, where that was not recorded, its own.

@@ -15,8 +15,10 @@ void dispatch(std::span<char*> arguments) {
   const auto entered = std::chrono::steady_clock::now();
   const std::string_view first = arguments.empty() ? "" : arguments[0];
   if (first == "--probe" && arguments.size() <= 3) {
-    const auto device =
-        static_cast<int>(std::min<std::uint64_t>(arguments.size() > 1 ? parseCount(arguments[1]) : 0, 255));
+    const std::string_view word = arguments.size() > 1 ? arguments[1] : "0";
+    const auto device = word == "none"
+                            ? std::nullopt
+                            : std::optional(static_cast<int>(std::min<std::uint64_t>(parseCount(word), 255)));
     say(surveyMachine(device, arguments.size() > 2 ? arguments[2] : ""));
     return;
   }
@@ -27,7 +29,8 @@ void dispatch(std::span<char*> arguments) {
   }
   if (arguments.empty() || arguments[0][0] == '-') {
     throw InputError(
-        "Usage: overlapse-runner [--for TIME] SCENARIO.toml... | --probe [DEVICE [TRACER]]. `overlapse run` "
+        "Usage: overlapse-runner [--for TIME] SCENARIO.toml... | --probe [DEVICE|none [TRACER]]. `overlapse "
+        "run` "
         "starts it for you.");
   }
   prctl(PR_SET_PDEATHSIG, SIGKILL);  // If the launcher is killed, nothing else would enforce the time limit.

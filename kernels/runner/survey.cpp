@@ -10,10 +10,6 @@
 namespace overlapse::runner {
 namespace {
 
-std::string releaseName(int version) {
-  return fmt::format("{}.{}", version / 1000, version % 1000 / 10);
-}
-
 int countDevices(int driverVersion) {
   if (driverVersion == 0) {
     throw NoGpuError(
@@ -26,7 +22,7 @@ int countDevices(int driverVersion) {
     throw NoGpuError(
         fmt::format("The NVIDIA driver supports CUDA {}, but this Overlapse was built with {}. Update the "
                     "driver, or run ./dev build on this machine.",
-                    releaseName(driverVersion), releaseName(CUDART_VERSION)));
+                    cudaReleaseName(driverVersion), cudaReleaseName(CUDART_VERSION)));
   }
   if (status != cudaSuccess || count == 0) {
     throw NoGpuError(
@@ -77,6 +73,15 @@ Capacity measureCapacity(const Gpu& gpu) {
   return capacity;
 }
 
+void lookClosely(int device, const Nvml& nvml, Machine& machine) {
+  // Before we have a context of our own.
+  machine.otherProcesses = nvml.computeProcesses(device);
+  if (machine.otherProcesses == 0U && nvml.busyWithGraphics(device)) machine.otherProcesses = 1;
+  machine.idleFreeBytes = nvml.freeBytes(device);
+  machine.capacity = measureCapacity(machine.platform.gpus[static_cast<std::size_t>(device)]);
+  machine.capacity.shared = machine.otherProcesses > 0U || nvml.graphicsProcesses(device) > 0U;
+}
+
 void tryTracer(const fs::path& tracer, Machine& machine) {
   if (!fs::exists(tracer)) {
     machine.cannotTrace =
@@ -86,39 +91,35 @@ void tryTracer(const fs::path& tracer, Machine& machine) {
   }
   const SharedLibrary library(tracer.c_str());
   if (auto* release = library.find<decltype(overlapseCuptiRelease)>("overlapseCuptiRelease")) {
-    machine.platform.cupti = releaseName(release());
+    machine.platform.cupti = cudaReleaseName(release());
   } else {
     machine.cannotTrace =
         fmt::format("The tracer cannot be loaded: {}. Add the folder of CUDA {}'s CUPTI to LD_LIBRARY_PATH.",
-                    library.error(), releaseName(CUDART_VERSION));
+                    library.error(), cudaReleaseName(CUDART_VERSION));
   }
 }
 
 }  // namespace
 
-Machine surveyMachine(int device, const fs::path& tracer) {
+Machine surveyMachine(std::optional<int> device, const fs::path& tracer) {
   int driverVersion = 0;
   static_cast<void>(cudaDriverGetVersion(&driverVersion));
   const int count = countDevices(driverVersion);
   if (device >= count) {
     throw InputError(
         fmt::format("device = {}, but this machine has {}, numbered from 0. `overlapse doctor` lists them.",
-                    device, formatCount(static_cast<std::uint64_t>(count), "GPU", "GPUs")));
+                    *device, formatCount(static_cast<std::uint64_t>(count), "GPU", "GPUs")));
   }
 
   Machine machine;
   const Nvml nvml;
-  machine.otherProcesses = nvml.computeProcesses(device);  // Before we have a context of our own.
-  if (machine.otherProcesses == 0U && nvml.busyWithGraphics(device)) machine.otherProcesses = 1;
   machine.platform.driver = nvml.driverVersion();
-  machine.platform.driverCuda = releaseName(driverVersion);
-  machine.platform.toolkit = releaseName(CUDART_VERSION);
-  machine.idleFreeBytes = nvml.freeBytes(device);
+  machine.platform.driverCuda = cudaReleaseName(driverVersion);
+  machine.platform.toolkit = cudaReleaseName(CUDART_VERSION);
   for (int i = 0; i < count; ++i) {
     machine.platform.gpus.emplace_back(queryGpu(i)).persistenceMode = nvml.persistenceMode(i);
   }
-  machine.capacity = measureCapacity(machine.platform.gpus[static_cast<std::size_t>(device)]);
-  machine.capacity.shared = machine.otherProcesses > 0U || nvml.graphicsProcesses(device) > 0U;
+  if (device) lookClosely(*device, nvml, machine);
   tryTracer(tracer, machine);
   return machine;
 }

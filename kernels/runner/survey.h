@@ -5,8 +5,8 @@
 
 namespace overlapse::runner {
 
-/// Lists the GPUs and measures the limits of one. It loads every kernel, so it needs a process of its own.
-/// Throws NoGpuError with what is missing, and InputError if there is no such device.
-Machine surveyMachine(int device, const fs::path& tracer);
+/// Lists the GPUs and measures the limits of one, if one is named. That loads every kernel, so it needs a
+/// process of its own. Throws NoGpuError with what is missing, and InputError if there is no such device.
+Machine surveyMachine(std::optional<int> device, const fs::path& tracer);
 
 }  // namespace overlapse::runner

@@ -11,7 +11,7 @@ overlapse_library(activity
   PUBLIC overlapse::trace CUDA::toolkit ${CUPTI_LIBRARY})
 target_include_directories(overlapse_activity SYSTEM PUBLIC ${CUPTI_INCLUDE_DIR})
 
-add_library(overlapse-tracer MODULE entry_points.cpp session.cpp)
+add_library(overlapse-tracer MODULE cupti_control.cpp entry_points.cpp session.cpp)
 overlapse_configure(overlapse-tracer)
 target_link_libraries(overlapse-tracer PRIVATE overlapse::activity overlapse::ovl)
 target_link_options(overlapse-tracer PRIVATE LINKER:--exclude-libs,ALL LINKER:--no-undefined)

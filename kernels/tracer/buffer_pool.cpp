@@ -36,6 +36,11 @@ void BufferPool::stockUp() {
   }
 }
 
+std::size_t BufferPool::outstanding() {
+  const std::scoped_lock lock(mutex_);
+  return all_.size() - ready_.size();
+}
+
 bool BufferPool::grow() {
   std::unique_lock lock(mutex_);
   if (all_.size() >= mostBuffers_) return false;

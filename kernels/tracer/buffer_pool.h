@@ -20,6 +20,8 @@ public:
   void giveBack(std::uint8_t* buffer, std::size_t usedBytes);
   /// Allocates ahead of need. Call it where no launch is waiting.
   void stockUp();
+  /// How many have been taken and not given back.
+  std::size_t outstanding();
 
 private:
   bool grow();

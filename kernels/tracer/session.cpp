@@ -1,8 +1,10 @@
 #include "kernels/tracer/session.h"
 
 #include <condition_variable>
+#include <csignal>
 #include <cstdlib>
 #include <thread>
+#include <utility>
 
 #include <fmt/core.h>
 #include <unistd.h>
@@ -10,57 +12,76 @@
 #include "core/formats/ovl/record_writer.h"
 #include "core/launch/spool_protocol.h"
 #include "kernels/tracer/buffer_pool.h"
+#include "kernels/tracer/cupti_control.h"
 #include "kernels/tracer/translator.h"
 
 namespace overlapse::tracer {
 namespace {
 
-/// About how much of its end a killed program loses.
-constexpr std::chrono::milliseconds kFlushPeriod(500);
+using Clock = std::chrono::steady_clock;
+
+/// A killed program loses between one and two of these.
+constexpr std::chrono::milliseconds kFlushPeriod(400);
 constexpr std::size_t kMostBuffers = 256;
+/// A program can make a new name or size for every step, for days.
+constexpr std::size_t kMostNamesAndShapes = 50'000;
 
-// KERNEL, unlike CONCURRENT_KERNEL, would serialise the very kernels whose overlap is in question.
-constexpr std::array kKinds{
-    CUPTI_ACTIVITY_KIND_CONTEXT,    CUPTI_ACTIVITY_KIND_STREAM,   CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL,
-    CUPTI_ACTIVITY_KIND_MEMCPY,     CUPTI_ACTIVITY_KIND_MEMCPY2,  CUPTI_ACTIVITY_KIND_MEMSET,
-    CUPTI_ACTIVITY_KIND_RUNTIME,    CUPTI_ACTIVITY_KIND_DRIVER,   CUPTI_ACTIVITY_KIND_SYNCHRONIZATION,
-    CUPTI_ACTIVITY_KIND_CUDA_EVENT, CUPTI_ACTIVITY_KIND_OVERHEAD, CUPTI_ACTIVITY_KIND_MARKER,
-    CUPTI_ACTIVITY_KIND_NAME,       CUPTI_ACTIVITY_KIND_MEMORY2};
-
-void complain(const char* text) noexcept {
-  static_cast<void>(
-      std::fprintf(stderr, "%.*s%s\n", static_cast<int>(kTracerPrefix.size()), kTracerPrefix.data(), text));
+std::string_view variable(const char* name) {
+  const char* value = std::getenv(name);  // NOLINT(concurrency-mt-unsafe): there is no other way.
+  return value == nullptr ? "" : value;
 }
 
-void check(CUptiResult status, std::string_view call) {
-  if (status == CUPTI_SUCCESS) return;
-  const char* text = "an unknown error";
-  cuptiGetResultString(status, &text);
-  const bool taken = status == CUPTI_ERROR_MULTIPLE_SUBSCRIBERS_NOT_SUPPORTED;
-  throw RunError(fmt::format("{} failed with {}.{}", call, text,
-                             taken ? " Another profiler holds CUPTI: run without it." : ""));
+fs::path fileOfThisProcess(std::string_view ending) {
+  return fs::path(variable(kSpoolVariable)) /
+         fmt::format("{}-{}{}", getpid(), Clock::now().time_since_epoch().count(), ending);
+}
+
+/// Standard error still works on a full disk, and the file where the program has redirected that.
+void complain(const char* text) noexcept {
+  try {
+    fmt::print(stderr, "{}{}\n", kTracerPrefix, text);
+    if (!variable(kSpoolVariable).empty()) std::ofstream(fileOfThisProcess(kComplaintEnding)) << text;
+  } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch): there is nobody left to tell.
+  }
+}
+
+struct Window {
+  Clock::time_point from = Clock::time_point::min();
+  Clock::time_point to = Clock::time_point::max();
+
+  [[nodiscard]] bool contains(Clock::time_point now) const { return from <= now && now < to; }
+};
+
+Window windowToRecord() {
+  const auto instants = split(variable(kWindowVariable), ',');
+  if (instants.size() != 2) return {};
+  const auto instant = [](std::string_view text) {
+    return Clock::time_point(Nanos(std::stoll(std::string(text))));
+  };
+  return {instant(instants[0]), instant(instants[1])};
 }
 
 /// Locks: CUPTI may hold its own while it calls back, and we then take `mutex_` or the pool's. So we hold
 /// neither while asking CUPTI to flush.
 class Session {
 public:
-  explicit Session(const fs::path& folder)
-      : file_(folder / fmt::format("{}-{}.spool", process_,
-                                   std::chrono::steady_clock::now().time_since_epoch().count()),
-              fmt::format("the records to {}", folder.parent_path().string())) {
+  Session()
+      : file_(fileOfThisProcess(kSpoolEnding),
+              fmt::format("the records to {}", fs::path(variable(kSpoolVariable)).parent_path().string())) {
     file_.flush();
     pool_.stockUp();
   }
 
-  void startFlushing() {
-    flusher_ = std::jthread([this](const std::stop_token& stop) {
+  void begin() {
+    const Window window = windowToRecord();
+    const bool recording = window.contains(Clock::now());
+    if (recording) setRecording(true);
+    flusher_ = std::jthread([this, window, recording](const std::stop_token& stop) {
       guarded([&] { translator_.nameThread(static_cast<std::uint32_t>(gettid()), "Overlapse tracer"); });
-      std::mutex idle;
-      std::unique_lock lock(idle);
-      std::condition_variable_any wake;
-      while (!wake.wait_for(lock, stop, kFlushPeriod, [&] { return stop.stop_requested(); })) {
-        cuptiActivityFlushAll(0);
+      try {
+        keepFlushing(window, recording, stop);
+      } catch (const std::exception& error) {
+        complain(error.what());
       }
     });
   }
@@ -92,6 +113,9 @@ public:
     cuptiActivityFlushAll(CUPTI_ACTIVITY_FLAG_FLUSH_FORCED);
     guarded([&] {
       writeBatch();
+      if (pool_.outstanding() > 0) {
+        throw RunError("Another profiler in the program took CUPTI over. Run without it.");
+      }
       blocks_.write(ovl::Tag::End, 0, {});
       file_.flush();
       closed_ = true;
@@ -99,9 +123,28 @@ public:
   }
 
 private:
+  static void keepFlushing(const Window& window, bool recording, const std::stop_token& stop) {
+    // Signals are for the program's own threads.
+    sigset_t signals{};
+    sigfillset(&signals);
+    pthread_sigmask(SIG_BLOCK, &signals, nullptr);
+    std::mutex idle;
+    std::unique_lock lock(idle);
+    std::condition_variable_any wake;
+    while (true) {
+      const auto now = Clock::now();
+      if (std::exchange(recording, window.contains(now)) != window.contains(now)) setRecording(recording);
+      auto next = now + kFlushPeriod;
+      if (now < window.to) next = std::min(next, recording ? window.to : window.from);
+      if (wake.wait_until(lock, stop, next, [&] { return stop.stop_requested(); })) return;
+      cuptiActivityFlushAll(0);
+    }
+  }
+
   /// The traced program must carry on whatever happens to us.
   template <typename Work>
   void guarded(const Work& work) noexcept {
+    if (getpid() != process_) return;  // A forked child must not write into its parent's spool.
     const std::scoped_lock lock(mutex_);
     try {
       if (!closed_) work();
@@ -117,6 +160,10 @@ private:
     translator_.addDropped(dropped);
     writer_.write(translator_.batch());
     translator_.clearBatch();
+    if (translator_.batch().names.size() + translator_.batch().shapes.size() > kMostNamesAndShapes) {
+      translator_.restartTables();
+      writer_.restartTables();
+    }
     file_.flush();
   }
 
@@ -133,39 +180,26 @@ private:
 
 /// Never destroyed: CUPTI can call back while the process runs its static destructors.
 Session& session() {
-  static auto* const instance = [] {
-    const char* folder =
-        std::getenv(kSpoolVariable);  // NOLINT(concurrency-mt-unsafe): there is no other way.
-    if (folder == nullptr) {
-      throw RunError(fmt::format("{} is not set. Start the program through overlapse.", kSpoolVariable));
-    }
-    return new Session(folder);
-  }();
+  static auto* const instance = new Session;
   return *instance;
 }
 
 void start() {
+  if (variable(kSpoolVariable).empty()) {
+    throw RunError(fmt::format("{} is not set. Start the program through overlapse.", kSpoolVariable));
+  }
   session();
-  check(cuptiSetThreadIdType(CUPTI_ACTIVITY_THREAD_ID_TYPE_SYSTEM), "cuptiSetThreadIdType");
-  std::uint8_t zeroed = 1;
-  std::size_t size = sizeof zeroed;
-  check(cuptiActivitySetAttribute(CUPTI_ACTIVITY_ATTR_ZEROED_OUT_ACTIVITY_BUFFER, &size, &zeroed),
-        "cuptiActivitySetAttribute");
-  check(cuptiActivityRegisterCallbacks(
-            [](std::uint8_t** buffer, std::size_t* bytes, std::size_t* mostRecords) {
-              *buffer = session().takeBuffer();
-              *bytes = *buffer == nullptr ? 0 : BufferPool::kBufferBytes;
-              *mostRecords = 0;
-            },
-            [](CUcontext, std::uint32_t, std::uint8_t* buffer, std::size_t, std::size_t used) {
-              session().consume(buffer, used);
-            }),
-        "cuptiActivityRegisterCallbacks");
-  for (const CUpti_ActivityKind kind : kKinds) check(cuptiActivityEnable(kind), "cuptiActivityEnable");
-  // The runtime asks this at every launch, which would double the calls recorded and tell nothing.
-  cuptiActivityEnableDriverApi(CUPTI_DRIVER_TRACE_CBID_cuKernelGetName, 0);
+  claimCupti(
+      [](std::uint8_t** buffer, std::size_t* bytes, std::size_t* mostRecords) {
+        *buffer = session().takeBuffer();
+        *bytes = *buffer == nullptr ? 0 : BufferPool::kBufferBytes;
+        *mostRecords = 0;
+      },
+      [](CUcontext, std::uint32_t, std::uint8_t* buffer, std::size_t, std::size_t used) {
+        session().consume(buffer, used);
+      });
   if (std::atexit(finishOnce) != 0) throw RunError("Cannot register an exit handler.");
-  session().startFlushing();
+  session().begin();
 }
 
 }  // namespace

@@ -1,6 +1,10 @@
 #include "kernels/tracer/translator.h"
 
+#include <utility>
+
 #include <fmt/core.h>
+
+#include "core/trace/kernel_names.h"
 
 namespace overlapse::tracer {
 namespace {
@@ -83,12 +87,6 @@ std::string_view overheadName(CUpti_ActivityOverheadKind kind) {
   }
 }
 
-/// "cudaLaunchKernel_v7000" is cudaLaunchKernel to everyone who calls it.
-std::string_view withoutVersion(std::string_view name) {
-  const auto digits = name.find_last_not_of("0123456789") + 1;
-  return digits < name.size() && name.substr(0, digits).ends_with("_v") ? name.substr(0, digits - 2) : name;
-}
-
 }  // namespace
 
 void Translator::add(const CUpti_Activity& record) {
@@ -126,6 +124,22 @@ void Translator::clearBatch() {
   records_.dropped = 0;
 }
 
+void Translator::restartTables() {
+  const NameTable old = std::exchange(records_.names, {});
+  const auto carryOver = [&](NameId& name) { name = records_.names.intern(old[name]); };
+  for (const auto& [key, id] : streams_) {
+    if (auto& name = records_.streams[id].name) carryOver(*name);
+  }
+  for (const auto& [key, id] : threads_) {
+    if (auto& name = records_.threads[id].name) carryOver(*name);
+  }
+  for (auto& [id, half] : halfRanges_) carryOver(half.name);
+  records_.shapes = {};
+  shapes_.clear();
+  kernelNames_.clear();
+  callNames_.clear();
+}
+
 template <typename Record>
 void Translator::addOperation(const Record& record, Shape shape) {
   const auto time = timeOf(record.start, record.end);
@@ -143,7 +157,7 @@ void Translator::addOperation(const Record& record, Shape shape) {
 
 void Translator::addKernel(const CUpti_ActivityKernel9& kernel) {
   addOperation(kernel, {.kind = OperationKind::Kernel,
-                        .name = records_.names.intern(textOf(kernel.name)),
+                        .name = kernelName(textOf(kernel.name)),
                         .grid = dim(kernel.gridX, kernel.gridY, kernel.gridZ),
                         .block = dim(kernel.blockX, kernel.blockY, kernel.blockZ),
                         .registers = std::uint32_t{kernel.registersPerThread},
@@ -279,13 +293,21 @@ ThreadId Translator::threadOf(std::uint32_t id) {
   return known->second;
 }
 
+NameId Translator::kernelName(std::string_view mangled) {
+  auto known = kernelNames_.find(mangled);
+  if (known == kernelNames_.end()) {
+    known = kernelNames_.emplace(mangled, records_.names.intern(demangled(mangled))).first;
+  }
+  return known->second;
+}
+
 NameId Translator::callName(CUpti_CallbackDomain domain, CUpti_CallbackId id) {
   const auto [known, isNew] = callNames_.try_emplace((std::uint64_t{domain} << 32U) | id);
   if (isNew) {
     const char* name = nullptr;
     const bool named = cuptiGetCallbackName(domain, id, &name) == CUPTI_SUCCESS && name != nullptr;
-    known->second =
-        records_.names.intern(named ? std::string(withoutVersion(name)) : fmt::format("CUDA call {}", id));
+    known->second = records_.names.intern(named ? std::string(callNameWithoutVersion(name))
+                                                : fmt::format("CUDA call {}", id));
   }
   return known->second;
 }

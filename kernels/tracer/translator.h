@@ -23,9 +23,11 @@ public:
   void addDropped(std::uint64_t count) { records_.dropped += count; }
   void nameThread(std::uint32_t id, std::string_view name);
 
-  /// What has come since the last clearBatch(), with the tables of all time.
+  /// What has come since the last clearBatch(), with the tables since restartTables().
   [[nodiscard]] const Records& batch() const { return records_; }
   void clearBatch();
+  /// Between batches: forgets all shapes, and all names that are no longer in use.
+  void restartTables();
 
 private:
   /// One end of an NVTX range whose other end has not come yet.
@@ -55,6 +57,7 @@ private:
   std::optional<Interval> timeOf(std::uint64_t start, std::uint64_t end);
   StreamId streamOf(std::uint32_t context, std::uint32_t id);
   ThreadId threadOf(std::uint32_t id);
+  NameId kernelName(std::string_view mangled);
   NameId callName(CUpti_CallbackDomain domain, CUpti_CallbackId id);
 
   std::uint32_t process_;
@@ -63,6 +66,7 @@ private:
   std::map<std::pair<std::uint32_t, std::uint32_t>, StreamId> streams_;
   std::unordered_map<std::uint32_t, ThreadId> threads_;
   std::unordered_map<std::uint32_t, std::uint32_t> deviceOfContext_;
+  std::map<std::string, NameId, std::less<>> kernelNames_;
   std::unordered_map<std::uint64_t, NameId> callNames_;
   std::unordered_map<std::uint32_t, HalfRange> halfRanges_;
 };

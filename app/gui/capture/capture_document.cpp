@@ -14,7 +14,18 @@ CaptureDocument::CaptureDocument(OpenedPoint opened, JobMonitor& monitor)
       rangeJob_(monitor),
       matchJob_(monitor) {}
 
+void CaptureDocument::chooseRange(NameId name) {
+  auto& all = opened_.choices.all;
+  const auto& trace = part()->trace;
+  PartChoice choice = rangeChoice(trace, trace->names[name]);
+  const auto index =
+      static_cast<std::size_t>(std::ranges::find(all, choice.ranges, &PartChoice::ranges) - all.begin());
+  if (index == all.size()) all.push_back(std::move(choice));
+  choosePart(index);
+}
+
 void CaptureDocument::choosePart(std::size_t index) {
+  emit partChosen(index);
   partJob_.start(
       "Collecting operations",
       [capture = capture(), choice = choices().all.at(index)](const Watch&) {

@@ -41,6 +41,8 @@ public:
   [[nodiscard]] JobMonitor& monitor() const { return *monitor_; }
 
   void choosePart(std::size_t index);
+  /// Makes the ranges of that name one of the choices, and chooses it.
+  void chooseRange(NameId name);
   void selectRange(std::optional<Interval> range);
   void selectItem(std::optional<Item> item);
   /// Selects it and asks the timeline to bring it into view.
@@ -49,6 +51,8 @@ public:
   void goToNextMatch(bool backwards);
 
 signals:
+  /// As soon as it is asked for; partChanged() follows.
+  void partChosen(std::size_t index);
   void partChanged();
   void reportChanged();
   void rangeChanged();

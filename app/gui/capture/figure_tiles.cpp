@@ -8,10 +8,10 @@
 namespace overlapse::gui {
 namespace {
 
-QWidget* tileOf(const Figure& figure, const QString& prefix) {
+QWidget* tileOf(const Figure& figure) {
   auto* tile = new QWidget;
   tile->setToolTip(plainTip(qt(figure.definition)));
-  QLabel* label = plainLabel(prefix + qt(figure.label), "quiet");
+  QLabel* label = plainLabel(qt(figure.label), "quiet");
   QLabel* value = plainLabel(qt(figure.value));
   QLabel* detail = plainLabel(qt(figure.detail), "quiet");
   value->setObjectName(qt(figure.label));
@@ -33,26 +33,53 @@ QWidget* tileOf(const Figure& figure, const QString& prefix) {
   return tile;
 }
 
+/// Tiles for each of eight GPUs would leave no room for the timeline.
+QWidget* tableOf(const std::vector<DeviceStats>& devices) {
+  constexpr int kMostLinesInSight = 6;
+  auto* table = new QWidget;
+  auto* grid = boxOf<QGridLayout>(table);
+  grid->setVerticalSpacing(2);
+  grid->setHorizontalSpacing(8);
+  std::vector<std::string_view> labels;
+  int row = 0;
+  for (const DeviceStats& device : devices) {
+    grid->addWidget(plainLabel(QString("GPU %1").arg(device.id), "quiet"), ++row, 0);
+    for (const Figure& figure : figuresOf(device)) {
+      const int column = static_cast<int>(std::ranges::find(labels, figure.label) - labels.begin()) + 1;
+      if (column > std::ssize(labels)) {
+        labels.push_back(figure.label);
+        grid->addWidget(plainLabel(qt(figure.label), "quiet"), 0, column);
+        grid->setColumnStretch(column, 1);
+      }
+      QLabel* value = plainLabel(qt(figure.value), "heading");
+      value->setObjectName(qt(figure.label));
+      value->setToolTip(plainTip(qt(figure.detail) + ". " + qt(figure.definition)));
+      grid->addWidget(value, row, column);
+    }
+  }
+  grid->setColumnMinimumWidth(0, 64);
+  QWidget* area = scrolling(table);
+  area->setFixedHeight(table->sizeHint().height() * std::min(row + 1, kMostLinesInSight) / (row + 1));
+  return area;
+}
+
 void fill(QGridLayout& grid, const Report& report) {
   clearLayout(&grid);
-  int row = 0;
   int columns = 0;
-  for (const DeviceStats& device : report.devices) {
-    const QString prefix = report.devices.size() > 1 ? QString("GPU %1 · ").arg(device.id) : QString();
-    columns = 0;
-    for (const Figure& figure : figuresOf(device)) {
-      grid.addWidget(tileOf(figure, columns == 0 ? prefix : QString()), row, columns);
-      ++columns;
+  if (report.devices.size() > 1) {
+    grid.addWidget(tableOf(report.devices), 0, columns++);
+  } else if (!report.devices.empty()) {
+    for (const Figure& figure : figuresOf(report.devices.front())) {
+      grid.addWidget(tileOf(figure), 0, columns++);
     }
-    ++row;
   }
+  grid.setColumnStretch(0, report.devices.size() > 1 ? 1 : 0);
   if (report.part && report.devices.empty()) {
     grid.addWidget(
-        tileOf({"Span", "–", "no operations here", "No kernel, copy or memset ran in this stretch of time."},
-               {}),
+        tileOf({"Span", "–", "no operations here", "No kernel, copy or memset ran in this stretch of time."}),
         0, columns++);
   }
-  for (const Figure& figure : runFiguresOf(report)) grid.addWidget(tileOf(figure, {}), 0, columns++);
+  for (const Figure& figure : runFiguresOf(report)) grid.addWidget(tileOf(figure), 0, columns++);
 }
 
 }  // namespace

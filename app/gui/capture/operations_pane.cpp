@@ -62,7 +62,7 @@ protected:
     const Row r = rows_[row];
     const Operation& operation = trace.operations.info[r];
     switch (static_cast<OperationKey>(column)) {
-      case OperationKey::Name: return trace.names[trace.shapeOf(r).name];
+      case OperationKey::Name: return trace.shownName(trace.shapeOf(r).name);
       case OperationKey::Stream: return streamLabel(trace, operation.stream);
       case OperationKey::Start:
         return formatOffset(trace.operations.start[r] - origin_, length_, length_ / 10'000'000 + Nanos(1));

@@ -9,6 +9,7 @@
 #include "app/gui/capture/facts_pane.h"
 #include "app/gui/capture/figure_tiles.h"
 #include "app/gui/capture/operations_pane.h"
+#include "app/gui/capture/ranges_pane.h"
 #include "app/gui/capture/summary_pane.h"
 #include "app/gui/support/notice_bar.h"
 #include "app/gui/support/widgets.h"
@@ -66,6 +67,10 @@ std::optional<Interval> PointView::visibleTime() const {
   return timeline_ == nullptr ? std::nullopt : std::optional(timeline_->navigation().view());
 }
 
+std::optional<RowChoices> PointView::rows() const {
+  return timeline_ == nullptr ? std::nullopt : std::optional(timeline_->rows());
+}
+
 void PointView::focusSearch() {
   if (search_ == nullptr) return;
   search_->setFocus();
@@ -84,7 +89,7 @@ QWidget* PointView::makeTimeline() {
   auto* panel = new TimelinePanel({makePartChooser(), makeSearch(), makeRangeChip()});
   timeline_ = &panel->timeline();
   const auto showPart = [this] {
-    timeline_->setPart(document_.part(), document_.capture()->platform);
+    timeline_->setPart(document_.part(), *document_.capture());
     timeline_->setFilter(document_.filter());
   };
   showPart();
@@ -106,9 +111,21 @@ QWidget* PointView::makePartChooser() {
   chooser->setObjectName("part");
   chooser->setAccessibleName("Part");
   chooser->setToolTip(
-      plainTip("The repeat that is shown and judged. The whole run has set-up and warm-up too."));
-  for (const PartChoice& choice : document_.choices().all) chooser->addItem(qt(choice.label));
-  chooser->setCurrentIndex(static_cast<int>(document_.choices().judged));
+      plainTip(document_.capture()->scenario
+                   ? "The repeat that is shown and judged. The whole run has set-up and warm-up too."
+                   : "What is shown and judged. A click in the Ranges table adds a range."));
+  chooser->setSizeAdjustPolicy(QComboBox::AdjustToContents);
+  chooser->setMaximumWidth(260);
+  const auto follow = [this, chooser](std::size_t index) {
+    const QSignalBlocker quiet(chooser);
+    for (const PartChoice& choice :
+         std::span(document_.choices().all).subspan(static_cast<std::size_t>(chooser->count()))) {
+      chooser->addItem(qt(choice.label));
+    }
+    chooser->setCurrentIndex(static_cast<int>(index));
+  };
+  follow(document_.choices().judged);
+  connect(&document_, &CaptureDocument::partChosen, chooser, follow);
   connect(chooser, &QComboBox::currentIndexChanged, this,
           [this](int index) { document_.choosePart(static_cast<std::size_t>(index)); });
   return chooser;
@@ -150,6 +167,9 @@ QWidget* PointView::makeTables() {
   tabs->setObjectName("tables");
   tabs->addTab(summaryPane(document_), "Summary");
   tabs->addTab(operationsPane(document_), "Operations");
+  if (!document_.capture()->scenario && document_.part()->trace->ranges.size() > 0) {
+    tabs->addTab(rangesPane(document_), "Ranges");
+  }
   tabs->addTab(factsPane(*document_.capture()), "Capture");
   return tabs;
 }

@@ -7,6 +7,7 @@
 #include <QWidget>
 
 #include "app/gui/capture/capture_document.h"
+#include "core/picture/row_choices.h"
 
 class QLineEdit;
 
@@ -26,6 +27,7 @@ public:
   [[nodiscard]] CaptureDocument& document() { return document_; }
   /// Nothing if there is no timeline.
   [[nodiscard]] std::optional<Interval> visibleTime() const;
+  [[nodiscard]] std::optional<RowChoices> rows() const;
   void focusSearch();
   /// Divides its room as the other does.
   void copyLayoutOf(const PointView& other);

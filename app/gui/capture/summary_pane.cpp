@@ -70,7 +70,7 @@ protected:
   [[nodiscard]] std::string text(std::size_t row, int column) const override {
     const NameSummary& s = rows_[row];
     switch (static_cast<Key>(column)) {
-      case Key::Name: return trace_->names[s.name];
+      case Key::Name: return trace_->shownName(s.name);
       case Key::Where: return s.longest.kind == SpanKind::Call ? "host" : "GPU";
       case Key::Count: return formatCount(s.durations.count);
       case Key::Total: return formatDuration(s.total);
@@ -106,7 +106,7 @@ private:
     std::ranges::stable_sort(rows_, [&](const NameSummary& first, const NameSummary& second) {
       const NameSummary& a = descending_ ? second : first;
       const NameSummary& b = descending_ ? first : second;
-      return key_ == Key::Name ? lowerCase(trace_->names[a.name]) < lowerCase(trace_->names[b.name])
+      return key_ == Key::Name ? lowerCase(trace_->shownName(a.name)) < lowerCase(trace_->shownName(b.name))
                                : rankOf(a, key_) < rankOf(b, key_);
     });
     endResetModel();

@@ -28,7 +28,9 @@ struct Format {
   [[nodiscard]] bool isPicture() const {
     return content == Content::Timeline || content == Content::PlotsPicture;
   }
-  [[nodiscard]] bool isOfPart() const { return content == Content::Timeline || content == Content::Table; }
+  [[nodiscard]] bool isOfPart() const {
+    return content == Content::Timeline || content == Content::Table || content == Content::ChromeTrace;
+  }
   [[nodiscard]] bool isOfPlots() const {
     return content == Content::PlotsPicture || content == Content::PlotsTable;
   }
@@ -40,6 +42,8 @@ constexpr auto kFormats = std::to_array<Format>({
     {"Operations (CSV)", "-operations", ".csv", Content::Table, CsvTable::Operations},
     {"Statistics (CSV)", "-statistics", ".csv", Content::Table, CsvTable::Statistics},
     {"Summary by name (CSV)", "-summary", ".csv", Content::Table, CsvTable::Summary},
+    {"Ranges (CSV)", "-ranges", ".csv", Content::Table, CsvTable::Ranges},
+    {"Chrome trace, for Perfetto (JSON)", "", ".json", Content::ChromeTrace},
     {"Plots (PNG)", "-plots", ".png", Content::PlotsPicture},
     {"Plots (PDF)", "-plots", ".pdf", Content::PlotsPicture},
     {"Plots (CSV)", "-plots", ".csv", Content::PlotsTable},
@@ -48,6 +52,9 @@ constexpr auto kFormats = std::to_array<Format>({
 });
 
 bool offers(const ExportSource& source, const Format& format) {
+  if (format.table == CsvTable::Ranges) {
+    return source.report->part && source.report->part->trace->ranges.size() > 0;
+  }
   if (format.isOfPart()) return source.report->part || format.table == CsvTable::Statistics;
   return format.isOfPlots() ? !source.answer->plots.empty() : source.whole->scenario.has_value();
 }

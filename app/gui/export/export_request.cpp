@@ -3,6 +3,7 @@
 #include "app/gui/export/plots_picture.h"
 #include "core/code/cuda_source.h"
 #include "core/formats/answer_output.h"
+#include "core/formats/chrome_export.h"
 
 namespace overlapse::gui {
 namespace {
@@ -33,10 +34,13 @@ std::function<void(const Watch&)> prepareExport(const ExportRequest& request, co
     const fs::path& path = request.path;
     switch (request.content) {
       case Content::Timeline:
-        exportPicture(*source.point, chosenReport(request, source), request.picture, path);
+        exportPicture(*source.point, chosenReport(request, source), request.picture, path, source.rows);
         break;
       case Content::Table:
         exportCsv(*source.point, chosenReport(request, source), request.table, path, watch);
+        break;
+      case Content::ChromeTrace:
+        exportChromeTrace(*source.point, chosenReport(request, source), path, watch);
         break;
       case Content::PlotsPicture: plots->write(path); break;
       case Content::PlotsTable: replaceFile(path, plotsCsv(chosenPlots(request, *source.answer))); break;

@@ -18,10 +18,19 @@ struct ExportSource {
   /// The point that is open, and the report on its whole part.
   std::shared_ptr<const Capture> point;
   std::shared_ptr<const Report> report;
+  std::optional<RowChoices> rows;
 };
 
 struct ExportRequest {
-  enum class Content : std::uint8_t { Timeline, Table, PlotsPicture, PlotsTable, PointsTable, Code };
+  enum class Content : std::uint8_t {
+    Timeline,
+    Table,
+    ChromeTrace,
+    PlotsPicture,
+    PlotsTable,
+    PointsTable,
+    Code
+  };
 
   struct Stretch {
     Interval time;

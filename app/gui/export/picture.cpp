@@ -6,6 +6,7 @@
 #include "app/gui/timeline/scene_painter.h"
 #include "core/analysis/headline.h"
 #include "core/base/units.h"
+#include "core/picture/navigation.h"
 
 namespace overlapse::gui {
 namespace {
@@ -21,17 +22,18 @@ constexpr std::size_t kMostNotes = 4;
 
 class Page {
 public:
-  Page(const Capture& capture, const Report& report, Theme theme)
+  Page(const Capture& capture, const Report& report, Theme theme, const std::optional<RowChoices>& rows)
       : capture_(&capture),
         report_(&report),
         palette_(paletteOf(theme)),
         layout_(layoutOf(*report.part, capture.platform)) {
+    layout_ = arranged(layout_, rows.value_or(openingRows(layout_)));
     const Trace& trace = *report.part->trace;
     std::size_t names = 0;
     for (const NameSummary& name : summariseNames(*report.part)) {
       if (name.longest.kind != SpanKind::Operation || names++ >= kMostInLegend) continue;
       const std::string& text = trace.names[name.name];
-      legend_.emplace_back(colourOf(trace.shapeOf(name.longest.row), text), text);
+      legend_.emplace_back(colourOf(trace.shapeOf(name.longest.row), text), trace.shownName(name.name));
     }
     if (names > kMostInLegend) {
       legend_.emplace_back(Colour::None, fmt::format("and {} more", names - kMostInLegend));
@@ -57,10 +59,9 @@ public:
                         0,
                         pixelRatio};
     const Part& part = *report_->part;
-    const Scene scene{
-        report_->part, palette_, Colouring(*part.trace, palette_),
-        fitted(layout_, canvas.size.height() - kRulerHeight, 0),
-        canvas.viewportOf({part.window.start, std::max(part.window.end, part.window.start + Nanos(1))})};
+    const Scene scene{report_->part, palette_, Colouring(*part.trace, palette_),
+                      fitted(layout_, canvas.size.height() - kRulerHeight, 0),
+                      canvas.viewportOf(openingView(*capture_, part))};
     painter.save();
     painter.translate(canvas.snap(kInset), top);
     ScenePainter().paint(painter, scene, canvas);
@@ -154,14 +155,14 @@ private:
 }  // namespace
 
 void exportPicture(const Capture& capture, const Report& report, const PictureOptions& options,
-                   const fs::path& path) {
+                   const fs::path& path, const std::optional<RowChoices>& rows) {
   if (!report.part) {
     throw InputError(fmt::format("“{}” has no timeline to draw. {}", printable(capture.title),
                                  capture.complete || capture.notes.empty()
                                      ? "Its plots and statistics can be exported."
                                      : printable(capture.notes.back().text)));
   }
-  Page page(capture, report, options.theme);
+  Page page(capture, report, options.theme, rows);
   writePicture({options, page.naturalHeight(kPageWidth), kLeastPageHeight}, qt(capture.title),
                std::bind_front(&Page::paint, &page), path);
 }

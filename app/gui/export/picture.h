@@ -2,12 +2,13 @@
 
 #include "app/gui/export/picture_file.h"
 #include "core/analysis/report.h"
+#include "core/picture/row_choices.h"
 
 namespace overlapse::gui {
 
 /// Writes the report's timeline with its title, platform, figures and legend. It uses no widget, so any
 /// thread may call it.
 void exportPicture(const Capture& capture, const Report& report, const PictureOptions& options,
-                   const fs::path& path);
+                   const fs::path& path, const std::optional<RowChoices>& rows = {});
 
 }  // namespace overlapse::gui

@@ -59,6 +59,14 @@ QPainterPath pathOf(Glyph glyph) {
   switch (glyph) {
     case Glyph::Run: return strokes({{{4, 3.5}, {12, 8}, {4, 12.5}, {4, 3.5}}});
     case Glyph::Stop: return strokes({{{4, 4}, {12, 4}, {12, 12}, {4, 12}, {4, 4}}});
+    case Glyph::Record: {
+      QPainterPath rings;
+      for (const double radius : {5.5, 1.8, 0.7}) rings.addEllipse(QPointF(8, 8), radius, radius);
+      return rings;
+    }
+    case Glyph::Compare:
+      return strokes({{{1.5, 3}, {6.5, 3}, {6.5, 13}, {1.5, 13}, {1.5, 3}},
+                      {{9.5, 3}, {14.5, 3}, {14.5, 13}, {9.5, 13}, {9.5, 3}}});
     case Glyph::Open:
       return strokes({{{1.5, 3.5}, {6, 3.5}, {7.5, 5.5}, {14.5, 5.5}, {14.5, 13}, {1.5, 13}, {1.5, 3.5}}});
     case Glyph::Save: return strokes({tray, {{8, 2.5}, {8, 10}}, {{5, 7}, {8, 10}, {11, 7}}});

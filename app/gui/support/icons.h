@@ -11,6 +11,8 @@ namespace overlapse::gui {
 enum class Glyph : std::uint8_t {
   Run,
   Stop,
+  Record,
+  Compare,
   Open,
   Save,
   Export,

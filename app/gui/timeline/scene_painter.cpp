@@ -149,10 +149,10 @@ void ScenePainter::paintRow(const Pass& pass, const LayoutRow& row, bool striped
   if (striped) pass.fill(0, top, width, bottom, heading ? pass.palette.chrome : pass.palette.stripe);
   if (row.height < kLowestLabelled - 2) return;
   if (heading) {
-    pass.ink(pass.palette.quietText);
-    headings_.draw(pass.painter, {kMargin, middle}, row.label, width - (2 * kMargin));
+    paintHeading(pass, row, middle);
     return;
   }
+  if (row.pinned) pass.fill(0, top, 3, bottom, pass.palette.accent);
   constexpr double kHeightForTwoLines = 32;
   const bool twoLines = !row.detail.empty() && row.height >= kHeightForTwoLines;
   const double room = kGutterWidth - kMargin - (row.kind == LayoutRow::Kind::Concurrency ? 22 : 6);
@@ -161,6 +161,21 @@ void ScenePainter::paintRow(const Pass& pass, const LayoutRow& row, bool striped
       .draw(pass.painter, {kMargin, middle - (twoLines ? 6 : 0)}, row.label, room);
   pass.ink(pass.palette.quietText);
   if (twoLines) tiny_.draw(pass.painter, {kMargin, middle + 8}, row.detail, room);
+}
+
+void ScenePainter::paintHeading(const Pass& pass, const LayoutRow& row, double middle) {
+  constexpr double kIndent = kMargin + 12;
+  const double room = pass.canvas.size.width() - kIndent - kMargin;
+  pass.ink(pass.palette.quietText);
+  const double used = headings_.draw(pass.painter, {kIndent, middle}, row.label, room) + kMargin;
+  if (!row.detail.empty() && used < room) {
+    small_.draw(pass.painter, {kIndent + used, middle}, row.detail, room - used);
+  }
+  const QPolygonF chevron(row.collapsed ? QList<QPointF>{{-1.5, -3}, {1.5, 0}, {-1.5, 3}}
+                                        : QList<QPointF>{{-3, -1.5}, {0, 1.5}, {3, -1.5}});
+  pass.painter.setRenderHint(QPainter::Antialiasing);
+  pass.painter.drawPolyline(chevron.translated(kMargin + 3, middle));
+  pass.painter.setRenderHint(QPainter::Antialiasing, false);
 }
 
 void ScenePainter::paintStrip(const Pass& pass, const DrawList::Strip& strip) {
@@ -192,7 +207,7 @@ void ScenePainter::paintLabel(const Pass& pass, const DrawList::Box& box, double
   const double room = box.right - box.left - (2 * kLabelPadding);
   if (room < kLowestLabelled) return;
   const Trace& trace = pass.scene.trace();
-  std::string_view name = trace.names[trace.nameOf(box.item)];
+  std::string_view name = trace.shownName(trace.nameOf(box.item));
   if (small_.widthOf(name) > room) name = shortNameOf(trace, box.item);
   if (room < kLeastRoomToCut && small_.widthOf(name) > room) return;
 

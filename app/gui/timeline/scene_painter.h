@@ -41,6 +41,7 @@ private:
 
   void paintRuler(const Pass& pass, std::span<const Tick> ticks);
   void paintRow(const Pass& pass, const LayoutRow& row, bool striped);
+  void paintHeading(const Pass& pass, const LayoutRow& row, double middle);
   void paintStrip(const Pass& pass, const DrawList::Strip& strip);
   void paintLabel(const Pass& pass, const DrawList::Box& box, double middle);
   void paintMarks(const Pass& pass, const DrawList::Strip& strip);

@@ -5,6 +5,7 @@
 
 #include "app/gui/support/widgets.h"
 #include "app/gui/timeline/overview_strip.h"
+#include "app/gui/timeline/row_menu.h"
 #include "app/gui/timeline/timeline_view.h"
 
 namespace overlapse::gui {
@@ -21,6 +22,8 @@ TimelinePanel::TimelinePanel(const QList<QWidget*>& controls)
     bar_->addSpacing(6);
   }
   bar_->addStretch(1);
+  QToolButton* rows = makeRowsButton();
+  bar_->addWidget(rows);
 
   QAction* back = addZoomAction("back", Glyph::Back, "Back to the previous view",
                                 {Qt::Key_Backspace, Qt::ALT | Qt::Key_Left});
@@ -37,23 +40,39 @@ TimelinePanel::TimelinePanel(const QList<QWidget*>& controls)
   auto* scrollBar = new QScrollBar(Qt::Vertical);
   scrollBar->setSingleStep(20);
   connect(scrollBar, &QScrollBar::valueChanged, timeline_, &TimelineView::setScroll);
-  connect(timeline_, &TimelineView::viewChanged, this, [this, scrollBar, back] {
+  connect(timeline_, &TimelineView::viewChanged, this, [this, scrollBar, back, rows] {
     const QSignalBlocker quiet(scrollBar);
     scrollBar->setMaximum(timeline_->scrollLimit());
     scrollBar->setPageStep(timeline_->height());
     scrollBar->setValue(timeline_->scroll());
     scrollBar->setEnabled(scrollBar->maximum() > 0);
+    const std::size_t hidden = timeline_->rows().hidden.size();
+    rows->setText(hidden == 0 ? QString("Rows") : QString("Rows (%1 hidden)").arg(hidden));
     back->setEnabled(timeline_->navigation().canGoBack());
   });
 
-  auto* rows = boxOf<QHBoxLayout>(nullptr);
-  rows->addWidget(timeline_, 1);
-  rows->addWidget(scrollBar);
+  auto* scrolled = boxOf<QHBoxLayout>(nullptr);
+  scrolled->addWidget(timeline_, 1);
+  scrolled->addWidget(scrollBar);
   auto* layout = boxOf<QVBoxLayout>(this);
   layout->addLayout(bar_);
   layout->addWidget(new OverviewStrip(*timeline_));
-  layout->addLayout(rows, 1);
+  layout->addLayout(scrolled, 1);
   setFocusProxy(timeline_);
+}
+
+QToolButton* TimelinePanel::makeRowsButton() {
+  auto* button = new QToolButton;
+  auto* menu = new QMenu(button);
+  button->setObjectName("rows");
+  button->setToolTip("Collapse, hide and pin rows");
+  button->setPopupMode(QToolButton::InstantPopup);
+  button->setMenu(menu);
+  connect(menu, &QMenu::aboutToShow, this, [this, menu] {
+    menu->clear();
+    fillRowMenu(*menu, *timeline_, nullptr);
+  });
+  return button;
 }
 
 QAction* TimelinePanel::addZoomAction(const char* name, Glyph glyph, const QString& tip,

@@ -1,7 +1,7 @@
 #pragma once
 
 #include <QHBoxLayout>
-#include <QWidget>
+#include <QToolButton>
 
 #include "app/gui/support/icons.h"
 
@@ -18,6 +18,7 @@ public:
   [[nodiscard]] TimelineView& timeline() const { return *timeline_; }
 
 private:
+  QToolButton* makeRowsButton();
   QAction* addZoomAction(const char* name, Glyph glyph, const QString& tip, const QList<QKeySequence>& keys);
 
   TimelineView* timeline_;

@@ -5,6 +5,7 @@
 #include "app/gui/support/theme.h"
 #include "app/gui/support/widgets.h"
 #include "app/gui/timeline/plot_parts.h"
+#include "app/gui/timeline/row_menu.h"
 #include "core/picture/picking.h"
 
 namespace overlapse::gui {
@@ -53,18 +54,27 @@ Canvas TimelineView::canvas() const {
 }
 
 int TimelineView::scrollLimit() const {
-  return std::max(0, static_cast<int>(std::lround(scene_.layout.height() + kRulerHeight)) - height());
+  return std::max(0, static_cast<int>(std::lround(fittedLayout_.height() + kRulerHeight)) - height());
 }
 
-void TimelineView::setPart(std::shared_ptr<const Part> part, const Platform& platform) {
+void TimelineView::setPart(std::shared_ptr<const Part> part, const Capture& capture) {
+  const bool sameTrace = scene_.part && scene_.part->trace == part->trace;
   scene_.part = std::move(part);
-  naturalLayout_ = layoutOf(*scene_.part, platform);
+  naturalLayout_ = layoutOf(*scene_.part, capture.platform);
+  if (!sameTrace) rows_ = openingRows(naturalLayout_);
   navigation_ = Navigation(scene_.part->window);
+  navigation_.show(openingView(capture, *scene_.part));
   overlay_ = {};
   drag_.reset();
   filter_ = {};
   relayout();
   restyle();
+}
+
+void TimelineView::setRows(RowChoices rows) {
+  rows_ = std::move(rows);
+  relayout();
+  redraw();
 }
 
 void TimelineView::setFilter(const NameFilter& filter) {
@@ -113,11 +123,14 @@ void TimelineView::frameSelection() {
 }
 
 void TimelineView::reveal(Item item) {
-  if (const Band* band = scene_.layout.bandOf(item)) {
-    const double rows = height() - kRulerHeight;
-    if (band->top < scroll_ || band->top + band->height > scroll_ + rows) {
-      setScroll(static_cast<int>(band->middle() - (rows / 2)));
-    }
+  rows_.reveal(naturalLayout_, item);
+  relayout();
+  const double room = height() - kRulerHeight;
+  const Band* shown = scene_.layout.bandOf(item);
+  const bool inSight =
+      shown != nullptr && shown->top >= scroll_ && shown->top + shown->height <= scroll_ + room;
+  if (const Band* band = fittedLayout_.bandOf(item); band != nullptr && !inSight) {
+    setScroll(static_cast<int>(band->middle() - (room * 2 / 3)));
   }
   navigate([&](Navigation& n) { n.reveal(scene_.trace().timeOf(item)); });
 }
@@ -130,12 +143,14 @@ void TimelineView::restyle() {
 }
 
 void TimelineView::relayout() {
-  scene_.layout = fitted(naturalLayout_, height() - kRulerHeight, kLeastRowScale);
+  fittedLayout_ = fitted(arranged(naturalLayout_, rows_), height() - kRulerHeight, kLeastRowScale);
   scroll_ = std::min(scroll_, scrollLimit());
+  scene_.layout = withPinsInView(fittedLayout_, scroll_);
   scene_.viewport = canvas().viewportOf(navigation_.view());
 }
 
 void TimelineView::redraw() {
+  if (!rows_.pinned.empty()) scene_.layout = withPinsInView(fittedLayout_, scroll_);
   scene_.viewport = canvas().viewportOf(navigation_.view());
   if (overlay_.cursor) overlay_.hovered = focusOn(itemUnder(*overlay_.cursor));
   setBufferDevicePixelRatio(devicePixelRatioF());
@@ -152,6 +167,13 @@ void TimelineView::pointAt(std::optional<QPointF> cursor) {
 std::optional<Item> TimelineView::itemUnder(QPointF point) const {
   if (!scene_.part || point.y() < kRulerHeight) return std::nullopt;
   return overlapse::itemAt(scene_, point.x(), point.y() - canvas().rowOffset());
+}
+
+const LayoutRow* TimelineView::labelUnder(QPointF point) const {
+  const LayoutRow* row =
+      point.y() < kRulerHeight ? nullptr : scene_.layout.rowAt(point.y() - canvas().rowOffset());
+  return row != nullptr && (point.x() < kGutterWidth || row->kind == LayoutRow::Kind::Heading) ? row
+                                                                                               : nullptr;
 }
 
 Nanos TimelineView::timeUnder(QPointF point) const {
@@ -203,6 +225,7 @@ void TimelineView::mousePressEvent(QMouseEvent* event) {
   if (event->button() == Qt::BackButton) navigate(&Navigation::back);
   if (!scene_.part || !(event->button() & (Qt::LeftButton | Qt::MiddleButton | Qt::RightButton))) return;
   const QPointF point = event->position();
+  if (event->button() == Qt::RightButton && labelUnder(point) != nullptr) return;
   drag_ = Drag{point, navigation_.view(), scroll_};
   if (point.y() < kRulerHeight || event->modifiers().testFlag(Qt::ShiftModifier) ||
       event->button() == Qt::RightButton) {
@@ -242,11 +265,26 @@ void TimelineView::mouseReleaseEvent(QMouseEvent* event) {
     const bool spansTime = drag->moved && overlay_.range && overlay_.range->length() > Nanos{};
     emit rangePicked(spansTime ? overlay_.range : std::nullopt);
   } else if (!drag->moved) {
-    emit itemPicked(itemUnder(event->position()));
+    const LayoutRow* row = labelUnder(event->position());
+    if (row != nullptr && row->kind == LayoutRow::Kind::Heading) {
+      setRows(toggled(rows_, &RowChoices::collapsed, row->key));
+    } else {
+      emit itemPicked(itemUnder(event->position()));
+    }
   }
 }
 
+void TimelineView::contextMenuEvent(QContextMenuEvent* event) {
+  const LayoutRow* row = labelUnder(event->pos());
+  if (row == nullptr) return;
+  auto* menu = new QMenu(this);
+  menu->setAttribute(Qt::WA_DeleteOnClose);
+  fillRowMenu(*menu, *this, row);
+  menu->popup(event->globalPos());
+}
+
 void TimelineView::mouseDoubleClickEvent(QMouseEvent* event) {
+  if (labelUnder(event->position()) != nullptr) return;
   const auto item = itemUnder(event->position());
   navigate([&](Navigation& n) { n.frame(item ? scene_.trace().timeOf(*item) : n.bounds()); });
 }

@@ -8,6 +8,7 @@
 
 #include "app/gui/timeline/overlay_painter.h"
 #include "core/picture/navigation.h"
+#include "core/picture/row_choices.h"
 
 namespace overlapse::gui {
 
@@ -19,7 +20,9 @@ class TimelineView : public QCustomPlot {
 public:
   TimelineView();
 
-  void setPart(std::shared_ptr<const Part> part, const Platform& platform);
+  /// What was chosen of the rows stays, as long as the trace does.
+  void setPart(std::shared_ptr<const Part> part, const Capture& capture);
+  void setRows(RowChoices rows);
   void setFilter(const NameFilter& filter);
   void setSelectedItem(std::optional<Item> item);
   void setSelectedRange(std::optional<Interval> range);
@@ -29,6 +32,9 @@ public:
   [[nodiscard]] Canvas canvas() const;
   [[nodiscard]] const Navigation& navigation() const { return navigation_; }
   [[nodiscard]] const Overlay& overlay() const { return overlay_; }
+  [[nodiscard]] const RowChoices& rows() const { return rows_; }
+  /// With every row, whatever was chosen.
+  [[nodiscard]] const Layout& naturalLayout() const { return naturalLayout_; }
   [[nodiscard]] int scroll() const { return scroll_; }
   [[nodiscard]] int scrollLimit() const;
 
@@ -55,6 +61,7 @@ protected:
   void mouseMoveEvent(QMouseEvent* event) override;
   void mouseReleaseEvent(QMouseEvent* event) override;
   void mouseDoubleClickEvent(QMouseEvent* event) override;
+  void contextMenuEvent(QContextMenuEvent* event) override;
   void keyPressEvent(QKeyEvent* event) override;
 
 private:
@@ -73,6 +80,8 @@ private:
   void pointAt(std::optional<QPointF> cursor);
   void stepSelection(bool backwards);
   [[nodiscard]] std::optional<Item> itemUnder(QPointF point) const;
+  /// A heading, or a row whose label is there.
+  [[nodiscard]] const LayoutRow* labelUnder(QPointF point) const;
   [[nodiscard]] Nanos timeUnder(QPointF point) const;
   [[nodiscard]] std::optional<Overlay::Focus> focusOn(std::optional<Item> item) const;
   /// Wheel and key steps in quick succession are one gesture.
@@ -80,6 +89,9 @@ private:
 
   Scene scene_;
   Layout naturalLayout_;
+  RowChoices rows_;
+  /// As it is before any scrolling.
+  Layout fittedLayout_;
   NameFilter filter_;
   Navigation navigation_;
   Overlay overlay_;

@@ -1,3 +1,3 @@
 overlapse_view(window
-  SOURCES capture_tabs.cpp file_commands.cpp gpu_link.cpp help.cpp main_window.cpp preferences.cpp
-  PUBLIC overlapse::gui_capture overlapse::gui_editor overlapse::gui_export overlapse::launch)
+  SOURCES capture_tabs.cpp file_commands.cpp gpu_link.cpp help.cpp main_window.cpp main_window_actions.cpp preferences.cpp
+  PUBLIC overlapse::gui_capture overlapse::gui_editor overlapse::gui_export overlapse::gui_record overlapse::import)

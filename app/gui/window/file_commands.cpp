@@ -12,6 +12,7 @@
 #include "app/gui/support/widgets.h"
 #include "app/gui/window/preferences.h"
 #include "core/formats/capture_file.h"
+#include "core/import/open.h"
 #include "core/scenario/scenario_file.h"
 
 namespace overlapse::gui {
@@ -53,7 +54,7 @@ void FileCommands::open(const QString& path) {
       "Opening " + QFileInfo(path).fileName(),
       [file = pathOf(path)](const Watch& watch) -> Contents {
         if (isScenarioFile(file)) return loadScenario(file).scenario;
-        OpenedCapture opened(loadCapture(file, watch));
+        OpenedCapture opened(openCapture(file, watch));
         watch.throwIfStopped();
         return opened;
       },
@@ -153,7 +154,8 @@ void FileCommands::exportCapture() {
     stretches.push_back({*visible, "visible range"});
   }
   if (const auto range = document.range()) stretches.push_back({*range, "selected range"});
-  const ExportSource source{view->capture(), view->answer(), document.capture(), document.partReport()};
+  const ExportSource source{view->capture(), view->answer(), document.capture(), document.partReport(),
+                            view->point().rows()};
 
   ExportDialog dialog(stemFor(tabs_->titleOf(view)), source, view->showsPlots(), std::move(stretches), tabs_);
   if (dialog.exec() != QDialog::Accepted) return;

@@ -53,7 +53,10 @@ private:
   JobMonitor* monitor_;
 };
 
-inline constexpr const char* kAnyFiles = "Captures and scenarios (*.ovl *.toml);;All files (*)";
+inline constexpr const char* kAnyFiles =
+    "Captures, traces and scenarios (*.ovl *.toml *.sqlite *.nsys-rep *.nvvp *.nvprof *.json *.json.gz "
+    "*.csv);;"
+    "All files (*)";
 inline constexpr const char* kScenarioFiles = "Scenarios (*.toml);;All files (*)";
 
 }  // namespace overlapse::gui

@@ -51,14 +51,32 @@ void GpuLink::probe() {
       });
 }
 
+// A probe holds a context, which a run would take for another program's. The run has its own.
+void GpuLink::endProbe() {
+  if (probeJob_.running() || !machine_) probedDevice_.reset();
+  probeJob_.abandonAndWait();
+}
+
+void GpuLink::record(const RecordRequest& request, const std::function<void(std::string_view)>& onLine) {
+  endProbe();
+  runJob_.start(
+      "Starting",
+      [installation = installation_, request, onLine](const Watch& watch) {
+        Recording recording = recordProgram(
+            request, installation,
+            [&](const Command& command) { return runProcess(command, onLine, watch.stop); }, watch);
+        if (!recording.capture) throw RunError(recording.reason);
+        return OpenedCapture(std::move(*recording.capture));
+      },
+      [this](const OpenedCapture& capture) { emit captured(capture); });
+}
+
 void GpuLink::run() {
   if (scenario_->hasTypingProblem()) {
     emit monitor_->failed(scenario_->firstProblem());
     return;
   }
-  // A probe holds a context, which the run would take for another program's. The run has its own.
-  if (probeJob_.running() || !machine_) probedDevice_.reset();
-  probeJob_.abandonAndWait();
+  endProbe();
   runJob_.start(
       "Starting",
       [installation = installation_, file = ScenarioFile{scenario_->scenario(), {.name = "This scenario"}}](

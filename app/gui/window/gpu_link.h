@@ -6,6 +6,7 @@
 #include "app/gui/editor/scenario_document.h"
 #include "core/launch/installation.h"
 #include "core/launch/machine.h"
+#include "core/launch/recording.h"
 
 namespace overlapse::gui {
 
@@ -24,6 +25,8 @@ public:
 
   /// Runs the scenario as it is now. What keeps it from starting goes to the monitor.
   void run();
+  /// Another thread calls `onLine`.
+  void record(const RecordRequest& request, const std::function<void(std::string_view)>& onLine);
   /// Keeps what it had recorded.
   void cancel() { runJob_.cancel(); }
   /// Drops that too.
@@ -36,6 +39,7 @@ signals:
 
 private:
   void probe();
+  void endProbe();
 
   Installation installation_;
   ScenarioDocument* scenario_;

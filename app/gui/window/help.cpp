@@ -36,8 +36,9 @@ QWidget* welcomePage(const QList<QAction*>& actions) {
   layout->addStretch(2);
   for (QLabel* label :
        {logo, title,
-        plainLabel("Pick a preset or set up your own on the left, and run it. Or drop a capture here.",
-                   "quiet")}) {
+        plainLabel(
+            "Pick a preset or set up your own on the left, and run it. Or drop a capture or a trace here.",
+            "quiet")}) {
     layout->addWidget(label, 0, Qt::AlignHCenter);
   }
   layout->addLayout(buttons);
@@ -50,6 +51,7 @@ void showKeys(QWidget* parent) {
       {"Zoom", "Wheel, + and −, or W and S"},
       {"Pan", "Drag, ← and →, or A and D"},
       {"Scroll the rows", "Shift+wheel, or ↑ and ↓"},
+      {"Arrange the rows", "Click a heading to collapse it; right-click a label to pin or hide it"},
       {"Select an item", "Click; comma and full stop go to its neighbours"},
       {"Select a time range", "Drag along the ruler, Shift+drag or right drag; M takes the item's"},
       {"Drop the selection", "Esc"},

@@ -5,6 +5,7 @@
 
 #include "app/gui/editor/code_panel.h"
 #include "app/gui/editor/scenario_panel.h"
+#include "app/gui/record/record_panel.h"
 #include "app/gui/support/icons.h"
 #include "app/gui/support/notice_bar.h"
 #include "app/gui/window/file_commands.h"
@@ -39,6 +40,8 @@ private:
   [[nodiscard]] QAction* action(const char* name) const;
   /// That of the preset in the editor, else of the first that has one.
   void showRecording();
+  /// The left side is either the editor, perhaps with its code, or the recorder.
+  void updateSidebar();
   void updateActions();
   void updateGpuLabel();
 
@@ -52,6 +55,7 @@ private:
   FileCommands* files_ = nullptr;
   ScenarioPanel* editor_ = nullptr;
   CodePanel* code_ = nullptr;
+  RecordPanel* recorder_ = nullptr;
   NoticeBar* notices_;
   QLabel* gpuLabel_;
   QLabel* captureLabel_;

@@ -65,6 +65,14 @@ void setScenario(const Scenario& scenario) {
   store().setValue("scenario", qt(toToml(scenario)));
 }
 
+QVariantMap recordFields() {
+  return store().value("record").toMap();
+}
+
+void setRecordFields(const QVariantMap& fields) {
+  store().setValue("record", fields);
+}
+
 QByteArray geometry() {
   return store().value("geometry").toByteArray();
 }

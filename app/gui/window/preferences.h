@@ -4,6 +4,7 @@
 
 #include <QByteArray>
 #include <QStringList>
+#include <QVariantMap>
 
 #include "core/picture/palette.h"
 #include "core/scenario/scenario.h"
@@ -26,6 +27,10 @@ void setTheme(Theme theme);
 /// The one in the editor when the window closed, so that closing need not ask about it.
 std::optional<Scenario> scenario();
 void setScenario(const Scenario& scenario);
+
+/// What was typed to record a program.
+QVariantMap recordFields();
+void setRecordFields(const QVariantMap& fields);
 
 QByteArray geometry();
 void setGeometry(const QByteArray& geometry);

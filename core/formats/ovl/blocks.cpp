@@ -71,8 +71,8 @@ BlockReader::BlockReader(const fs::path& path) : input_(openInput(path)) {
   const std::uint64_t size = fs::file_size(path);
   if (size == 0) throw InputError(fmt::format("{} is empty.", path.string()));
   if (!kSignature.starts_with(read(0, std::min<std::size_t>(size, kSignature.size())))) {
-    throw InputError(
-        fmt::format("{} is not an Overlapse capture. `overlapse run` makes one.", path.string()));
+    throw InputError(fmt::format(
+        "{} is not an Overlapse capture. `overlapse run` and `overlapse record` make one.", path.string()));
   }
   if (size < kFileHeaderSize) return;
 
@@ -127,10 +127,8 @@ std::string_view BlockReader::read(std::uint64_t offset, std::size_t size) {
   return stored_;
 }
 
-bool hasSignature(const fs::path& path) {
-  std::string start(kSignature.size(), '\0');
-  openInput(path).read(start.data(), static_cast<std::streamsize>(start.size()));
-  return start == kSignature;
+bool hasSignature(std::string_view beginning) {
+  return beginning.starts_with(kSignature);
 }
 
 }  // namespace overlapse::ovl

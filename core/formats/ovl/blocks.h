@@ -40,6 +40,8 @@ enum class Tag : std::uint32_t {
   Syncs = fourLetters("SYNC"),
   MemoryChanges = fourLetters("MEMO"),
   BlockRuns = fourLetters("BLOK"),
+  Migrations = fourLetters("MIGR"),
+  Restart = fourLetters("ANEW"),
   Dropped = fourLetters("DROP"),
   End = fourLetters("END "),
 };
@@ -91,7 +93,7 @@ private:
   std::string raw_;
 };
 
-/// Whether the file begins as a capture does.
-bool hasSignature(const fs::path& path);
+/// Whether a file that begins so is a capture.
+bool hasSignature(std::string_view beginning);
 
 }  // namespace overlapse::ovl

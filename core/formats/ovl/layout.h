@@ -17,6 +17,7 @@ inline constexpr std::size_t kThreadColumns = 4;
 inline constexpr std::size_t kSpanColumns = 6;
 inline constexpr std::size_t kSyncColumns = 6;
 inline constexpr std::size_t kMemoryColumns = 6;
+inline constexpr std::size_t kMigrationColumns = 4;
 inline constexpr std::size_t kDroppedColumns = 1;
 
 }  // namespace overlapse::ovl

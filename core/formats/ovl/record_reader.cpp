@@ -83,6 +83,16 @@ public:
       case Tag::Syncs: readSyncs(payload, rows); break;
       case Tag::MemoryChanges: readMemoryChanges(payload, rows); break;
       case Tag::BlockRuns: readBlockRuns(payload, rows); break;
+      case Tag::Migrations:
+        readRows<kMigrationColumns>(payload, rows, [&](const auto& f) {
+          records_->migrations.add(interval(f[0], f[1]),
+                                   {static_cast<DeviceId>(below(f[2], kMaxDevices)), lookUp(shapes_, f[3])});
+        });
+        break;
+      case Tag::Restart:
+        names_.clear();
+        shapes_.clear();
+        break;
       case Tag::Dropped:
         readRows<kDroppedColumns>(payload, rows,
                                   [&](const auto& f) { records_->dropped += integer<std::uint64_t>(f[0]); });
@@ -196,7 +206,8 @@ std::size_t rowsOf(std::span<const Block> blocks, Tag tag) {
 bool holdsRecords(Tag tag) {
   constexpr std::array kTags{Tag::Names,      Tag::Shapes,        Tag::Streams,   Tag::Threads,
                              Tag::Operations, Tag::Calls,         Tag::Ranges,    Tag::Overheads,
-                             Tag::Syncs,      Tag::MemoryChanges, Tag::BlockRuns, Tag::Dropped};
+                             Tag::Syncs,      Tag::MemoryChanges, Tag::BlockRuns, Tag::Migrations,
+                             Tag::Restart,    Tag::Dropped};
   return std::ranges::count(kTags, tag) > 0;
 }
 

@@ -98,9 +98,24 @@ void RecordWriter::write(const Records& records, const Watch& watch) {
   writeRows<kMemoryColumns>(*blocks_, Tag::MemoryChanges, 0, records.memoryChanges.size(), memoryFields,
                             watch);
   writeRows<kSpanColumns>(*blocks_, Tag::BlockRuns, 0, records.blocks.size(), blockFields, watch);
+  writeRows<kMigrationColumns>(
+      *blocks_, Tag::Migrations, 0, records.migrations.size(),
+      [&spans = records.migrations](Row row) {
+        return fields(spans.start[row], spans.time(row).length(), spans.info[row].device,
+                      spans.info[row].shape);
+      },
+      watch);
   if (records.dropped > 0) {
     writeRows<kDroppedColumns>(*blocks_, Tag::Dropped, 0, 1, [&](Row) { return fields(records.dropped); });
   }
+}
+
+void RecordWriter::restartTables() {
+  blocks_->write(Tag::Restart, 0, {});
+  namesWritten_ = 0;
+  shapesWritten_ = 0;
+  streamsWritten_ = {};
+  threadsWritten_ = {};
 }
 
 void RecordWriter::writeNames(const NameTable& names) {

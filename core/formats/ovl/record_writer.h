@@ -16,6 +16,9 @@ public:
   /// Writes all spans, syncs and the dropped count, after whatever is new in the tables that they refer to.
   /// Between batches, clear the former and keep the tables.
   void write(const Records& records, const Watch& watch = {});
+  /// From here on, names and shapes are numbered from 0 again, so that their owner can forget the earlier
+  /// ones.
+  void restartTables();
 
 private:
   void writeNames(const NameTable& names);

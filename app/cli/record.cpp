@@ -1,0 +1,51 @@
+#include <future>
+
+#include <fmt/core.h>
+
+#include "app/cli/commands.h"
+#include "app/cli/sources.h"
+#include "app/cli/terminal.h"
+#include "core/formats/capture_file.h"
+#include "core/formats/stats_output.h"
+#include "core/launch/recording.h"
+
+namespace overlapse::cli {
+
+// Standard output is the program's, so all of ours goes to standard error.
+int record(const Installation& installation, const RecordOptions& options) {
+  constexpr int kStatusOfSignals = 128;
+  const RecordRequest request{
+      {options.command.front(), {options.command.begin() + 1, options.command.end()}},
+      options.delay ? parseSeconds("--delay", *options.delay) : Nanos{},
+      options.duration ? std::optional(parseSeconds("--duration", *options.duration)) : std::nullopt};
+  const std::string name = request.command.program.stem().string();
+  requireWritable(capturePath(options.output, name));
+
+  const auto runOrRefuse = [](const Command& command) {
+    try {
+      return runAttached(command);
+    } catch (const RunError& error) {
+      throw InputError(error.what());
+    }
+  };
+  const auto [ending, capture, reason] = recordProgram(request, installation, runOrRefuse);
+  const int status = ending.kind == Ending::Kind::Killed ? kStatusOfSignals + ending.code : ending.code;
+  if (!capture) {
+    tell(reason);
+    return status;
+  }
+  // Named only now, since other recordings of this program may have ended meanwhile.
+  const fs::path output = capturePath(options.output, name);
+  auto saved = std::async(std::launch::async, [&own = *capture, &output] { saveCapture(own, output); });
+  tell("\n" + statsText({*capture, std::nullopt, std::nullopt}));
+  try {
+    saved.get();
+  } catch (const std::exception& error) {
+    tell(error.what());
+    return status == 0 ? static_cast<int>(ExitStatus::RunFailed) : status;
+  }
+  tell(fmt::format("Saved {}", output.string()));
+  return status;
+}
+
+}  // namespace overlapse::cli

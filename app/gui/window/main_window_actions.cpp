@@ -1,0 +1,148 @@
+#include <QMenuBar>
+#include <QStatusBar>
+#include <QToolBar>
+
+#include "app/gui/support/activity_bar.h"
+#include "app/gui/support/theme.h"
+#include "app/gui/support/widgets.h"
+#include "app/gui/window/help.h"
+#include "app/gui/window/main_window.h"
+#include "app/gui/window/preferences.h"
+
+// The window's actions, and the menus and bars that offer them.
+namespace overlapse::gui {
+
+QAction* MainWindow::makeAction(const char* name, const QString& text, const QKeySequence& keys,
+                                const std::function<void()>& act) {
+  auto* made = new QAction(text, this);
+  made->setObjectName(name);
+  made->setShortcut(keys);
+  setTip(made, QString(text).remove("…"));
+  connect(made, &QAction::triggered, this, act);
+  addAction(made);
+  return made;
+}
+
+QAction* MainWindow::action(const char* name) const {
+  return findChild<QAction*>(name, Qt::FindDirectChildrenOnly);
+}
+
+void MainWindow::makeActions() {
+  const auto withIcon = [](QAction* made, Glyph glyph, const QString& word) {
+    made->setIcon(iconOf(glyph));
+    made->setIconText(word);
+    made->setIconVisibleInMenu(false);
+  };
+  withIcon(makeAction("run", "Run", Qt::Key_F5,
+                      [this] {
+                        notices_->setNotes({});
+                        gpu_.run();
+                      }),
+           Glyph::Run, "Run");
+  withIcon(makeAction("cancel", "Cancel the run", Qt::SHIFT | Qt::Key_F5, [this] { gpu_.cancel(); }),
+           Glyph::Stop, "Cancel");
+  withIcon(makeAction("open", "Open…", QKeySequence::Open, [this] { files_->askToOpen(kAnyFiles); }),
+           Glyph::Open, "Open");
+  withIcon(makeAction("save", "Save the capture…", QKeySequence::Save, [this] { files_->saveCapture(); }),
+           Glyph::Save, "Save");
+  withIcon(
+      makeAction("export", "Export…", Qt::CTRL | Qt::SHIFT | Qt::Key_E, [this] { files_->exportCapture(); }),
+      Glyph::Export, "Export");
+  withIcon(makeAction("openScenario", "Open a scenario…", {}, [this] { files_->askToOpen(kScenarioFiles); }),
+           Glyph::Open, "Open a scenario");
+  withIcon(makeAction("saveScenario", "Save the scenario…", Qt::CTRL | Qt::SHIFT | Qt::Key_S,
+                      [this] { files_->saveScenario(); }),
+           Glyph::Save, "Save the scenario");
+  withIcon(makeAction("showCode", "Show the CUDA code", Qt::CTRL | Qt::Key_U,
+                      [this] {
+                        action("record")->setChecked(false);
+                        updateSidebar();
+                      }),
+           Glyph::Code, "Code");
+  action("showCode")->setCheckable(true);
+  withIcon(makeAction("record", "Record a program", Qt::CTRL | Qt::Key_R, [this] { updateSidebar(); }),
+           Glyph::Record, "Record program");
+  action("record")->setCheckable(true);
+  makeAction("showEditor", "Show the scenario editor", Qt::CTRL | Qt::Key_B, [this] {
+    updateSidebar();
+  })->setCheckable(true);
+  action("showEditor")->setChecked(true);
+  makeAction("keepScenario", "Add to my scenarios…", {}, [this] { files_->saveScenario(ownScenarios_); });
+  makeAction("recording", "Show a recording", {}, [this] { showRecording(); });
+  makeAction("editScenario", "Edit this capture's scenario", {}, [this] { files_->editScenarioOfCapture(); });
+  makeAction("closeTab", "Close the tab", Qt::CTRL | Qt::Key_W,
+             [this] { emit tabs_->closeRequested(tabs_->current()); });
+  makeAction("quit", "Quit", Qt::CTRL | Qt::Key_Q, [this] { close(); });
+  makeAction("find", "Search names", QKeySequence::Find, [this] { tabs_->current()->focusSearch(); });
+  makeAction("nextTab", "Next tab", Qt::CTRL | Qt::Key_PageDown, [this] { tabs_->step(1); });
+  makeAction("previousTab", "Previous tab", Qt::CTRL | Qt::Key_PageUp, [this] { tabs_->step(-1); });
+  makeAction("keys", "Mouse and keys", Qt::Key_F1, [this] { showKeys(this); });
+  makeAction("about", "About Overlapse", {}, [this] { showAbout(this); });
+  QAction* dark = makeAction("dark", "Dark theme", {}, [this] {
+    applyTheme(action("dark")->isChecked() ? Theme::Dark : Theme::Light);
+    preferences::setTheme(currentTheme());
+  });
+  dark->setCheckable(true);
+  dark->setChecked(currentTheme() == Theme::Dark);
+}
+
+void MainWindow::makeMenus() {
+  const auto fill = [this](QMenu* menu, std::initializer_list<const char*> names) {
+    for (const char* name : names) menu->addAction(name == nullptr ? menu->addSeparator() : action(name));
+    return menu;
+  };
+  QMenu* file = fill(menuBar()->addMenu("&File"), {"open"});
+  QMenu* recent = file->addMenu("Open recent");
+  recent->setObjectName("recent");
+  connect(recent, &QMenu::aboutToShow, this, [this, recent] {
+    recent->clear();
+    for (const QString& path : preferences::recentFiles()) {
+      recent->addAction(withoutMnemonics(path), this, [this, path] { files_->open(path); });
+    }
+    const bool none = recent->isEmpty();
+    recent->addSeparator();
+    recent->addAction(none ? "No files yet" : "Clear this list", this, preferences::clearRecentFiles)
+        ->setEnabled(!none);
+  });
+  fill(file, {"record", nullptr, "save", "export", nullptr, "closeTab", "quit"});
+
+  QMenu* scenario = fill(menuBar()->addMenu("&Scenario"), {"run", "cancel", nullptr});
+  scenario->addAction(scenario_.history().createUndoAction(scenario));
+  scenario->actions().last()->setShortcut(QKeySequence::Undo);
+  scenario->addAction(scenario_.history().createRedoAction(scenario));
+  scenario->actions().last()->setShortcuts(QKeySequence::Redo);
+  fill(scenario, {nullptr, "openScenario", "saveScenario", "keepScenario", nullptr, "showCode",
+                  "editScenario", "recording"});
+  fill(menuBar()->addMenu("&View"), {"find", "nextTab", "previousTab", nullptr, "showEditor", "dark"});
+  fill(menuBar()->addMenu("&Help"), {"keys", "about"});
+}
+
+void MainWindow::makeBars() {
+  QToolBar* bar = addToolBar("Main");
+  bar->setMovable(false);
+  bar->setIconSize({16, 16});
+  bar->setContextMenuPolicy(Qt::PreventContextMenu);
+  bar->toggleViewAction()->setVisible(false);
+  for (const char* name : {"run", "cancel", "showCode", "open", "record", "save", "export"}) {
+    if (name == std::string_view("open")) bar->addSeparator();
+    QToolButton* button = buttonFor(action(name), Qt::ToolButtonTextBesideIcon);
+    if (name == std::string_view("run")) button->setProperty("role", "primary");
+    bar->addWidget(button);
+  }
+  gpuLabel_->setObjectName("gpu");
+  gpuLabel_->setAlignment(Qt::AlignRight | Qt::AlignVCenter);
+  gpuLabel_->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
+  auto* rest = new QWidget;
+  rest->setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Preferred);
+  auto* row = boxOf<QHBoxLayout>(rest, {12, 0, 4, 0});
+  row->addWidget(new ActivityBar(monitor_));
+  row->addWidget(gpuLabel_, 1);
+  bar->addWidget(rest);
+
+  captureLabel_->setContentsMargins(10, 0, 0, 0);
+  captureLabel_->setMinimumWidth(1);
+  statusBar()->setSizeGripEnabled(false);
+  statusBar()->addWidget(captureLabel_, 1);
+}
+
+}  // namespace overlapse::gui

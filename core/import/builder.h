@@ -1,0 +1,94 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <utility>
+
+#include "core/base/watch.h"
+#include "core/trace/capture.h"
+
+namespace overlapse::import {
+
+/// A value that a file may lack.
+using Number = std::optional<std::int64_t>;
+
+/// Nothing unless it fits.
+template <typename Integer>
+std::optional<Integer> narrowed(Number value) {
+  return value && std::in_range<Integer>(*value) ? std::optional(static_cast<Integer>(*value)) : std::nullopt;
+}
+
+/// For ids, where 0 stands for one that is not known.
+inline std::uint32_t idOf(Number value) {
+  return narrowed<std::uint32_t>(value).value_or(0);
+}
+
+std::optional<Dim3> dimOf(Number x, Number y, Number z);
+
+/// Files write 0 for a property that they do not know.
+inline Gpu::Figure figureOf(Number value) {
+  return value > 0 ? narrowed<std::uint64_t>(value) : std::nullopt;
+}
+std::string capabilityOf(Number major, Number minor);
+
+/// CUPTI's numbers for the kinds of copy, which both databases keep.
+CopyDirection directionOfCopyKind(Number kind);
+/// From words such as "HtoD" or "Host-to-Device", and "Pageable", anywhere in the text and in any case.
+CopyDirection directionIn(std::string_view text);
+MemoryKind memoryKindIn(std::string_view text);
+
+/// What every importer fills. It checks times and ids, so that an importer can hand over what its file says.
+class Builder {
+public:
+  struct Place {
+    std::uint32_t process = 0;
+    std::uint32_t device = 0;
+    std::uint32_t context = 0;
+    std::uint32_t stream = 0;
+
+    auto operator<=>(const Place&) const = default;
+  };
+
+  explicit Builder(const Watch& watch) : watch_(&watch) {}
+
+  Capture& capture() { return capture_; }
+  Records& records() { return records_; }
+  [[nodiscard]] const Watch& watch() const { return *watch_; }
+  NameId name(std::string_view text) { return records_.names.intern(text); }
+  StreamId stream(Place place);
+  ThreadId thread(std::uint32_t process, std::uint32_t id);
+
+  /// Nothing, and one more dropped record, for times that are missing or impossible.
+  std::optional<Interval> time(Number start, Number end);
+
+  /// A copy or a memset gets its name from its shape.
+  void addOperation(Number start, Number end, Place place, Shape shape, Number correlation,
+                    Number queue = {});
+  void addMigration(Number start, Number end, std::uint32_t device, CopyDirection direction, Number bytes);
+  void addHostSpan(Spans<HostSpan>& spans, Number start, Number end, const HostSpan& span);
+  void addMemoryChange(Number instant, MemoryChange change);
+  /// The stream is kept only for the kinds that are about one.
+  void addSync(SyncKind kind, Place place, Number correlation, Number event, Number recording);
+
+  /// Throws Unreadable if there was no GPU work.
+  Capture finish() &&;
+
+private:
+  ShapeId shape(const Shape& shape);
+  void joinWaitsToRecords();
+
+  const Watch* watch_;
+  Capture capture_;
+  Records records_;
+  std::map<Place, StreamId> streams_;
+  std::map<std::pair<std::uint32_t, std::uint32_t>, ThreadId> threads_;
+  std::map<Shape, ShapeId> shapes_;
+  std::uint64_t count_ = 0;
+};
+
+/// What a call of that name synchronises, if it does. The kinds that files give vary from release to release.
+std::optional<SyncKind> syncKindOfCall(std::string_view call);
+
+}  // namespace overlapse::import

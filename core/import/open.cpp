@@ -1,0 +1,144 @@
+#include "core/import/open.h"
+
+#include <algorithm>
+
+#include <fmt/core.h>
+
+#include "core/formats/capture_file.h"
+#include "core/formats/ovl/blocks.h"
+#include "core/import/importers.h"
+#include "core/import/unpack.h"
+#include "core/import/unreadable.h"
+#include "core/launch/process.h"
+
+namespace overlapse {
+namespace {
+
+using namespace import;
+
+enum class Format : std::uint8_t { Unknown, Capture, Database, Gzip, Json, Xml, Csv, NsysReport, Utf16 };
+
+/// A program's own output can come before nvprof's table.
+constexpr std::size_t kBytesLookedAt = kMiB;
+constexpr std::string_view kByteOrderMark = "\xef\xbb\xbf";
+
+Format formatOf(std::string_view bytes) {
+  bytes = bytes.substr(0, kBytesLookedAt);
+  if (ovl::hasSignature(bytes)) return Format::Capture;
+  if (bytes.starts_with(kSqliteSignature)) return Format::Database;
+  if (bytes.starts_with(kGzipSignature)) return Format::Gzip;
+  if (bytes.starts_with("NVIDIA Tegra Profiler Report")) return Format::NsysReport;
+  if (bytes.starts_with("\xff\xfe") || bytes.starts_with("\xfe\xff")) return Format::Utf16;
+  const std::string_view text =
+      trimmed(bytes.substr(bytes.starts_with(kByteOrderMark) ? kByteOrderMark.size() : 0));
+  if (text.starts_with('{') || (text.starts_with('[') && trimmed(text.substr(1)).starts_with('{'))) {
+    return Format::Json;
+  }
+  if (text.starts_with("<?xml") || text.starts_with("<session")) return Format::Xml;
+  return hasTraceHeader(text) ? Format::Csv : Format::Unknown;
+}
+
+Format formatOfFile(const fs::path& path) {
+  auto input = openInput(path);
+  return formatOf(readUpTo(input, kBytesLookedAt));
+}
+
+void readDatabase(Database database, Builder& out) {
+  if (database.has("StringIds")) {
+    readNsys(database, out);
+  } else if (database.has("StringTable")) {
+    readNvprof(database, out);
+  } else {
+    throw Unreadable("is a SQLite database, but from neither Nsight Systems nor nvprof.");
+  }
+}
+
+/// The format is NVIDIA's own, so only their tool can read it.
+void readNsysReport(const fs::path& path, Builder& out) {
+  const TemporaryFolder folder;
+  const fs::path exported = folder.path() / "export.sqlite";
+  const std::string byHand = fmt::format(
+      "Run `nsys export --type sqlite {}` where Nsight Systems is installed, and open the .sqlite file.",
+      path.filename().string());
+  std::string lastLine;
+  out.watch().report(0, "Running nsys export");
+  try {
+    const Command command{
+        "nsys", {"export", "--type", "sqlite", "--output", exported.string(), fs::absolute(path).string()}};
+    const Ending ending = runProcess(
+        command, [&](std::string_view line) { lastLine = line.empty() ? lastLine : printable(line); },
+        out.watch().stop);
+    out.watch().throwIfStopped();
+    if (!ending.succeeded() || !fs::exists(exported)) {
+      throw Unreadable(
+          fmt::format("could not be exported by the nsys here, which said: {}\n{}", lastLine, byHand));
+    }
+  } catch (const RunError&) {
+    throw Unreadable(
+        "is a report of Nsight Systems, which only its nsys can read, and that is not on the PATH. " +
+        byHand);
+  }
+  readDatabase(Database::inFile(exported), out);
+}
+
+void readBytes(std::string bytes, Builder& out) {
+  if (bytes.starts_with(kGzipSignature)) bytes = gunzip(bytes, out.watch());
+  const Format format = formatOf(bytes);
+  if (bytes.starts_with(kByteOrderMark)) bytes.erase(0, kByteOrderMark.size());
+  out.watch().report(0, "Reading records");
+  switch (format) {
+    case Format::Database: readDatabase(Database::inMemory(std::move(bytes)), out); break;
+    case Format::Json: readKineto(std::move(bytes), out); break;
+    case Format::Xml: readVisualProfiler(std::move(bytes), out); break;
+    case Format::Csv: readCsv(bytes, out); break;
+    default:
+      throw Unreadable(
+          "is compressed, and what is in it is no trace that Overlapse reads so. Unpack it first.");
+  }
+}
+
+void importFile(const fs::path& path, Format format, Builder& out) {
+  switch (format) {
+    case Format::Database: readDatabase(Database::inFile(path), out); break;
+    case Format::NsysReport: readNsysReport(path, out); break;
+    case Format::Utf16: throw Unreadable("is text in UTF-16, as PowerShell's > writes it. Save it as UTF-8.");
+    case Format::Unknown:
+      throw Unreadable(fs::is_empty(path)
+                           ? "is empty."
+                           : "is not an Overlapse capture, nor a trace that Overlapse imports: the SQLite "
+                             "export of Nsight Systems, a file of nvprof or the Visual Profiler, "
+                             "PyTorch's JSON, or the GPU trace of nvprof or nsys as CSV.");
+    default: readBytes(readFile(path, kMaxTextBytes), out);
+  }
+}
+
+}  // namespace
+
+Capture openCapture(const fs::path& path, const Watch& watch) {
+  const Format format = formatOfFile(path);
+  if (format == Format::Capture ||
+      (format == Format::Unknown && lowerCase(path.extension().string()) == ".ovl")) {
+    return loadCapture(path, watch);
+  }
+  try {
+    Builder out(watch);
+    out.capture().title = path.filename().string();
+    importFile(path, format, out);
+    return std::move(out).finish();
+  } catch (const Unreadable& fault) {
+    throw InputError(fmt::format("{} {}", path.string(), fault.what()));
+  }
+}
+
+bool isScenarioFile(const fs::path& path) {
+  constexpr auto kTraceEndings =
+      spellings(".ovl", ".csv", ".json", ".gz", ".sqlite", ".nvvp", ".nvprof", ".nsys-rep", ".qdrep");
+  const std::string ending = lowerCase(path.extension().string());
+  const Format format = formatOfFile(path);
+  // A scenario's own words can look like the header of a table.
+  const bool couldBe =
+      format == Format::Unknown || (ending == ".toml" && (format == Format::Csv || format == Format::Utf16));
+  return couldBe && std::ranges::count(kTraceEndings, ending) == 0;
+}
+
+}  // namespace overlapse

@@ -1,0 +1,99 @@
+#include "core/trace/kernel_names.h"
+
+#include <cctype>
+#include <cstdlib>
+#include <memory>
+
+#include <cxxabi.h>
+
+#include "core/base/text.h"
+
+namespace overlapse {
+namespace {
+
+bool isWordLetter(char c) {
+  return std::isalnum(static_cast<unsigned char>(c)) != 0 || c == '_';
+}
+
+/// Drops the name, with its template arguments or parameters, that `text` ends in.
+void dropScope(std::string& text) {
+  constexpr std::string_view kOpening = "<({";
+  constexpr std::string_view kClosing = ">)}";
+  if (text.ends_with(") const")) text.resize(text.size() - 6);
+  for (int depth = 0; !text.empty(); text.pop_back()) {
+    const char c = text.back();
+    const bool closes = kClosing.find(c) != std::string_view::npos;
+    if (depth == 0 && !closes && !isWordLetter(c)) return;
+    depth += static_cast<int>(closes) - static_cast<int>(kOpening.find(c) != std::string_view::npos);
+  }
+}
+
+/// Nsight writes a template's argument 4 as "(int)4".
+void dropCast(std::string& text) {
+  const auto open = text.rfind('(');
+  if (text.ends_with(')') && open != std::string::npos && open > 0 &&
+      (text[open - 1] == '<' || text[open - 1] == ' ')) {
+    text.resize(open);
+  }
+}
+
+std::string withoutScopes(std::string_view name) {
+  std::string text;
+  for (std::size_t i = 0; i < name.size(); ++i) {
+    if (name.substr(i).starts_with("::")) {
+      dropScope(text);
+      ++i;
+      continue;
+    }
+    if (std::isdigit(static_cast<unsigned char>(name[i])) != 0) dropCast(text);
+    if (name[i] == '>' && text.ends_with("> ")) text.pop_back();
+    text.push_back(name[i]);
+  }
+  return text;
+}
+
+/// Stops at the parameters. What is nested more deeply than `levels` becomes an ellipsis.
+std::string toDepth(std::string_view name, int levels) {
+  std::string text;
+  int depth = 0;
+  for (const char c : name) {
+    if (c == '(' && depth == 0 && !text.empty() && text.back() != ' ') break;
+    if (c == '>' && depth > 0) --depth;
+    if (depth <= levels) text.push_back(c);
+    if (c == '<' && depth++ == levels) text += "…";
+  }
+  return text;
+}
+
+}  // namespace
+
+std::string demangled(std::string_view name) {
+  std::string text(name);
+  if (!name.starts_with("_Z")) return text;
+  const std::unique_ptr<char, decltype(&std::free)> plain(
+      abi::__cxa_demangle(text.c_str(), nullptr, nullptr, nullptr), &std::free);
+  return plain ? plain.get() : text;
+}
+
+std::string shortKernelName(std::string_view name) {
+  constexpr std::size_t kReadable = 90;
+  constexpr std::size_t kLongestShortened = 1U << 16U;
+  if (name.starts_with("void ")) name.remove_prefix(5);
+  const std::string plain = withoutScopes(name.substr(0, kLongestShortened));
+  std::string text;
+  for (int levels = 3; levels >= 0 && (text.empty() || text.size() > kReadable); --levels) {
+    text = toDepth(plain, levels);
+  }
+  return std::string(trimmed(text).empty() ? name : trimmed(text));
+}
+
+bool isNcclKernel(std::string_view shortName) {
+  return shortName.starts_with("nccl");
+}
+
+std::string_view callNameWithoutVersion(std::string_view name) {
+  const auto digits = name.find_last_not_of("0123456789") + 1;
+  return digits < name.size() && name.substr(0, digits).ends_with("_v") ? name.substr(0, digits - 2) : name;
+}
+
+}  // namespace overlapse

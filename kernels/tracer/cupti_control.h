@@ -1,0 +1,14 @@
+#pragma once
+
+#include <cupti.h>
+
+// Switching CUPTI on and off. Failures throw RunError.
+namespace overlapse::tracer {
+
+/// Takes CUPTI for this tracer, and has it describe contexts, streams and names from here on.
+void claimCupti(CUpti_BuffersCallbackRequestFunc takeBuffer, CUpti_BuffersCallbackCompleteFunc consumeBuffer);
+
+/// For all that happens in time: operations, calls, ranges and allocations.
+void setRecording(bool on);
+
+}  // namespace overlapse::tracer
