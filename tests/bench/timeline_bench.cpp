@@ -44,7 +44,7 @@ void stockItems(benchmark::State& state) {
 void drawFrames(benchmark::State& state, const gui::OpenedPoint& opened, double records) {
   gui::TimelineView view;
   view.resize(kSize);
-  view.setPart(opened.report->part, opened.capture->platform);
+  view.setPart(opened.report->part, *opened.capture);
   view.show();
   QCoreApplication::processEvents();
   const Interval whole = view.navigation().bounds();

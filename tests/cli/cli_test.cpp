@@ -62,6 +62,21 @@ TEST_F(Cli, RunsAPresetAndThenItsCaptureWithoutOverwriting) {
   expectStatus(2, {"run", "small-grids.ovl", "-o", "./small-grids.ovl"}, "both read and written");
 }
 
+TEST_F(Cli, RecordLeavesTheProgramItsArgumentsOutputAndStatus) {
+  expectStatus(0, {"export", "small-grids", "-o", "s.toml"}, "");
+  const std::string script = R"(bin/overlapse-runner s.toml >/dev/null; echo "[$1][$2]"; exit 7)";
+  expectStatus(7, {"record", "--", "sh", "-c", script, "sh", "-o", "[a, b]"}, "[-o][[a, b]]");
+  expectStatus(0, {"stats", "sh.ovl"}, "ended with status 7");
+  expectStatus(0, {"export", "sh.ovl", "--table", "ranges", "-o", "ranges.csv"}, "");
+  EXPECT_THAT(contentsOf("ranges.csv"), HasSubstr("\nmeasured,5,"));
+
+  const Outcome quiet = outcomeOf({"sh", {"-c", "echo in | bin/overlapse record -- cat 2>/dev/null"}});
+  EXPECT_EQ(quiet.output, "in\n");
+  expectStatus(128 + 15, {"record", "--", "sh", "-c", "kill $PPID; exec sleep 20"}, "never used CUDA");
+  expectStatus(2, {"record", "--", "no-such-program"}, "Cannot start");
+  expectStatus(2, {"record"}, "Name the program");
+}
+
 TEST_F(Cli, RunsAllPresetsAndThenTheirFolder) {
   expectStatus(0, {"run", "--all", "-o", "here"}, "Saved here/pipeline.ovl");
   expectStatus(0, {"run", "here", "-o", "there"}, "Saved there/pipeline.ovl");

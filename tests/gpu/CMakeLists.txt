@@ -1,6 +1,11 @@
 overlapse_test_program(gpu-subject SOURCES subject.cpp LINK overlapse::runner)
 
-overlapse_tests(gpu-tests gpu SOURCES experiment_test.cpp exported_code_test.cpp measurement_test.cpp
+add_library(bare-tracer MODULE bare_tracer.cpp)
+overlapse_configure(bare-tracer)
+target_link_libraries(bare-tracer PRIVATE overlapse::activity)
+set_target_properties(bare-tracer PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${OVERLAPSE_TEST_DIR})
+
+overlapse_tests(gpu-tests gpu SOURCES experiment_test.cpp exported_code_test.cpp measurement_test.cpp record_test.cpp
   LINK overlapse::test_support GTest::gmock_main)
 set_source_files_properties(exported_code_test.cpp PROPERTIES
   COMPILE_DEFINITIONS OVERLAPSE_NVCC="${CUDAToolkit_NVCC_EXECUTABLE}")

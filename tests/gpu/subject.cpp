@@ -2,9 +2,12 @@
 //   time    prints the nanoseconds that CUDA events measure around each of several kernels
 //   fault   runs a good kernel, then one that writes through a null pointer
 //   cheat   does one iteration too few, and prints what the runner's check makes of that
+//   storm N launches N empty kernels, and prints the microseconds that took
+//   tick    launches a kernel every 10 ms for two seconds, and is then killed
 //   hold    keeps a context until it is stopped
 
 #include <cmath>
+#include <csignal>
 #include <iostream>
 #include <thread>
 
@@ -51,12 +54,28 @@ void cheat() {
   std::cout << executor.buffers().firstMismatch(expectedSamples(asked, plan)).value_or("unnoticed") << '\n';
 }
 
-void act(std::string_view mode) {
+void storm(KernelLibrary& kernels, std::uint64_t launches, Nanos pause) {
+  const step::Launch launch{.grid = 1, .block = 32};
+  const auto start = std::chrono::steady_clock::now();
+  for (std::uint64_t i = 0; i < launches; ++i) {
+    kernels.launch(Kernel::Empty, launch, nullptr, nullptr);
+    std::this_thread::sleep_for(pause);
+  }
+  check(cudaDeviceSynchronize(), "cudaDeviceSynchronize");
+  std::cout << (std::chrono::steady_clock::now() - start) / 1us << '\n';
+}
+
+void act(std::string_view mode, std::string_view count) {
   const TracerLink tracer;
   check(cudaSetDevice(0), "cudaSetDevice");
   KernelLibrary kernels;
   if (mode == "time") timeWithEvents(kernels);
   if (mode == "cheat") cheat();
+  if (mode == "storm") storm(kernels, parseCount(count), {});
+  if (mode == "tick") {
+    storm(kernels, 200, 10ms);
+    static_cast<void>(std::raise(SIGKILL));
+  }
   if (mode == "fault") {
     kernels.launch(Kernel::Spin, {}, nullptr, nullptr);
     check(cudaDeviceSynchronize(), "cudaDeviceSynchronize");
@@ -75,7 +94,7 @@ void act(std::string_view mode) {
 
 int main(int argc, char** argv) {
   try {
-    overlapse::runner::act(argc > 1 ? argv[1] : "");
+    overlapse::runner::act(argc > 1 ? argv[1] : "", argc > 2 ? argv[2] : "");
     return 0;
   } catch (const std::exception& error) {
     std::cerr << error.what() << '\n';

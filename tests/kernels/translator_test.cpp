@@ -2,6 +2,8 @@
 
 #include <gtest/gtest.h>
 
+#include "core/import/callback_names.h"
+#include "core/trace/kernel_names.h"
 #include "core/trace/labels.h"
 
 namespace overlapse::tracer {
@@ -36,11 +38,36 @@ protected:
   }
 
   [[nodiscard]] const Records& records() const { return translator_.batch(); }
+  void restartTables() { translator_.restartTables(); }
   void nextBatch() { translator_.clearBatch(); }
 
 private:
   Translator translator_{4242};
 };
+
+TEST_F(Translation, ForgettingNamesKeepsThoseOfOpenRanges) {
+  addKernel(1, 2);
+  addMarker(CUPTI_ACTIVITY_FLAG_MARKER_START, 1, 5, "epoch");
+  nextBatch();
+  restartTables();
+  EXPECT_EQ(records().names.size(), 1);
+  addKernel(6, 7);
+  addMarker(CUPTI_ACTIVITY_FLAG_MARKER_END, 1, 9, nullptr);
+  EXPECT_EQ(records().names[records().ranges.info.at(0).name], "epoch");
+  EXPECT_EQ(records().names[records().shapeOf(0).name], "square");
+}
+
+TEST(CallbackNames, AreCuptisOwn) {
+  using import::CallbackDomain;
+  for (const auto& [ours, theirs] : {std::pair(CallbackDomain::Runtime, CUPTI_CB_DOMAIN_RUNTIME_API),
+                                     {CallbackDomain::Driver, CUPTI_CB_DOMAIN_DRIVER_API}}) {
+    for (std::uint32_t id = 1; id < 450; ++id) {
+      const char* name = nullptr;
+      ASSERT_EQ(cuptiGetCallbackName(theirs, id, &name), CUPTI_SUCCESS);
+      EXPECT_EQ(import::callbackName(ours, id), callNameWithoutVersion(name));
+    }
+  }
+}
 
 TEST_F(Translation, AFreeIsANegativeChangeOfMemory) {
   for (const auto operation :

@@ -28,7 +28,7 @@ const char* variable(const char* name) {
 }
 
 int probe(std::string_view device) {
-  if (device != "0") {
+  if (device != "0" && device != "none") {
     say(message::Failed{"device = " + std::string(device) + ", but this machine has 1 GPU."});
     return static_cast<int>(ExitStatus::BadInput);
   }

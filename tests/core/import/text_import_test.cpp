@@ -1,0 +1,148 @@
+#include "core/formats/capture_file.h"
+#include "core/formats/chrome_export.h"
+#include "core/formats/csv_export.h"
+#include "tests/core/import/import_test.h"
+
+namespace overlapse::test {
+namespace {
+
+using testing::ElementsAre;
+
+constexpr const char* kKineto =
+    R"json({"deviceProperties": [{"id": 3, "name": "A GPU", "numSms": 80}], "traceEvents": [
+  {"ph": "X", "cat": "user_annotation", "name": "ProfilerStep#1", "pid": 1, "tid": 2, "ts": 1700000000000000, "dur": 5},
+  {"ph": "X", "cat": "cuda_runtime", "name": "cudaLaunchKernel", "pid": 1, "tid": 2, "ts": 1700000000000001, "dur": 1, "args": {"correlation": 4}},
+  {"ph": "X", "cat": "kernel", "name": "gemm", "pid": 0, "tid": 0, "ts": 1700000000000010.001, "dur": 2.002,
+   "args": {"device": 3, "stream": 7, "correlation": 4, "grid": [2, 3, 4], "block": [32, 1, 1]}},
+  {"ph": "X", "cat": "Kernel", "name": "ncclDevKernel_AllReduce(x)", "ts": 1700000000000012, "dur": 1, "args": {"device": 3, "stream": 20}},
+  {"ph": "X", "cat": "gpu_memcpy", "name": "Memcpy DtoH (Device -> Pageable)", "ts": 1700000000000020, "dur": 0, "args": {"device": 3, "stream": 7, "bytes": 4}},
+  {"ph": "X", "cat": "gpu_user_annotation", "name": "no work", "ts": 1700000000000010, "dur": 90, "args": {"device": 3, "stream": 7}},
+  {"ph": "X", "cat": "cuda_sync", "name": "Stream Sync", "ts": 1700000000000010, "dur": 90, "args": {"device": 3, "stream": 7}}]})json";
+
+constexpr const char* kNvprofCsv = R"csv(it said "hello
+==31== Profiling result:
+"Start","Duration","Grid X","Size","SrcMemType","Device","Context","Stream","Name"
+ms,us,,KB,,,,,
+1.500000,250.000000,,2.000000,"Pinned","A GPU (1)","1","13","[CUDA memcpy HtoD]"
+1.600000,500.500000,4,,,"A GPU (1)","1","14","sum(long*, int) [12]"
+)csv";
+
+constexpr const char* kNsysCsv =
+    R"csv(Start (ns),Duration (ns),CorrId,GrdX,Bytes (MB),SrcMemKd,Device,Ctx,Strm,Name
+1500000,250000,11,None,0.002,Pinned,A GPU (1),1,13,[CUDA memcpy Host-to-Device]
+1600000,500500,12,4,None,None,A GPU (1),1,14,"sum(long*, int)"
+)csv";
+
+std::string replaced(std::string text, std::string_view from, std::string_view to) {
+  for (auto at = text.find(from); at != std::string::npos; at = text.find(from, at + to.size())) {
+    text.replace(at, from.size(), to);
+  }
+  return text;
+}
+
+TEST_F(Import, PyTorchsFractionsOfAMicrosecondAreExact) {
+  const Capture capture = open(kKineto);
+  EXPECT_THAT(
+      statsOf(capture),
+      ElementsAre(DeviceStats{
+          3, 2, 1, 0, Nanos(9999), Nanos(2999), Nanos(2999), {}, Nanos(3), {}, 0, Nanos(1000), Nanos(3)}));
+  EXPECT_EQ(statsOf(capture, "ProfilerStep#1").at(0).kernels, 1);
+  EXPECT_EQ(traceOf(capture).shapeOf(0).grid, (Dim3{2, 3, 4}));
+  EXPECT_EQ(traceOf(capture).shapeOf(1).destination, MemoryKind::Pageable);
+  EXPECT_EQ(capture.platform.gpus.at(0).smCount, 80);
+  EXPECT_EQ(statsOf(open(gzipped(std::string("\xef\xbb\xbf") + kKineto))), statsOf(capture));
+}
+
+TEST_F(Import, BadJsonIsRefusedWithItsPlace) {
+  EXPECT_THAT(opening(replaced(kKineto, "gemm", R"(C:\Python\x.py)")), refuses("line 4", "backslash"));
+  EXPECT_THAT(opening(std::string(kKineto).substr(0, 400)), refuses("cut off", "line 4"));
+  EXPECT_THAT(opening(gzipped(kKineto).substr(0, 100)), refuses("cut off"));
+  EXPECT_THAT(opening(R"({"a":)" + std::string(100'000, '[')), refuses("nests deeper than 100"));
+  EXPECT_THAT(opening(R"({"name": "package"})"), refuses("no traceEvents"));
+  EXPECT_THAT(opening(R"({"traceEvents": []})"), refuses("no GPU work"));
+}
+
+TEST_F(Import, WhatUnpacksBeyondAnyTraceIsRefused) {
+  const std::string member = gzipped(std::string(4 * kMiB, ' '));
+  EXPECT_THAT(opening(gzipped(member)), refuses("Unpack it first"));
+  uLongf size = kMiB;
+  std::string deflated(size, '\0');
+  compress2(reinterpret_cast<Bytef*>(deflated.data()), &size,
+            reinterpret_cast<const Bytef*>(std::string(4 * kMiB, ' ').data()), 4 * kMiB, 9);
+  std::string bomb;
+  // The best compression between gzip's own header and trailer.
+  for (int i = 0; i < 2000; ++i) {
+    bomb += member.substr(0, 10) + deflated.substr(2, size - 6) + member.substr(member.size() - 8);
+  }
+  EXPECT_THAT(opening(bomb), refuses("times its size"));
+}
+
+TEST_F(Import, BothToolsCsvGiveTheSameOperationsInTheirOwnUnits) {
+  const Capture nvprof = open(kNvprofCsv);
+  const Capture nsys = open(kNsysCsv);
+  EXPECT_THAT(
+      statsOf(nvprof),
+      ElementsAre(DeviceStats{
+          1, 1, 1, 0, Nanos(600'500), Nanos(600'500), Nanos(500'500), Nanos(250'000), {}, Nanos(150'000)}));
+  EXPECT_EQ(statsOf(nsys), statsOf(nvprof));
+  EXPECT_EQ(traceOf(nvprof).shapeOf(0).bytes, 2048);
+  EXPECT_EQ(traceOf(nsys).shapeOf(0).bytes, 2000);
+  EXPECT_EQ(traceOf(nvprof).names[traceOf(nvprof).shapeOf(1).name], "sum(long*, int)");
+  EXPECT_EQ(traceOf(nvprof).operations.info[1].correlation, Correlation{12});
+}
+
+TEST_F(Import, ASpreadsheetsCsvGivesTheSameResult) {
+  for (const std::string clean : {kNvprofCsv, kNsysCsv}) {
+    const auto expected = statsOf(open(clean));
+    for (const std::string& saved :
+         {replaced(replaced(clean, ",", ";"), ".", ","), replaced(clean, ",", "\t"),
+          "\xef\xbb\xbf" + replaced(clean, "\n", "\r\n"),
+          "My run,,,\n\n" + replaced(clean, "\n", "\n,,,,\n\n"), lowerCase(clean),
+          replaced(clean, "\n16", "\nA note\n16") + "\nBy device\nGPU,Count,Bytes\n1,2,3\n",
+          replaced(clean, " ", "\u00a0"), replaced(clean, "\n", ",,\n")}) {
+      EXPECT_EQ(statsOf(open(saved)), expected) << saved;
+    }
+  }
+}
+
+TEST_F(Import, AnAmbiguousCsvIsRefusedWithTheCause) {
+  EXPECT_THAT(opening(replaced(kNsysCsv, "1500000", "\"1,500,000\"")), refuses("1,500,000", "thousands"));
+  EXPECT_THAT(opening(replaced(kNsysCsv, "250000", "250.000")), refuses("250.000", "thousands"));
+  EXPECT_THAT(opening(replaced(kNsysCsv, "1500000", "1.5E+06")), refuses("lost digits"));
+  EXPECT_THAT(opening(replaced(kNsysCsv, "[CUDA memcpy Host-to-Device]", "")), refuses("no name in row 2"));
+  EXPECT_THAT(opening(replaced(kNsysCsv, "0.002", "0,002")), refuses("decimal commas"));
+  EXPECT_THAT(opening(replaced(kNvprofCsv, "ms,us,,KB,,,,,\n", "")), refuses("unit"));
+  EXPECT_THAT(opening(std::string(kNsysCsv).substr(0, 180)), refuses("cut off"));
+}
+
+TEST_F(Import, ForeignFilesAreRefusedWithWhatWouldDo) {
+  EXPECT_THAT(opening(""), refuses("is empty"));
+  EXPECT_THAT(opening("\x89PNG\r\n"), refuses("nor a trace that Overlapse imports"));
+  EXPECT_THAT(opening("<?xml version='1.0'?><svg/>"), refuses("no session"));
+  EXPECT_THAT(opening("\xff\xfeS"), refuses("UTF-16"));
+  EXPECT_THAT(opening("NVIDIA Tegra Profiler Report"), refuses("nsys export --type sqlite"));
+}
+
+TEST_F(Import, DamagedTextNeverCrashes) {
+  for (const char* text : {kKineto, kNvprofCsv, kNsysCsv}) expectNoCrash(text);
+}
+
+TEST_F(Import, OurOwnExportsOpenWithTheSameFigures) {
+  for (const Capture& capture :
+       {loadCapture(fixture("v1/every-step.ovl")), open(replaced(kKineto, "gemm", R"(=cmd|\"<b>\nx)"))}) {
+    const Report report = reportOn(capture, judgedPart(capture));
+    exportCsv(capture, report, CsvTable::Operations, path("table"));
+    exportChromeTrace(capture, report, path("chrome"));
+    for (const char* name : {"table", "chrome"}) {
+      const Capture again = openCapture(path(name));
+      EXPECT_EQ(statsOf(again), report.devices) << name;
+      const Trace& before = *report.part->trace;
+      EXPECT_THAT(namesOf(again),
+                  testing::Contains(before.names[before.shapeOf(report.part->operations.front()).name]))
+          << name;
+    }
+  }
+}
+
+}  // namespace
+}  // namespace overlapse::test
