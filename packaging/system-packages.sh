@@ -8,7 +8,7 @@ TEST_PACKAGES=(libgtest-dev libgmock-dev librapidcheck-dev libbenchmark-dev)
 
 # Other releases format differently and have other checks.
 export LLVM_VERSION=${LLVM_VERSION:-22}
-LINT_PACKAGES=("clang-format-$LLVM_VERSION" "clang-tidy-$LLVM_VERSION" git shellcheck)
+LINT_PACKAGES=("clang-$LLVM_VERSION" "clang-format-$LLVM_VERSION" "clang-tidy-$LLVM_VERSION" git shellcheck)
 
 install_packages() {
   if ! command -v apt-get >/dev/null; then

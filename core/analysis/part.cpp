@@ -76,11 +76,13 @@ Part rangePart(std::shared_ptr<const Trace> trace, std::span<const Row> ranges, 
   Part part{.label = std::move(label), .issued = united(std::move(all))};
   part.window = {part.issued.front().start, part.issued.back().end};
   part.origin = part.window.start;
+  for (const auto& [process, intervals] : byProcess) part.processes.insert(process);
 
   // Only the stretch of each lane from its first to its last such operation needs merging.
   const auto isInside = [&](Row row) {
     const auto process = byProcess.find(trace->streamOf(row).process);
-    return process != byProcess.end() && covers(process->second, trace->issuedAt(row));
+    return process != byProcess.end() && !trace->lostItsCall(row) &&
+           covers(process->second, trace->issuedAt(row));
   };
   auto lanes = trace->operationLanes.lanes;
   for (Lane& lane : lanes) {
@@ -107,7 +109,7 @@ std::vector<Row> rangesNamed(const Trace& trace, std::string_view name) {
 }
 
 Part sliceOf(const Part& part, Interval time, std::string label) {
-  Part slice{part.trace, std::move(label), time.clippedTo(part.window), {}, {}, part.origin};
+  Part slice{part.trace, std::move(label), time.clippedTo(part.window), {}, {}, part.origin, part.processes};
   for (const Interval& interval : part.issued) {
     if (slice.window.touches(interval)) slice.issued.push_back(interval.clippedTo(slice.window));
   }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <set>
 #include <span>
 #include <string>
 #include <string_view>
@@ -22,6 +23,8 @@ struct Part {
   std::vector<Row> operations;
   /// The instant that is shown as zero.
   Nanos origin{};
+  /// Whose host activity counts; empty for all.
+  std::set<std::uint32_t> processes;
 };
 
 Part wholePart(std::shared_ptr<const Trace> trace, std::string label);

@@ -18,7 +18,7 @@ std::vector<Issue> issuesOf(const Trace& trace) {
   std::vector<Issue> issues;
   issues.reserve(trace.operations.size());
   for (Row row = 0; row < trace.operations.size(); ++row) {
-    issues.push_back({trace.streamOf(row).process, trace.issuedAt(row), row});
+    if (!trace.lostItsCall(row)) issues.push_back({trace.streamOf(row).process, trace.issuedAt(row), row});
   }
   std::ranges::stable_sort(issues);  // A merge sort, which gains from the runs that streams are.
   return issues;

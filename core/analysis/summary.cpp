@@ -10,6 +10,9 @@ template <typename Visit>
 void forEachCall(const Part& part, const Visit& visit) {
   const Trace& trace = *part.trace;
   for (Lane rest : trace.callLanes.lanes) {
+    if (!part.processes.empty() && !part.processes.contains(trace.threads[ThreadId{rest.track}].process)) {
+      continue;
+    }
     for (const Interval& time : part.issued) {
       const Lane rows = rowsTouching(trace.calls, rest, time);
       for (Row row = rows.first; row < rows.last; ++row) visit(row);

@@ -35,10 +35,16 @@ public:
     for (const Shape& shape : trace_->shapes) shapes_.push_back(shapeArguments(shape));
   }
 
-  void write() {
+  void write(std::span<const Note> notes) {
+    Json warnings = Json::array();
+    for (const Note& note : notes) {
+      if (note.severity != Severity::Info) warnings.push_back(note.text);
+    }
     Json gpus = Json::array();
     for (const Gpu& gpu : capture_->platform.gpus) gpus.push_back({{"id", gpu.id}, {"name", gpu.name}});
-    text_ = fmt::format(R"({{"displayTimeUnit":"ns","deviceProperties":{},"traceEvents":[)", toText(gpus));
+    text_ = fmt::format(
+        R"({{"displayTimeUnit":"ns",{}"overlapseWarnings":{},"deviceProperties":{},"traceEvents":[)",
+        capture_->complete ? "" : R"("overlapseIncomplete":true,)", toText(warnings), toText(gpus));
     writeHostSpans(SpanKind::Range, "user_annotation");
     writeHostSpans(SpanKind::Call, "cuda_runtime");
     for (const Row row : part_->operations) writeOperation(row);
@@ -168,7 +174,8 @@ private:
 void exportChromeTrace(const Capture& capture, const Report& report, const fs::path& path,
                        const Watch& watch) {
   if (!report.part) throw InputError("This capture has no timeline, so there is no trace to write.");
-  replaceFile(path, [&](OutputFile& file) { Writer(capture, *report.part, file, watch).write(); });
+  replaceFile(path,
+              [&](OutputFile& file) { Writer(capture, *report.part, file, watch).write(report.notes); });
 }
 
 }  // namespace overlapse

@@ -25,6 +25,11 @@ inline std::uint32_t idOf(Number value) {
   return narrowed<std::uint32_t>(value).value_or(0);
 }
 
+/// CUPTI leaves a time that it did not get at 0.
+inline Number stamp(Number time) {
+  return time == 0 ? std::nullopt : time;
+}
+
 std::optional<Dim3> dimOf(Number x, Number y, Number z);
 
 /// Files write 0 for a property that they do not know.

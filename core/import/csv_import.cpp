@@ -3,6 +3,7 @@
 #include "core/import/csv_table.h"
 #include "core/import/decimal.h"
 #include "core/import/importers.h"
+#include "core/import/unreadable.h"
 #include "core/trace/kernel_names.h"
 
 namespace overlapse::import {
@@ -29,7 +30,13 @@ public:
   void addRow() {
     const auto [name, suffix] = table_->tool() == Tool::Nvprof ? splitOffNumber(text(Name), '[', ']')
                                                                : std::pair(text(Name), Number());
-    const bool bracketed = name.starts_with('[') && table_->tool() != Tool::Overlapse;
+    const std::string opening = lowerCase(name.substr(0, 8));
+    const bool bracketed =
+        (opening.starts_with("[cuda ") || opening == "[unified") && table_->tool() != Tool::Overlapse;
+    if (name.starts_with('[') && name.find(']') == std::string_view::npos &&
+        table_->tool() != Tool::Overlapse) {
+      throw Unreadable("is cut off within a name. Export or copy it again.");
+    }
     if (bracketed && !containsIgnoringCase(name, "memcpy") && !containsIgnoringCase(name, "memset")) {
       return;  // Page faults.
     }
@@ -121,6 +128,9 @@ void readCsv(std::string_view text, Builder& out) {
   CsvTrace table;
   Reader reader(table, out);
   table.read(text, [&] { reader.addRow(); });
+  for (const std::string& warning : table.warnings()) {
+    out.capture().notes.push_back({Severity::Warning, "nvprof said: " + warning});
+  }
   out.capture().source = spellings("nvprof's CSV", "the CSV of Nsight Systems", "Overlapse's CSV")
                              .at(static_cast<std::size_t>(table.tool()));
 }

@@ -17,6 +17,8 @@
 namespace overlapse::import {
 namespace {
 
+/// Start, duration, device, context, stream and name.
+constexpr std::size_t kFewestCells = 6;
 constexpr std::size_t kMostCells = 1000;
 
 /// By the heading in lower case, without its unit, spaces and underscores.
@@ -191,26 +193,29 @@ void CsvTrace::read(std::string_view text, const std::function<void()>& visit) {
   }
   csv_fini(&parser, onCell, onRow, &rows);
   takeWholeRows();
+  if (!sources_.at(static_cast<std::size_t>(Column::Stream))) {
+    throw Unreadable(
+        "is a table with no column of streams, so no trace of the GPU. Use `nsys stats -r cuda_gpu_trace` or "
+        "`nvprof --print-gpu-trace`.");
+  }
 }
 
 void CsvTrace::takeRow(const std::function<void()>& visit) {
   const auto filled = cells_.size() - static_cast<std::size_t>(std::ranges::count(cells_, ""));
   if (filled == 0) return;
   ++row_;
-  if (const std::string& first = cells_.front(); first.starts_with("==")) {
-    std::from_chars(first.data() + 2, first.data() + first.size(), process_);
-    afterTitle_ = true;
+  if (cells_.front().starts_with("==")) {
+    takeRemark(cells_.front());
     return;
   }
   if (takeHeader() || width_ == 0 || takeUnits()) return;
   const std::string_view start = text(Column::Start);
   const bool numeric =
       !start.empty() && start.find_first_not_of("0123456789+-.,eE") == std::string_view::npos;
-  const bool isTitle = !numeric && filled <= 2;
-  if (std::exchange(afterTitle_, isTitle) && !numeric && !isTitle) {
-    width_ = 0;  // The header of another table.
-  }
-  if (isTitle || width_ == 0) return;
+  // After a title, or a program's own output, only what looks like our table in every way is more of it.
+  afterTitle_ = numeric ? afterTitle_ && (filled < kFewestCells || cells_.size() < width_)
+                        : afterTitle_ || filled <= 2 || cells_.size() < width_;
+  if (afterTitle_) return;
   if (cells_.size() < width_) {
     throw Unreadable(
         fmt::format("is cut off or damaged: row {} has {} cells, and the header {}. Export or copy it again.",
@@ -227,6 +232,17 @@ void CsvTrace::takeRow(const std::function<void()>& visit) {
         fmt::format("has no name in row {}, so a kernel cannot be told from a copy there.", row_));
   }
   visit();
+}
+
+void CsvTrace::takeRemark(std::string_view line) {
+  constexpr std::size_t kMostWarnings = 3;
+  constexpr std::string_view kWarning = "== Warning: ";
+  const std::string_view rest = line.substr(2);
+  std::from_chars(std::to_address(rest.begin()), std::to_address(rest.end()), process_);
+  afterTitle_ = true;
+  if (const auto at = line.find(kWarning); at != std::string_view::npos && warnings_.size() < kMostWarnings) {
+    warnings_.push_back(printable(trimmed(line.substr(at + kWarning.size()))));
+  }
 }
 
 bool CsvTrace::takeHeader() {

@@ -51,6 +51,9 @@ public:
   /// Calls `visit` at each row of operations. Titles, blank rows and other tables are passed over.
   void read(std::string_view text, const std::function<void()>& visit);
 
+  /// The first few of nvprof's own.
+  [[nodiscard]] const std::vector<std::string>& warnings() const { return warnings_; }
+
   // Of the current row.
   [[nodiscard]] Tool tool() const { return tool_; }
   /// From nvprof's lines that begin with ==PID==.
@@ -67,12 +70,14 @@ private:
   };
 
   void takeRow(const std::function<void()>& visit);
+  void takeRemark(std::string_view line);
   bool takeHeader();
   bool takeUnits();
   void noteMark(std::string_view cell, std::int64_t unit);
   [[noreturn]] void fail(std::string_view cell, std::string_view what) const;
 
   std::vector<std::string> cells_;
+  std::vector<std::string> warnings_;
   std::size_t row_ = 0;
   std::array<std::optional<Source>, kColumnCount> sources_;
   /// Of the header; 0 outside a table.

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <deque>
 #include <set>
 
 #include <fmt/core.h>
@@ -28,7 +29,9 @@ void requireSoundText(std::string_view text) {
   for (std::size_t i = 0; i < text.size(); ++i) {
     const char c = text[i];
     if (c == '"') inString = !inString;
-    if (inString && c == '\\' && ++i < text.size() &&
+    const bool escapes = inString && c == '\\';
+    if (escapes) ++i;
+    if (escapes && i < text.size() &&
         std::string_view(R"("\/bfnrtu)").find(text[i]) == std::string_view::npos) {
       throw Unreadable(
           fmt::format("is not JSON: line {} has a backslash that is not escaped, as some versions of PyTorch "
@@ -81,6 +84,7 @@ struct Event {
   std::string_view phase;
   std::string_view category;
   std::string_view name;
+  Number pid;
   Number thread;
   Number start;
   Number duration;
@@ -135,6 +139,7 @@ Event eventOf(json::value object) {
     if (key == "ph") event.phase = textOf(value);
     if (key == "cat") event.category = textOf(value);
     if (key == "name") event.name = textOf(value);
+    if (key == "pid") event.pid = numberOf(value);
     if (key == "tid") event.thread = numberOf(value);
     if (key == "ts") event.start = numberOf(value, kMicrosecond);
     if (key == "dur") event.duration = numberOf(value, kMicrosecond);
@@ -164,6 +169,46 @@ public:
 
   void add(const Event& e) {
     if (e.phase != "X") return;
+    if (e.is({"kernel", "Kernel", "gpu_memcpy", "Memcpy", "gpu_memset", "Memset", "cuda_sync"})) {
+      onGpu_.push_back(e);
+    } else if (e.is({"gpu_migration"})) {
+      out_->addMigration(e.start, e.end(), idOf(e.device), directionIn(e.name), e.bytes);
+    } else if (e.is({"cuda_runtime", "cuda_driver", "Runtime"})) {
+      addHostSpan(out_->records().calls, e);
+      calls_.push_back({e.correlation, e.start, e.pid});
+    } else if (e.is({"user_annotation"}) || (e.is({"Operator", "cpu_op"}) && isOldAnnotation(e.name))) {
+      addHostSpan(out_->records().ranges, e);
+    } else if (e.is({"overhead"})) {
+      addHostSpan(out_->records().overheads, e);
+    }
+  }
+
+  /// The GPU's events do not name their process. It is that of the latest call before them with their
+  /// correlation id.
+  void finish() {
+    std::ranges::sort(calls_);
+    std::map<Number, Number> processOfDevice;
+    for (Event& e : onGpu_) {
+      // CUPTI leaves times that it did not get at 0. Our own export, which names the process, counts from
+      // there.
+      if (e.start == 0 && !e.process) e.start.reset();
+      auto call = std::ranges::upper_bound(
+          calls_, Call{e.correlation, e.start, std::numeric_limits<std::int64_t>::max()});
+      if (call != calls_.begin() && (call - 1)->at(0) == e.correlation) --call;
+      if (!e.process && call != calls_.end() && call->at(0) == e.correlation) e.process = call->at(2);
+      if (e.process) processOfDevice[e.device] = e.process;
+    }
+    for (Event& e : onGpu_) {
+      if (!e.process) e.process = processOfDevice[e.device];
+      addFromGpu(e);
+    }
+  }
+
+private:
+  /// Correlation id, start and process.
+  using Call = std::array<Number, 3>;
+
+  void addFromGpu(const Event& e) {
     if (e.is({"kernel", "Kernel"})) {
       // The file has one figure for static and dynamic shared memory together.
       addOperation(e, {OperationKind::Kernel, out_->name(demangled(e.name)), e.grid, e.block,
@@ -174,20 +219,11 @@ public:
       addOperation(e, {.kind = OperationKind::Memset,
                        .bytes = narrowed<std::uint64_t>(e.bytes),
                        .destination = memoryKindIn(e.name)});
-    } else if (e.is({"gpu_migration"})) {
-      out_->addMigration(e.start, e.end(), idOf(e.device), directionIn(e.name), e.bytes);
-    } else if (e.is({"cuda_runtime", "cuda_driver", "Runtime"})) {
-      addHostSpan(out_->records().calls, e);
-    } else if (e.is({"user_annotation"}) || (e.is({"Operator", "cpu_op"}) && isOldAnnotation(e.name))) {
-      addHostSpan(out_->records().ranges, e);
-    } else if (e.is({"overhead"})) {
-      addHostSpan(out_->records().overheads, e);
-    } else if (e.is({"cuda_sync"})) {
+    } else {
       addSync(e);
     }
   }
 
-private:
   /// Old files keep annotations among the operators. PyTorch's own, such as ProfilerStep#3, can be told by
   /// their #.
   static bool isOldAnnotation(std::string_view name) { return name.find('#') != std::string_view::npos; }
@@ -197,7 +233,7 @@ private:
   }
 
   void addHostSpan(Spans<HostSpan>& spans, const Event& e) {
-    const ThreadId thread = out_->thread(idOf(e.process), static_cast<std::uint32_t>(e.thread.value_or(0)));
+    const ThreadId thread = out_->thread(idOf(e.pid), static_cast<std::uint32_t>(e.thread.value_or(0)));
     out_->addHostSpan(spans, e.start, e.end(),
                       {thread, out_->name(e.name), Correlation{idOf(e.correlation)}});
   }
@@ -212,14 +248,16 @@ private:
     if (kind == kKinds.end()) return;
     const Number record = e.waitRecord > 0 && e.waitStream >= 0 ? e.waitRecord : std::nullopt;
     out_->addSync(kind->second, e.place(), e.correlation, e.waitEvent, record);
-    if (!record || !records_.insert(*record).second) return;
+    if (!record || !records_.emplace(e.process, record).second) return;
     Builder::Place place = e.place();
     place.stream = idOf(e.waitStream);
     out_->addSync(SyncKind::EventRecord, place, record, e.waitEvent, record);
   }
 
   Builder* out_;
-  std::set<std::int64_t> records_;
+  std::vector<Call> calls_;
+  std::deque<Event> onGpu_;
+  std::set<std::pair<Number, Number>> records_;
 };
 
 Gpu gpuOf(json::value object) {
@@ -251,6 +289,7 @@ void readDocument(json::value root, Builder& out) {
   bool hasEvents = root.type() == json::json_type::array;
   const auto readEvents = [&](json::value events) {
     forEachElement(events, [&](json::value event) { reader.add(eventOf(event)); });
+    reader.finish();
   };
   const auto release = [](json::value value) {
     const auto version = narrowed<int>(numberOf(value));
@@ -266,6 +305,12 @@ void readDocument(json::value root, Builder& out) {
     if (key == "traceEvents") readEvents(value);
     if (key == "deviceProperties") {
       forEachElement(value, [&](json::value gpu) { platform.gpus.push_back(gpuOf(gpu)); });
+    }
+    if (key == "overlapseIncomplete") out.capture().complete = false;
+    if (key == "overlapseWarnings") {
+      forEachElement(value, [&](json::value text) {
+        out.capture().notes.push_back({Severity::Warning, std::string(textOf(text))});
+      });
     }
     if (key == "cuda_driver_version") platform.driverCuda = release(value);
     if (key == "cuda_runtime_version") platform.toolkit = release(value);

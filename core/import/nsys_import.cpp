@@ -42,7 +42,7 @@ public:
          "dynamicSharedMemory", "shortName"},
         [&](const Row& r) {
           out_->addOperation(
-              r[0], r[1], placeAt(r, 2),
+              r[0], stamp(r[1]), placeAt(r, 2),
               {OperationKind::Kernel, strings_.name(r[7] ? r[7] : r[17], demangled), dimOf(r[8], r[9], r[10]),
                dimOf(r[11], r[12], r[13]), narrowed<std::uint32_t>(r[14]), narrowed<std::uint32_t>(r[15]),
                narrowed<std::uint32_t>(r[16])},
@@ -56,7 +56,7 @@ public:
                     {"start", "end", "globalPid", "deviceId", "contextId", "streamId", "correlationId",
                      "bytes", "memKind"},
                     [&](const Row& r) {
-                      out_->addOperation(r[0], r[1], placeAt(r, 2),
+                      out_->addOperation(r[0], stamp(r[1]), placeAt(r, 2),
                                          {.kind = OperationKind::Memset,
                                           .bytes = narrowed<std::uint64_t>(r[7]),
                                           .destination = memoryKindOf(r[8])},
@@ -174,7 +174,7 @@ private:
       out_->addMigration(r[0], r[1], idOf(r[3]), kMigrations.at(idOf(kind - kFirstMigration)), r[7]);
       return;
     }
-    out_->addOperation(r[0], r[1], placeAt(r, 2),
+    out_->addOperation(r[0], stamp(r[1]), placeAt(r, 2),
                        {.kind = OperationKind::Copy,
                         .bytes = narrowed<std::uint64_t>(r[7]),
                         .direction = directionOfCopyKind(r[8]),

@@ -22,11 +22,6 @@ std::array<std::uint32_t, 3> wordsOf(std::string_view objectId) {
   return words;
 }
 
-/// CUPTI leaves a time that it did not get at 0.
-Number stamp(Number time) {
-  return time == 0 ? std::nullopt : time;
-}
-
 MemoryKind memoryKindOf(Number kind) {
   using enum MemoryKind;
   constexpr std::array kByKind{Unknown, Pageable, Pinned, Device, Array, Managed, Device, Managed};

@@ -31,6 +31,7 @@ Format formatOf(std::string_view bytes) {
   if (bytes.starts_with("\xff\xfe") || bytes.starts_with("\xfe\xff")) return Format::Utf16;
   const std::string_view text =
       trimmed(bytes.substr(bytes.starts_with(kByteOrderMark) ? kByteOrderMark.size() : 0));
+  if (text.find("== Profiling result:") != std::string_view::npos && hasTraceHeader(text)) return Format::Csv;
   if (text.starts_with('{') || (text.starts_with('[') && trimmed(text.substr(1)).starts_with('{'))) {
     return Format::Json;
   }

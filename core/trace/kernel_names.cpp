@@ -81,8 +81,15 @@ std::string shortKernelName(std::string_view name) {
   if (name.starts_with("void ")) name.remove_prefix(5);
   const std::string plain = withoutScopes(name.substr(0, kLongestShortened));
   std::string text;
-  for (int levels = 3; levels >= 0 && (text.empty() || text.size() > kReadable); --levels) {
+  for (int levels = 3; levels >= 1 && (text.empty() || text.size() > kReadable); --levels) {
     text = toDepth(plain, levels);
+  }
+  if (const auto cut = text.find_last_of(",<", kReadable);
+      text.size() > kReadable && cut != std::string::npos) {
+    text.resize(cut + 1);
+    text += "…" + std::string(static_cast<std::size_t>(std::max<std::ptrdiff_t>(
+                                  0, std::ranges::count(text, '<') - std::ranges::count(text, '>'))),
+                              '>');
   }
   return std::string(trimmed(text).empty() ? name : trimmed(text));
 }

@@ -66,6 +66,13 @@ struct Trace : Records {
     return call == kNoRow ? operations.start[operation] : calls.start[call];
   }
 
+  /// Whether it was issued before recording began, or its call was dropped. Nothing then tells which range it
+  /// is from.
+  [[nodiscard]] bool lostItsCall(Row operation) const {
+    return issuingCall[operation] == kNoRow && operations.info[operation].correlation != Correlation::None &&
+           calls.size() > 0;
+  }
+
   /// The call behind an operation or event mark, the kernel of a block; the operations and marks of a call,
   /// up to `limit`.
   [[nodiscard]] std::vector<Item> linkedTo(Item item, std::size_t limit) const;

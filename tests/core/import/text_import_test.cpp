@@ -1,3 +1,5 @@
+#include <fmt/core.h>
+
 #include "core/formats/capture_file.h"
 #include "core/formats/chrome_export.h"
 #include "core/formats/csv_export.h"
@@ -53,6 +55,35 @@ TEST_F(Import, PyTorchsFractionsOfAMicrosecondAreExact) {
   EXPECT_EQ(statsOf(open(gzipped(std::string("\xef\xbb\xbf") + kKineto))), statsOf(capture));
 }
 
+TEST_F(Import, ARangeHasOnlyWhatItsOwnProcessIssuedInIt) {
+  const auto event = [](const char* category, const char* name, int pid, int start, int correlation,
+                        int device = 0) {
+    return fmt::format(
+        R"({{"ph":"X","cat":"{}","name":"{}","pid":{},"ts":{},"dur":5,"args":{{"correlation":{},"device":{}}}}},)",
+        category, name, pid, start, correlation, device);
+  };
+  const Capture capture = open(
+      "[" + event("kernel", "issued before recording", 0, 11, 1) + event("kernel", "without times", 0, 0, 2) +
+      event("kernel", "a", 0, 20, 2) + event("kernel", "b", 1, 50, 2, 1) +
+      event("user_annotation", "first", 7, 10, 0) + event("cuda_runtime", "cudaLaunchKernel", 7, 12, 2) +
+      event("cuda_runtime", "cudaFree", 8, 12, 1000) + event("user_annotation", "second", 8, 40, 0) +
+      event("cuda_runtime", "cudaLaunchKernel", 8, 42, 2) + "{}]");
+  EXPECT_THAT(statsOf(capture, "first"),
+              ElementsAre(DeviceStats{0, 1, 0, 0, Nanos(5000), Nanos(5000), Nanos(5000)}));
+  EXPECT_EQ(statsOf(capture, "second").at(0).id, 1);
+  EXPECT_EQ(summariseNames(*judgedPart(capture, "first")).size(), 2);
+  EXPECT_EQ(traceOf(capture).dropped, 1);
+}
+
+TEST_F(Import, WarningsAreKept) {
+  Capture capture = open(std::string(kNvprofCsv) + "==31== Warning: 5 records have invalid timestamps\n");
+  capture.complete = false;
+  exportChromeTrace(capture, reportOn(capture, judgedPart(capture)), path("chrome"));
+  EXPECT_FALSE(openCapture(path("chrome")).complete);
+  EXPECT_THAT(openCapture(path("chrome")).notes,
+              ElementsAre(Note{Severity::Warning, "nvprof said: 5 records have invalid timestamps"}));
+}
+
 TEST_F(Import, BadJsonIsRefusedWithItsPlace) {
   EXPECT_THAT(opening(replaced(kKineto, "gemm", R"(C:\Python\x.py)")), refuses("line 4", "backslash"));
   EXPECT_THAT(opening(std::string(kKineto).substr(0, 400)), refuses("cut off", "line 4"));
@@ -98,6 +129,8 @@ TEST_F(Import, ASpreadsheetsCsvGivesTheSameResult) {
          {replaced(replaced(clean, ",", ";"), ".", ","), replaced(clean, ",", "\t"),
           "\xef\xbb\xbf" + replaced(clean, "\n", "\r\n"),
           "My run,,,\n\n" + replaced(clean, "\n", "\n,,,,\n\n"), lowerCase(clean),
+          replaced(clean, "sum(", "[step] sum("),
+          replaced(clean, "it said", "{\"lr\": 1}\n") + "epoch 1, loss 0.3, acc 0.9\n",
           replaced(clean, "\n16", "\nA note\n16") + "\nBy device\nGPU,Count,Bytes\n1,2,3\n",
           replaced(clean, " ", "\u00a0"), replaced(clean, "\n", ",,\n")}) {
       EXPECT_EQ(statsOf(open(saved)), expected) << saved;
@@ -110,6 +143,8 @@ TEST_F(Import, AnAmbiguousCsvIsRefusedWithTheCause) {
   EXPECT_THAT(opening(replaced(kNsysCsv, "250000", "250.000")), refuses("250.000", "thousands"));
   EXPECT_THAT(opening(replaced(kNsysCsv, "1500000", "1.5E+06")), refuses("lost digits"));
   EXPECT_THAT(opening(replaced(kNsysCsv, "[CUDA memcpy Host-to-Device]", "")), refuses("no name in row 2"));
+  EXPECT_THAT(opening(replaced(kNsysCsv, "Strm", "Tid")), refuses("cuda_gpu_trace"));
+  EXPECT_THAT(opening(replaced(kNsysCsv, "mcpy Host-to-Device]", "")), refuses("cut off"));
   EXPECT_THAT(opening(replaced(kNsysCsv, "0.002", "0,002")), refuses("decimal commas"));
   EXPECT_THAT(opening(replaced(kNvprofCsv, "ms,us,,KB,,,,,\n", "")), refuses("unit"));
   EXPECT_THAT(opening(std::string(kNsysCsv).substr(0, 180)), refuses("cut off"));

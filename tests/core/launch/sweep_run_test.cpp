@@ -31,7 +31,7 @@ TEST(SweepRun, GivesEachPointItsOwnRecordsThoughTheyShareAProcess) {
   for (std::size_t i = 0; i < 5; ++i) {
     const Capture point = pointOf(capture, i);
     const Report report = reportOn(point, judgedPart(point));
-    EXPECT_EQ(report.part->trace->operations.size(), 5 * 3 * (i + 1));
+    EXPECT_EQ(report.part->trace->operations.size(), (i + 1) * 5 * 3);
     EXPECT_EQ(report.devices.at(0).kernels, 3 * (i + 1));
     EXPECT_EQ(report.timing.untraced.value().count, 5);
     EXPECT_EQ(parseScenario(point.scenario.value(), "").scenario.streams.count, i + 1);

@@ -12,6 +12,7 @@ using testing::ElementsAre;
 
 std::vector<std::string> labelsOf(const Layout& layout) {
   std::vector<std::string> labels;
+  labels.reserve(layout.rows.size());
   for (const LayoutRow& row : layout.rows) labels.push_back(row.label);
   return labels;
 }

@@ -16,6 +16,7 @@ TEST(KernelNames, DeepArgumentsGiveWayUntilItCanBeRead) {
   const std::string deep = "void at::native::apply<at::Op<" + std::string(200, 'x') +
                            ">, std::array<char*, 3> >(int, at::Op<float>)";
   EXPECT_EQ(shortKernelName(deep), "apply<Op<…>, array<…>>");
+  EXPECT_EQ(shortKernelName("void apply<Adam<float>, " + std::string(200, 'x') + ">()"), "apply<Adam<…>,…>");
 }
 
 TEST(KernelNames, WhatIsNoSignatureStaysAsItIs) {
