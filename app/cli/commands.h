@@ -50,12 +50,27 @@ struct ExportOptions {
   std::optional<std::string> theme;
 };
 
+struct ComparisonOptions {
+  std::string a;
+  std::string b;
+  std::optional<std::string> range;
+  std::optional<std::size_t> point;
+  std::optional<double> failOver;
+  std::optional<std::string> output;
+  bool json = false;
+};
+
 ExitStatus listPresets(const Context& context, bool json);
 ExitStatus run(const Context& context, const RunOptions& options);
 /// Returns the program's own exit status.
 int record(const Installation& installation, const RecordOptions& options);
 ExitStatus printStats(const Context& context, const StatsOptions& options);
 ExitStatus exportFile(const Context& context, const ExportOptions& options);
+ExitStatus compare(const Context& context, const ComparisonOptions& options);
 ExitStatus doctor(const Context& context);
+
+/// Has overlapse-gui draw `files`, with the flags of `options`.
+ExitStatus exportPicture(const Context& context, const ExportOptions& options,
+                         const std::vector<std::string>& files);
 
 }  // namespace overlapse::cli

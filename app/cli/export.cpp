@@ -13,32 +13,11 @@
 #include "core/import/open.h"
 #include "core/launch/probe.h"
 #include "core/launch/process.h"
+#include "core/report/html_report.h"
 #include "core/scenario/settings.h"
 
 namespace overlapse::cli {
 namespace {
-
-ExitStatus exportPicture(const Context& context, const ExportOptions& options) {
-  if (!fs::exists(context.installation.gui)) {
-    throw InputError(
-        "Pictures are drawn by overlapse-gui, which is not installed here. Copy the capture to a machine "
-        "that has it, or export .csv.");
-  }
-  Command command{context.installation.gui, {"--export=" + options.output}};
-  if (options.range) command.arguments.push_back("--range=" + *options.range);
-  if (options.point) command.arguments.push_back(fmt::format("--point={}", *options.point));
-  if (options.plot) command.arguments.push_back("--plot=" + *options.plot);
-  if (options.size) command.arguments.push_back("--size=" + *options.size);
-  if (options.theme) command.arguments.push_back("--theme=" + *options.theme);
-  command.arguments.insert(command.arguments.end(), {"--", options.file});
-
-  const Ending ending = runProcess(command, tell, context.watch.stop);
-  if (ending.kind != Ending::Kind::Exited) {
-    throw RunError(fmt::format("overlapse-gui {}.", ending.describe()));
-  }
-  if (ending.succeeded()) return ExitStatus::Done;
-  return ending.code == static_cast<int>(ExitStatus::BadInput) ? ExitStatus::BadInput : ExitStatus::RunFailed;
-}
 
 void tellNotes(std::span<const Note> notes) {
   for (const Note& note : notes) tell(fmt::format("{}: {}", spell(note.severity), printable(note.text)));
@@ -78,6 +57,14 @@ void exportTrace(const Context& context, const ExportOptions& options) {
   exportChromeTrace(capture, report, options.output, context.watch);
 }
 
+void exportPage(const Context& context, const ExportOptions& options) {
+  const auto theme = options.theme ? fromSpelling<Theme>(*options.theme) : Theme::Light;
+  if (!theme) throw InputError(unknownWord("theme", options.theme.value_or(""), kSpellings<Theme>));
+  const Capture capture = openCapture(options.file, context.watch);
+  replaceFile(options.output,
+              htmlReport(Stats(capture, options.point, options.range, context.watch), *theme));
+}
+
 /// A capture's own text is kept as it is, even if a newer release wrote it.
 void exportScenario(const Context& context, const ExportOptions& options) {
   if (!namesFile(options.file) || isScenarioFile(options.file)) {
@@ -112,35 +99,62 @@ void exportCode(const Context& context, const ExportOptions& options) {
 
 }  // namespace
 
+ExitStatus exportPicture(const Context& context, const ExportOptions& options,
+                         const std::vector<std::string>& files) {
+  if (!fs::exists(context.installation.gui)) {
+    throw InputError(
+        "Pictures are drawn by overlapse-gui, which is not installed here. Copy the capture to a machine "
+        "that has it, or export .html.");
+  }
+  Command command{context.installation.gui, {"--export=" + options.output}};
+  if (options.range) command.arguments.push_back("--range=" + *options.range);
+  if (options.point) command.arguments.push_back(fmt::format("--point={}", *options.point));
+  if (options.plot) command.arguments.push_back("--plot=" + *options.plot);
+  if (options.size) command.arguments.push_back("--size=" + *options.size);
+  if (options.theme) command.arguments.push_back("--theme=" + *options.theme);
+  command.arguments.emplace_back("--");
+  command.arguments.insert(command.arguments.end(), files.begin(), files.end());
+
+  const Ending ending = runProcess(command, tell, context.watch.stop);
+  if (ending.kind != Ending::Kind::Exited) {
+    throw RunError(fmt::format("overlapse-gui {}.", ending.describe()));
+  }
+  if (ending.succeeded()) return ExitStatus::Done;
+  return ending.code == static_cast<int>(ExitStatus::BadInput) ? ExitStatus::BadInput : ExitStatus::RunFailed;
+}
+
 ExitStatus exportFile(const Context& context, const ExportOptions& options) {
   const std::string ending = lowerCase(fs::path(options.output).extension().string());
   const bool table = ending == ".csv";
   const bool picture = ending == ".png" || ending == ".pdf";
-  if (!table && !picture && std::ranges::count(spellings(".json", ".ovl", ".toml", ".cu"), ending) == 0) {
-    throw InputError(
-        fmt::format("Cannot tell a format from {}. End it in .csv, .png, .pdf, .json, .ovl, .toml or .cu.",
-                    options.output));
+  if (!table && !picture &&
+      std::ranges::count(spellings(".html", ".json", ".ovl", ".toml", ".cu"), ending) == 0) {
+    throw InputError(fmt::format(
+        "Cannot tell a format from {}. End it in .csv, .png, .pdf, .html, .json, .ovl, .toml or .cu.",
+        options.output));
   }
   const auto onlyIf = [&](bool suits, bool given, std::string_view flag) {
     if (given && !suits) {
       throw InputError(fmt::format("{} has no effect on a {} file. Leave it out.", flag, ending));
     }
   };
-  onlyIf(table || picture || ending == ".json", options.range.has_value(), "--range");
+  onlyIf(table || picture || ending == ".json" || ending == ".html", options.range.has_value(), "--range");
   onlyIf(table || picture, options.plot.has_value(), "--plot");
   onlyIf(ending != ".ovl", options.point.has_value(), "--point");
   onlyIf(table, options.table.has_value(), "--table");
   onlyIf(picture, options.size.has_value(), "--size");
-  onlyIf(picture, options.theme.has_value(), "--theme");
+  onlyIf(picture || ending == ".html", options.theme.has_value(), "--theme");
   if (options.plot && (options.point || options.range || options.table)) {
     throw InputError("--plot is about the whole capture. Leave out --point, --range and --table.");
   }
   requireApart(options.file, options.output);
   requireWritable(options.output);
 
-  if (picture) return exportPicture(context, options);
+  if (picture) return exportPicture(context, options, {options.file});
   if (table) {
     exportTable(context, options);
+  } else if (ending == ".html") {
+    exportPage(context, options);
   } else if (ending == ".json") {
     exportTrace(context, options);
   } else if (ending == ".toml") {

@@ -72,6 +72,22 @@ CLI::App* addStats(CLI::App& app, StatsOptions& options) {
   return command;
 }
 
+CLI::App* addCompare(CLI::App& app, ComparisonOptions& options) {
+  auto* command = app.add_subcommand(
+      "compare", "Say what differs between two captures or traces, or two folders from `run --all`");
+  command->add_option("a", options.a, "The one to go by, such as the earlier")->required();
+  command->add_option("b", options.b, "The one that is judged")->required();
+  command->add_option("--range", options.range, kRangeHelp)->type_name("NAME");
+  addPoint(*command, options.point);
+  command
+      ->add_option("--fail-over", options.failOver, "Exit with 1 if B takes longer than A by more than this")
+      ->type_name("PERCENT");
+  command->add_option("-o,--output", options.output, "Also write it as .csv, .html, .png or .pdf")
+      ->type_name("OUT");
+  command->add_flag("--json", options.json, "Print JSON");
+  return command;
+}
+
 CLI::App* addExport(CLI::App& app, ExportOptions& options) {
   auto* command = app.add_subcommand(
       "export", "Write a capture as a table or a picture, or a scenario as TOML or CUDA code");
@@ -79,7 +95,7 @@ CLI::App* addExport(CLI::App& app, ExportOptions& options) {
       ->required();
   command
       ->add_option("-o,--output", options.output,
-                   "Its ending picks the format: .csv, .png, .pdf, .json, .ovl, .toml or .cu")
+                   "Its ending picks the format: .csv, .png, .pdf, .html, .json, .ovl, .toml or .cu")
       ->type_name("OUT")
       ->required();
   command->add_option("--range", options.range, kRangeHelp)->type_name("NAME");
@@ -93,7 +109,7 @@ CLI::App* addExport(CLI::App& app, ExportOptions& options) {
                    "For .csv: operations (the default), statistics, summary, ranges or points")
       ->type_name("NAME");
   command->add_option("--size", options.size, "For pictures: pixels, such as 1600x900")->type_name("WxH");
-  command->add_option("--theme", options.theme, "For pictures: light (the default) or dark")
+  command->add_option("--theme", options.theme, "For pictures and .html: light (the default) or dark")
       ->type_name("NAME");
   return command;
 }
@@ -107,7 +123,8 @@ int dispatch(int argc, char** argv) {
   CLI::App app("Shows whether CUDA work overlaps, by running it on your GPU.", "overlapse");
   app.set_version_flag("--version", "Overlapse " + std::string(version()));
   app.footer(
-      "Exit status: 0 done, 2 bad arguments or input, 3 no usable GPU, 4 the run failed. record passes on "
+      "Exit status: 0 done, 1 --fail-over exceeded, 2 bad arguments or input, 3 no usable GPU, 4 the run "
+      "failed. record passes on "
       "the program's own.");
   app.require_subcommand(0, 1);
 
@@ -115,12 +132,14 @@ int dispatch(int argc, char** argv) {
   RunOptions runOptions;
   RecordOptions recordOptions;
   StatsOptions statsOptions;
+  ComparisonOptions compareOptions;
   ExportOptions exportOptions;
   auto* presetsCommand = app.add_subcommand("presets", "List the built-in scenarios, and your own");
   presetsCommand->add_flag("--json", presetsAsJson, "Print JSON");
   const auto* runCommand = addRun(app, runOptions);
   const auto* recordCommand = addRecord(app, recordOptions);
   const auto* statsCommand = addStats(app, statsOptions);
+  const auto* compareCommand = addCompare(app, compareOptions);
   const auto* exportCommand = addExport(app, exportOptions);
   const auto* doctorCommand =
       app.add_subcommand("doctor", "Say what this machine can do, and what is missing");
@@ -144,6 +163,7 @@ int dispatch(int argc, char** argv) {
     if (presetsCommand->parsed()) return listPresets(context, presetsAsJson);
     if (runCommand->parsed()) return run(context, runOptions);
     if (statsCommand->parsed()) return printStats(context, statsOptions);
+    if (compareCommand->parsed()) return compare(context, compareOptions);
     if (exportCommand->parsed()) return exportFile(context, exportOptions);
     if (doctorCommand->parsed()) return doctor(context);
     tell(app.help());

@@ -7,6 +7,7 @@
 #include "app/cli/terminal.h"
 #include "core/formats/capture_file.h"
 #include "core/formats/stats_output.h"
+#include "core/import/open.h"
 #include "core/launch/scenario_run.h"
 #include "core/scenario/schedule.h"
 
@@ -37,6 +38,16 @@ ExitStatus runOne(const Context& context, const Preset& job, const fs::path& out
   return succeeded(capture) ? ExitStatus::Done : ExitStatus::RunFailed;
 }
 
+/// The run has succeeded and is saved, whatever becomes of this.
+void compareAfterwards(const Context& context, const fs::path& earlier, const fs::path& now) {
+  try {
+    print("\n");
+    compare(context, {earlier.string(), now.string()});
+  } catch (const InputError& error) {
+    tell(fmt::format("There is no comparison. {}", error.what()));
+  }
+}
+
 /// A scenario that does not suit this machine is reported, and the others still run.
 ExitStatus runMany(const Context& context, const RunOptions& options) {
   if (!options.output) throw InputError("Several scenarios need a folder for their captures: add -o FOLDER.");
@@ -63,6 +74,10 @@ ExitStatus runMany(const Context& context, const RunOptions& options) {
       worst = std::max(worst, ExitStatus::BadInput);
     }
   }
+  if (!options.all && std::ranges::any_of(fs::directory_iterator(options.source),
+                                          [](const fs::path& path) { return path.extension() == ".ovl"; })) {
+    compareAfterwards(context, options.source, folder);
+  }
   return worst;
 }
 
@@ -74,7 +89,13 @@ ExitStatus run(const Context& context, const RunOptions& options) {
   Preset job = scenarioNamed(context.installation, options.source);
   applyOptions(options, job.file);
   if (options.output) requireApart(options.source, *options.output);
-  return runOne(context, job, capturePath(options.output, job.name), options.json);
+  const fs::path output = capturePath(options.output, job.name);
+  const ExitStatus status = runOne(context, job, output, options.json);
+  if (!options.json && status == ExitStatus::Done && namesFile(options.source) &&
+      !isScenarioFile(options.source)) {
+    compareAfterwards(context, options.source, output);
+  }
+  return status;
 }
 
 }  // namespace overlapse::cli

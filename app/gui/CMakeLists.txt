@@ -18,6 +18,7 @@ add_subdirectory(plots)
 add_subdirectory(capture)
 add_subdirectory(editor)
 add_subdirectory(export)
+add_subdirectory(compare)
 add_subdirectory(record)
 add_subdirectory(window)
 

@@ -18,7 +18,8 @@ namespace {
 
 void describeArguments(QCommandLineParser& parser) {
   parser.setApplicationDescription("Shows whether CUDA work overlaps, by running it on your GPU.");
-  parser.addPositionalArgument("FILE", "Captures or a scenario to open.", "[FILE...]");
+  parser.addPositionalArgument(
+      "FILE", "Captures, traces or a scenario to open. Two files or two folders are compared.", "[FILE...]");
   parser.addOptions({
       {"export", "Write FILE's timeline, or a sweep's plots, as .png or .pdf, with no window and no display.",
        "OUT"},
@@ -47,9 +48,25 @@ std::optional<std::size_t> pointNumberOf(const QCommandLineParser& parser) {
   return number;
 }
 
+void exportComparison(const Both<fs::path>& paths, const CompareOptions& what, const PictureOptions& options,
+                      const fs::path& output) {
+  requireApart(paths[1], output);
+  if (fs::is_directory(paths[0])) {
+    prepareExport(scoreboardOf(paths, [](const fs::path& path) { return openCapture(path); }), options,
+                  output)({});
+    return;
+  }
+  const auto open = [&](std::size_t side) {
+    return std::make_shared<const Capture>(openCapture(paths.at(side)));
+  };
+  prepareExport(std::make_shared<const Comparison>(compareCaptures({open(0), open(1)}, what)), {}, options,
+                output)({});
+}
+
 void exportWithoutWindow(const QCommandLineParser& parser) {
-  if (parser.positionalArguments().size() != 1) {
-    throw InputError("--export takes one capture: overlapse-gui FILE --export OUT.png");
+  if (const auto count = parser.positionalArguments().size(); count != 1 && count != 2) {
+    throw InputError(
+        "--export takes one capture, or two to compare: overlapse-gui FILE [FILE] --export OUT.png");
   }
   const fs::path input = pathOf(parser.positionalArguments().first());
   const fs::path output = pathOf(parser.value("export"));
@@ -69,6 +86,11 @@ void exportWithoutWindow(const QCommandLineParser& parser) {
   const auto number = pointNumberOf(parser);
   if (parser.isSet("plot") && (range || number)) {
     throw InputError("--plot is about the whole capture. Leave out --point and --range.");
+  }
+  if (parser.positionalArguments().size() == 2) {
+    if (parser.isSet("plot")) throw InputError("--plot is for one capture. Leave it out.");
+    exportComparison({input, pathOf(parser.positionalArguments().last())}, {range, number}, options, output);
+    return;
   }
   const Capture whole = openCapture(input);
   const bool traced = std::ranges::any_of(whole.runs, [](const Run& run) { return run.trace != nullptr; });

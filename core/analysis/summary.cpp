@@ -84,6 +84,13 @@ std::vector<NameSummary> summariseNames(const Part& part) {
     operations.add({SpanKind::Operation, row}, shape.name, trace.operations.time(row).length(), shape.bytes);
   }
   std::move(operations).moveTo(summaries);
+  std::ranges::move(summariseCalls(part), std::back_inserter(summaries));
+  return summaries;
+}
+
+std::vector<NameSummary> summariseCalls(const Part& part) {
+  const Trace& trace = *part.trace;
+  std::vector<NameSummary> summaries;
   Tally calls(trace);
   forEachCall(part, [&](Row row) {
     calls.add({SpanKind::Call, row}, trace.calls.info[row].name, trace.calls.time(row).length(), {});

@@ -24,6 +24,9 @@ std::string_view kindLabel(const Trace& trace, Item item);
 /// The operations and then the calls, each by total time, longest first.
 std::vector<NameSummary> summariseNames(const Part& part);
 
+/// The calls alone.
+std::vector<NameSummary> summariseCalls(const Part& part);
+
 /// The calls that did one thing to events, through the runtime or the driver.
 struct EventCalls {
   std::uint64_t count = 0;

@@ -47,6 +47,8 @@ struct Plot {
     std::vector<Datum> data;
     /// Picks its colour and its marker, which it has in every plot of one answer.
     std::size_t look = 0;
+    /// The second of two captures.
+    bool dashed = false;
   };
 
   /// What --plot and the CSV call it.
@@ -62,6 +64,7 @@ struct Plot {
   /// Whether it needs a row to itself.
   bool wide = false;
 
+  [[nodiscard]] bool hasBars() const { return kind == Kind::Bars || kind == Kind::StackedBars; }
   /// The category, the value or the bin.
   [[nodiscard]] std::string labelOf(const Datum& datum) const;
 };

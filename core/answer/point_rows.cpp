@@ -4,9 +4,9 @@
 
 namespace overlapse {
 
-PointRows pointRowsOf(const Capture& capture, const Answer& answer) {
+TextTable pointRowsOf(const Capture& capture, const Answer& answer) {
   const SweepGrid& grid = capture.grid;
-  PointRows rows;
+  TextTable rows;
   rows.cells.resize(grid.size() + 1);
   const auto addColumn = [&](std::string heading, bool words, const auto& cellOf) {
     rows.holdsWords.push_back(words);

@@ -28,7 +28,7 @@ struct Cancelled : std::runtime_error {
 };
 
 /// Of every program. Scripts rely on these numbers.
-enum class ExitStatus : std::uint8_t { Done = 0, BadInput = 2, NoGpu = 3, RunFailed = 4 };
+enum class ExitStatus : std::uint8_t { Done = 0, Exceeded = 1, BadInput = 2, NoGpu = 3, RunFailed = 4 };
 
 inline ExitStatus exitStatusOf(const std::exception& error) {
   if (dynamic_cast<const InputError*>(&error) != nullptr) return ExitStatus::BadInput;

@@ -43,6 +43,15 @@ bool containsIgnoringCase(std::string_view text, std::string_view wanted) {
   return wanted.empty() || !std::ranges::search(text, wanted, {}, lowerLetter, lowerLetter).empty();
 }
 
+std::string listed(const std::vector<std::string>& items) {
+  std::string text;
+  for (std::size_t i = 0; i < items.size(); ++i) {
+    if (i > 0) text += i + 1 == items.size() ? " and " : ", ";
+    text += items[i];
+  }
+  return text;
+}
+
 std::string printable(std::string_view text) {
   std::string result(text);
   std::ranges::replace_if(result, [](unsigned char c) { return c < 0x20 || c == 0x7f; }, ' ');

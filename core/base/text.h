@@ -16,6 +16,9 @@ std::string lowerCase(std::string_view text);
 bool equalIgnoringCase(std::string_view a, std::string_view b);
 bool containsIgnoringCase(std::string_view text, std::string_view wanted);
 
+/// "a, b and c".
+std::string listed(const std::vector<std::string>& items);
+
 /// Replaces control characters, so that a name from a file cannot steer a terminal or break a line.
 std::string printable(std::string_view text);
 

@@ -5,27 +5,10 @@
 
 #include <fmt/format.h>
 
-#include "core/answer/point_rows.h"
 #include "core/formats/csv_export.h"
 
 namespace overlapse {
 namespace {
-
-std::size_t widthOf(std::string_view text) {
-  return static_cast<std::size_t>(
-      std::ranges::count_if(text, [](char c) { return (static_cast<unsigned char>(c) & 0xc0U) != 0x80U; }));
-}
-
-/// Without an exponent, which a spreadsheet might misread.
-std::string csvNumber(double value) {
-  std::string text = fmt::format("{:.6f}", value);
-  text.erase(text.find_last_not_of('0') + 1);
-  return text.ends_with('.') ? text.substr(0, text.size() - 1) : text;
-}
-
-std::string csvRow(const std::vector<std::string>& cells) {
-  return fmt::format("{}\r\n", fmt::join(cells, ","));
-}
 
 std::string obstacleOf(const Capture& capture, std::size_t point) {
   return capture.isSweep() ? capture.points[point].obstacle : "";
@@ -38,40 +21,6 @@ Json valueOf(const Axis& axis, std::size_t position) {
 }
 
 }  // namespace
-
-std::string pointsText(const Capture& capture, const Answer& answer) {
-  const auto [rows, holdsWords] = pointRowsOf(capture, answer);
-  std::vector<std::size_t> widths(holdsWords.size());
-  for (const auto& row : rows) {
-    std::ranges::transform(row, widths, widths.begin(), [](const std::string& cell, std::size_t width) {
-      return std::max(width, widthOf(cell));
-    });
-  }
-
-  std::string text;
-  for (const auto& row : rows) {
-    for (std::size_t i = 0; i < widths.size(); ++i) {
-      const std::string padding(widths[i] - widthOf(row[i]), ' ');
-      text.append("  ").append(holdsWords[i] ? row[i] : padding).append(holdsWords[i] ? padding : row[i]);
-    }
-    text.erase(text.find_last_not_of(' ') + 1).push_back('\n');
-  }
-  return text;
-}
-
-std::string conclusionText(const Answer& answer) {
-  constexpr std::size_t kWidth = 100;
-  std::string text;
-  for (const std::string& sentence : answer.conclusion) {
-    std::string line = " ";
-    for (const std::string_view word : split(sentence, ' ')) {
-      if (widthOf(line) + widthOf(word) >= kWidth) text += std::exchange(line, "   ") + '\n';
-      line += " " + printable(word);
-    }
-    text += line + '\n';
-  }
-  return text;
-}
 
 Json sweepJson(const Capture& capture, const Answer& answer) {
   const SweepGrid& grid = capture.grid;

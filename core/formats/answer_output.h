@@ -7,11 +7,6 @@
 
 namespace overlapse {
 
-/// The table of a sweep's points, with the reason for each that did not run.
-std::string pointsText(const Capture& capture, const Answer& answer);
-/// Wrapped for a terminal.
-std::string conclusionText(const Answer& answer);
-
 /// The axes, and each point with its figures.
 Json sweepJson(const Capture& capture, const Answer& answer);
 

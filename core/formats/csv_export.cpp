@@ -157,6 +157,16 @@ void writeRanges(const Part& part, OutputFile& file, const Watch& watch) {
 
 }  // namespace
 
+std::string csvNumber(double value) {
+  std::string text = fmt::format("{:.6f}", value);
+  text.erase(text.find_last_not_of('0') + 1);
+  return text.ends_with('.') ? text.substr(0, text.size() - 1) : text;
+}
+
+std::string csvRow(const std::vector<std::string>& cells) {
+  return fmt::format("{}\r\n", fmt::join(cells, ","));
+}
+
 std::string csvText(std::string_view text) {
   // Text that begins with an apostrophe gets a second one, so that taking one off always gives the name back.
   const auto first = text.find_first_not_of(' ');

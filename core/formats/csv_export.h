@@ -22,4 +22,8 @@ void exportCsv(const Capture& capture, const Report& report, CsvTable table, con
 /// Quotes text as needed, and puts an apostrophe before what a spreadsheet would run as a formula.
 std::string csvText(std::string_view text);
 
+/// Without an exponent, which a spreadsheet might misread.
+std::string csvNumber(double value);
+std::string csvRow(const std::vector<std::string>& cells);
+
 }  // namespace overlapse

@@ -13,6 +13,7 @@ constexpr int kMaxNesting = 32;
 constexpr auto kTexts = std::to_array<std::pair<const char*, std::string Platform::*>>({
     {"os_version", &Platform::osVersion},
     {"driver_model", &Platform::driverModel},
+    {"hardware_scheduling", &Platform::hardwareScheduling},
     {"driver", &Platform::driver},
     {"driver_cuda", &Platform::driverCuda},
     {"toolkit", &Platform::toolkit},

@@ -1,3 +1,4 @@
+#include "core/analysis/range_list.h"
 #include "core/formats/answer_output.h"
 #include "core/formats/stats_keys.h"
 #include "core/formats/stats_output.h"
@@ -54,7 +55,7 @@ Json eventsJson(const EventSummary& events) {
 
 }  // namespace
 
-std::string statsJson(const Stats& stats) {
+Json toJson(const Stats& stats) {
   const Capture& capture = *stats.whole;
   const Report& report = stats.report;
   const auto& part = report.part;
@@ -75,7 +76,11 @@ std::string statsJson(const Stats& stats) {
             {"point", stats.index + 1},
             {"sweep", capture.scenario ? sweepJson(capture, stats.answer) : Json()}};
   for (const DeviceStats& device : report.devices) json["devices"].push_back(deviceJson(device));
-  return toText(json, 2) + "\n";
+  return json;
+}
+
+std::string statsJson(const Stats& stats) {
+  return toText(toJson(stats), 2) + "\n";
 }
 
 }  // namespace overlapse

@@ -3,8 +3,9 @@
 #include <fmt/format.h>
 
 #include "core/analysis/headline.h"
+#include "core/analysis/range_list.h"
+#include "core/answer/point_rows.h"
 #include "core/base/units.h"
-#include "core/formats/answer_output.h"
 #include "core/formats/stats_output.h"
 
 namespace overlapse {
@@ -66,19 +67,11 @@ std::string heading(const Capture& capture, std::span<const Note> notes) {
 
 }  // namespace
 
-Stats::Stats(const Capture& capture, std::optional<std::size_t> number,
-             const std::optional<std::string>& range, const Watch& watch)
-    : whole(&capture),
-      answer(answerOf(capture, watch)),
-      index(pointNumbered(capture, number)),
-      point(pointOf(capture, index)),
-      report(reportOn(point, judgedPart(point, range))),
-      overview(capture.isSweep() && !number && !range) {}
-
 std::string statsText(const Stats& stats) {
   if (stats.overview) {
     return fmt::format("{}\n{}\n{}", heading(*stats.whole, stats.whole->notes),
-                       pointsText(*stats.whole, stats.answer), conclusionText(stats.answer));
+                       tableText(pointRowsOf(*stats.whole, stats.answer)),
+                       wrappedText(stats.answer.conclusion));
   }
   const Capture& capture = stats.point;
   const Report& report = stats.report;
@@ -103,7 +96,7 @@ std::string statsText(const Stats& stats) {
   if (report.part) addNames(*report.part, text);
   if (report.part && !capture.scenario) addRanges(*report.part, text);
   if (!capture.scenario) return text;
-  if (!stats.whole->isSweep()) return text + "\n" + conclusionText(stats.answer);
+  if (!stats.whole->isSweep()) return text + "\n" + wrappedText(stats.answer.conclusion);
   text += "\n";
   for (const Answer::Column& column : stats.answer.table) {
     if (const auto cell = column.cells[stats.index]) {

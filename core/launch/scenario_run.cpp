@@ -8,6 +8,7 @@
 #include "core/launch/circumstances.h"
 #include "core/launch/probe.h"
 #include "core/launch/runner_process.h"
+#include "core/scenario/differences.h"
 #include "core/scenario/schedule.h"
 
 namespace overlapse {
@@ -22,8 +23,17 @@ constexpr int kMostFailuresInARow = 3;
 
 Schedule soundSchedule(const ScenarioFile& file, const std::optional<Capacity>& capacity) {
   Schedule schedule = scheduleOf(file.scenario, capacity);
-  if (!schedule.problems.empty()) throw InputError(file.source.describe(schedule.problems));
-  return schedule;
+  if (schedule.problems.empty()) return schedule;
+  const std::string reason = file.source.describe(schedule.problems);
+  const auto smaller = capacity ? smallerToFit(file.scenario, *capacity) : std::nullopt;
+  if (!smaller) throw InputError(reason);
+  std::string settings;
+  for (const Change& change : changesBetween(file.scenario, *smaller)) {
+    settings += fmt::format(R"( --set "{}={}")", change.key, change.to);
+  }
+  throw TooLarge(
+      fmt::format("{}\nIt fits with{}. To compare two machines, run it so on both.", reason, settings),
+      reason, *smaller);
 }
 
 Machine probeFor(const ScenarioFile& file, const Installation& installation, const Watch& watch) {

@@ -7,6 +7,19 @@
 
 namespace overlapse {
 
+/// A scenario is too large for this machine. The message says which settings give `smaller`.
+struct TooLarge : InputError {
+  TooLarge(const std::string& message, std::string reasonAlone, Scenario fitting)
+      : InputError(message),
+        offer(std::make_shared<const Offer>(Offer{std::move(reasonAlone), std::move(fitting)})) {}
+
+  struct Offer {
+    std::string reason;
+    Scenario smaller;
+  };
+  std::shared_ptr<const Offer> offer;
+};
+
 /// Checks the scenario against this machine, then runs each of its points traced and untraced, in separate
 /// processes. A point that cannot run, or fails, is marked with the reason, and the others go on.
 ///

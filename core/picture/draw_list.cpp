@@ -41,6 +41,9 @@ public:
     for (const Task& task : tasks) {
       const LaneColumns columns(*trace_, task.kind, task.lane, edges_);
       if (task.strip != nullptr) fill(*task.strip, columns);
+      if (task.strip != nullptr && task.kind == SpanKind::Operation && !scene_->marked.empty()) {
+        underline(*task.strip, columns);
+      }
       if (task.concurrency) loads[*task.concurrency].add(*trace_, columns, edges_);
     }
     return loads;
@@ -77,6 +80,21 @@ private:
       anyNarrow = anyNarrow || first < last;
     }
     if (!anyNarrow) strip.columns.clear();
+  }
+
+  void underline(DrawList::Strip& strip, const LaneColumns& columns) const {
+    auto next = scene_->marked.begin();
+    for (std::size_t i = 0; i + 1 < edges_.size(); ++i) {
+      if (next != scene_->marked.end() && *next < columns.first(i)) {
+        next = std::lower_bound(next, scene_->marked.end(), columns.first(i));
+      }
+      if (next == scene_->marked.end() || *next >= columns.last(i)) continue;
+      const DrawList::Hold column{scene_->viewport.xOf(edges_[i]), scene_->viewport.xOf(edges_[i + 1])};
+      if (strip.underlines.empty() || strip.underlines.back().right < column.left) {
+        strip.underlines.push_back(column);
+      }
+      strip.underlines.back().right = column.right;
+    }
   }
 
   /// Returns the span's time. It is added once, however many columns it covers.
@@ -155,6 +173,15 @@ DrawList drawListOf(const Scene& scene, double top, double bottom, double pixelR
       if (isVisible(band)) list.strips.push_back({&band});
     }
     if (row.kind == LayoutRow::Kind::Concurrency) list.concurrency.push_back({&row, Load()});
+  }
+
+  const Viewport& viewport = scene.viewport;
+  const Interval window = scene.part->window;
+  if (viewport.time.start < window.start) {
+    list.outside.push_back({viewport.left, viewport.clampedXOf(window.start)});
+  }
+  if (viewport.time.end > window.end) {
+    list.outside.push_back({viewport.clampedXOf(window.end), viewport.right()});
   }
 
   // The lanes of a large trace mostly wait for memory, which several cores can do at once.

@@ -28,7 +28,7 @@ struct DrawList {
     Colour fill = Colour::None;
   };
 
-  /// The time for which a wait held its stream.
+  /// A stretch of pixels, such as the time for which a wait held its stream.
   struct Hold {
     double left = 0;
     double right = 0;
@@ -41,6 +41,8 @@ struct DrawList {
     std::vector<Colour> columns;
     std::vector<Mark> marks;
     std::vector<Hold> holds;
+    /// Under the operations that the scene marks, however narrow.
+    std::vector<Hold> underlines;
   };
 
   /// From an event's record to a wait for it.
@@ -67,6 +69,8 @@ struct DrawList {
   std::vector<Memory> memory;
   std::vector<Arrow> arrows;
   std::vector<Concurrency> concurrency;
+  /// What is in view before and after the part, to be covered: other parts can lie there.
+  std::vector<Hold> outside;
 };
 
 /// For the rows between `top` and `bottom`. `pixelRatio` is device pixels for each of the viewport's.

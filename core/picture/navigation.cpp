@@ -66,6 +66,15 @@ void Navigation::back() {
   gestureRemembered_ = false;
 }
 
+Navigation Navigation::shiftedBy(Nanos shift) const {
+  Navigation shifted = *this;
+  const auto move = [shift](Interval& time) { time = {time.start + shift, time.end + shift}; };
+  move(shifted.bounds_);
+  move(shifted.view_);
+  std::ranges::for_each(shifted.history_, move);
+  return shifted;
+}
+
 Interval openingView(const Capture& capture, const Part& part) {
   const Trace& trace = *part.trace;
   const Interval all{part.window.start, std::max(part.window.end, part.window.start + Nanos(1))};

@@ -29,6 +29,8 @@ public:
   void zoom(double factor, Nanos anchor, Move move = Move::Begins);
   void pan(Nanos by, Move move = Move::Begins);
   void back();
+  /// The same, with its history, on another clock.
+  [[nodiscard]] Navigation shiftedBy(Nanos shift) const;
 
 private:
   [[nodiscard]] Nanos allowedLength(Nanos wanted) const;

@@ -15,7 +15,12 @@ struct Scene {
   Colouring colours;
   Layout layout;
   Viewport viewport;
+  /// The instant that the ruler calls zero, if that is not the part's.
+  std::optional<Nanos> zero;
+  /// Operations to underline, by row. Its owner outlives the scene.
+  std::span<const Row> marked;
 
+  [[nodiscard]] Nanos origin() const { return zero.value_or(part->origin); }
   [[nodiscard]] const Trace& trace() const { return *part->trace; }
 };
 

@@ -1,8 +1,11 @@
 #include "core/trace/kernel_names.h"
 
+#include <algorithm>
 #include <cctype>
 #include <cstdlib>
+#include <limits>
 #include <memory>
+#include <utility>
 
 #include <cxxabi.h>
 
@@ -38,6 +41,8 @@ void dropCast(std::string& text) {
 }
 
 std::string withoutScopes(std::string_view name) {
+  constexpr std::size_t kLongest = 1U << 16U;
+  name = name.substr(name.starts_with("void ") ? 5 : 0, kLongest);
   std::string text;
   for (std::size_t i = 0; i < name.size(); ++i) {
     if (name.substr(i).starts_with("::")) {
@@ -77,9 +82,7 @@ std::string demangled(std::string_view name) {
 
 std::string shortKernelName(std::string_view name) {
   constexpr std::size_t kReadable = 90;
-  constexpr std::size_t kLongestShortened = 1U << 16U;
-  if (name.starts_with("void ")) name.remove_prefix(5);
-  const std::string plain = withoutScopes(name.substr(0, kLongestShortened));
+  const std::string plain = withoutScopes(name);
   std::string text;
   for (int levels = 3; levels >= 1 && (text.empty() || text.size() > kReadable); --levels) {
     text = toDepth(plain, levels);
@@ -92,6 +95,21 @@ std::string shortKernelName(std::string_view name) {
                               '>');
   }
   return std::string(trimmed(text).empty() ? name : trimmed(text));
+}
+
+std::string kernelIdentity(std::string_view name) {
+  const std::string plain = toDepth(withoutScopes(name), std::numeric_limits<int>::max());
+  std::string identity;
+  for (auto from = plain.begin(); from != plain.end();) {
+    const auto to = isWordLetter(*from) ? std::find_if_not(from, plain.end(), isWordLetter) : from + 1;
+    std::string word(std::exchange(from, to), to);
+    if (std::isdigit(static_cast<unsigned char>(word.front())) != 0) {
+      word.erase(word.find_last_not_of("ul") + 1);
+    }
+    if (word == "true" || word == "false") word = word == "true" ? "1" : "0";
+    if (word != " ") identity += word;
+  }
+  return identity;
 }
 
 bool isNcclKernel(std::string_view shortName) {

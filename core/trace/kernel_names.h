@@ -12,6 +12,9 @@ std::string demangled(std::string_view name);
 /// short enough to read: "vectorized_elementwise_kernel<4, CUDAFunctor_add<float>, array<char*, 3>>".
 std::string shortKernelName(std::string_view name);
 
+/// The same for a kernel, however a tool spelt its name.
+std::string kernelIdentity(std::string_view name);
+
 /// Whether it is one of NCCL's, which communicate and do not compute.
 bool isNcclKernel(std::string_view shortName);
 

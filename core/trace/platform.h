@@ -40,8 +40,10 @@ struct Platform {
   Os os = Os::Unknown;
   std::string osVersion;
   std::string driverModel;  ///< Windows only: WDDM, TCC or MCDM.
-  std::string driver;       ///< Such as 580.65.06.
-  std::string driverCuda;   ///< The newest CUDA release that the driver supports.
+  /// Windows only: "on" or "off".
+  std::string hardwareScheduling;
+  std::string driver;      ///< Such as 580.65.06.
+  std::string driverCuda;  ///< The newest CUDA release that the driver supports.
   std::string toolkit;
   std::string cupti;
   std::map<std::string, std::string> variables;  ///< CUDA_* only.

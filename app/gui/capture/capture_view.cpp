@@ -1,9 +1,12 @@
 #include "app/gui/capture/capture_view.h"
 
+#include <QPushButton>
+
 #include "app/gui/capture/point_chooser.h"
 #include "app/gui/plots/answer_page.h"
 #include "app/gui/support/notice_bar.h"
 #include "app/gui/support/widgets.h"
+#include "core/answer/point_rows.h"
 
 namespace overlapse::gui {
 namespace {
@@ -64,12 +67,19 @@ QLayout* CaptureView::makeBar() {
   bar->addWidget(pageTabs_);
   bar->addWidget(chooser_, 1);
   bar->addWidget(remark_, 1);
+  auto* again = new QPushButton("Run this here");
+  again->setObjectName("runHere");
+  again->setToolTip(
+      plainTip("Runs this capture's scenario on this machine, with the same sizes, and compares the two."));
+  connect(again, &QPushButton::clicked, this, &CaptureView::rerunRequested);
+  bar->addWidget(again);
   return bar;
 }
 
 void CaptureView::showPage(bool plots) {
   if (plots && plots_ == nullptr) {
-    auto* page = new AnswerPage(*capture_, *answer_);
+    auto* page = new AnswerPage(
+        *answer_, capture_->isSweep() ? std::optional(pointRowsOf(*capture_, *answer_)) : std::nullopt);
     connect(page, &AnswerPage::pointChosen, this, &CaptureView::showPoint);
     pages_->addWidget(plots_ = scrolling(page));
   }

@@ -36,10 +36,14 @@ public:
   [[nodiscard]] const std::shared_ptr<const Capture>& capture() const { return capture_; }
   [[nodiscard]] const std::shared_ptr<const Answer>& answer() const { return answer_; }
   [[nodiscard]] PointView& point() const { return *point_; }
+  [[nodiscard]] std::size_t pointIndex() const { return index_; }
   [[nodiscard]] bool showsPlots() const { return pages_->currentWidget() != point_; }
 
   void showPoint(std::size_t index);
   void focusSearch();
+
+signals:
+  void rerunRequested();
 
 private:
   QLayout* makeBar();

@@ -18,19 +18,6 @@
 #include "core/base/units.h"
 
 namespace overlapse::gui {
-namespace {
-
-QSplitter* split(Qt::Orientation orientation, QWidget* first, QWidget* second, const QList<int>& sizes) {
-  auto* splitter = new QSplitter(orientation);
-  splitter->setHandleWidth(1);
-  splitter->addWidget(first);
-  splitter->addWidget(second);
-  splitter->setCollapsible(0, false);
-  splitter->setSizes(sizes);
-  return splitter;
-}
-
-}  // namespace
 
 PointView::PointView(OpenedPoint opened, JobMonitor& monitor, std::span<const Note> shownElsewhere)
     : document_(std::move(opened), monitor) {
@@ -44,9 +31,9 @@ PointView::PointView(OpenedPoint opened, JobMonitor& monitor, std::span<const No
   layout->addWidget(figureTiles(document_));
   if (document_.part()) {
     QWidget* timeline = makeTimeline();
-    QWidget* below = split(Qt::Horizontal, makeTables(), detailsPane(document_), {7000, 2750});
+    QWidget* below = splitterOf(Qt::Horizontal, makeTables(), detailsPane(document_), {7000, 2750});
     const bool needsHeight = document_.part()->trace->blocks.size() > 0;
-    layout->addWidget(split(Qt::Vertical, timeline, below, {needsHeight ? 30000 : 6600, 3400}), 1);
+    layout->addWidget(splitterOf(Qt::Vertical, timeline, below, {needsHeight ? 30000 : 6600, 3400}), 1);
     setFocusProxy(timeline);
   } else {
     if (notes.empty() && document_.capture()->complete) {

@@ -39,6 +39,7 @@ struct Format {
 constexpr auto kFormats = std::to_array<Format>({
     {"Timeline (PNG)", "", ".png", Content::Timeline},
     {"Timeline (PDF)", "", ".pdf", Content::Timeline},
+    {"Report (HTML)", "", ".html", Content::Page},
     {"Operations (CSV)", "-operations", ".csv", Content::Table, CsvTable::Operations},
     {"Statistics (CSV)", "-statistics", ".csv", Content::Table, CsvTable::Statistics},
     {"Summary by name (CSV)", "-summary", ".csv", Content::Table, CsvTable::Summary},
@@ -52,6 +53,7 @@ constexpr auto kFormats = std::to_array<Format>({
 });
 
 bool offers(const ExportSource& source, const Format& format) {
+  if (format.content == Content::Page) return true;
   if (format.table == CsvTable::Ranges) {
     return source.report->part && source.report->part->trace->ranges.size() > 0;
   }
@@ -144,11 +146,11 @@ void ExportDialog::followFormat() {
   if (path.endsWith(ending_)) path.chop(ending_.size());
   ending_ = QString(format.nameEnding) + format.extension;
   path_->setText(path + ending_);
-  for (const auto& [widget, needed] :
-       std::initializer_list<std::pair<QWidget*, bool>>{{stretch_, format.isOfPart()},
-                                                        {plot_, format.isOfPlots()},
-                                                        {size_, format.isPicture()},
-                                                        {theme_, format.isPicture()}}) {
+  for (const auto& [widget, needed] : std::initializer_list<std::pair<QWidget*, bool>>{
+           {stretch_, format.isOfPart() || format.content == Content::Page},
+           {plot_, format.isOfPlots()},
+           {size_, format.isPicture()},
+           {theme_, format.isPicture() || format.content == Content::Page}}) {
     widget->setEnabled(needed);
     form_->labelForField(widget)->setEnabled(needed);
   }

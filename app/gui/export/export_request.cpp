@@ -4,6 +4,7 @@
 #include "core/code/cuda_source.h"
 #include "core/formats/answer_output.h"
 #include "core/formats/chrome_export.h"
+#include "core/report/html_report.h"
 
 namespace overlapse::gui {
 namespace {
@@ -36,6 +37,12 @@ std::function<void(const Watch&)> prepareExport(const ExportRequest& request, co
       case Content::Timeline:
         exportPicture(*source.point, chosenReport(request, source), request.picture, path, source.rows);
         break;
+      case Content::Page: {
+        Stats stats(*source.whole, source.number, std::nullopt, watch);
+        if (!stats.overview) stats.report = chosenReport(request, source);
+        replaceFile(path, htmlReport(stats, request.picture.theme));
+        break;
+      }
       case Content::Table:
         exportCsv(*source.point, chosenReport(request, source), request.table, path, watch);
         break;

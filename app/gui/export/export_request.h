@@ -19,11 +19,14 @@ struct ExportSource {
   std::shared_ptr<const Capture> point;
   std::shared_ptr<const Report> report;
   std::optional<RowChoices> rows;
+  /// Of the open point, from 1; absent while the plots are shown.
+  std::optional<std::size_t> number;
 };
 
 struct ExportRequest {
   enum class Content : std::uint8_t {
     Timeline,
+    Page,
     Table,
     ChromeTrace,
     PlotsPicture,

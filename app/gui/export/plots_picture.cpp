@@ -17,8 +17,8 @@ constexpr double kPlotStretch = 1.15;
 
 class Sheet {
 public:
-  Sheet(const Capture& capture, const Answer& answer, Theme theme)
-      : capture_(&capture), answer_(&answer), palette_(paletteOf(theme)), cells_(cellsOf(answer.plots)) {
+  Sheet(const PlotsPicture::Heading& heading, const Answer& answer, Theme theme)
+      : heading_(&heading), answer_(&answer), palette_(paletteOf(theme)), cells_(cellsOf(answer.plots)) {
     for (const Plot& plot : answer.plots) views_.push_back(std::make_unique<PlotView>(plot, theme));
   }
 
@@ -33,7 +33,7 @@ public:
     std::vector<int> tops{paintHeader(&painter, size.width())};
     const auto rows = rowHeights(size.width());
     const double stretch = static_cast<double>(size.height() - tops.front() - kBottomMargin) /
-                           std::accumulate(rows.begin(), rows.end(), 0);
+                           std::accumulate(rows.begin(), rows.end(), 1);
     for (const int height : rows) tops.push_back(tops.back() + static_cast<int>(height * stretch));
     for (std::size_t i = 0; i < views_.size(); ++i) {
       const PlotCell cell = cells_[i];
@@ -84,10 +84,12 @@ private:
       area.translate(0, write(painter, font, ink, area, text) + gap);
     };
     write(painter, pixelFont(12), palette_.quietText, area.translated(0, 5), "Overlapse", Qt::AlignRight);
-    add(pixelFont(19, QFont::DemiBold), palette_.text,
-        printable(capture_->title) + (capture_->complete ? "" : " (incomplete)"), 2);
-    add(pixelFont(12), palette_.quietText, printable(platformLabel(capture_->platform)), 12);
-    for (const Note& note : capture_->notes) {
+    add(pixelFont(19, QFont::DemiBold), palette_.text, printable(heading_->title), 2);
+    for (const std::string& line : heading_->lines) {
+      add(pixelFont(12), palette_.quietText, printable(line), 2);
+    }
+    area.translate(0, 10);
+    for (const Note& note : heading_->notes) {
       if (note.severity != Severity::Info) add(pixelFont(12), palette_.warning, printable(note.text), 4);
     }
     for (const std::string& sentence : answer_->conclusion) {
@@ -97,7 +99,7 @@ private:
     return area.top() + kGap;
   }
 
-  const Capture* capture_;
+  const PlotsPicture::Heading* heading_;
   const Answer* answer_;
   Palette palette_;
   std::vector<PlotCell> cells_;
@@ -106,9 +108,9 @@ private:
 
 }  // namespace
 
-PlotsPicture::PlotsPicture(const Capture& capture, const Answer& answer, const PictureOptions& options)
-    : title_(qt(capture.title)) {
-  const Sheet sheet(capture, answer, options.theme);
+PlotsPicture::PlotsPicture(const Heading& heading, const Answer& answer, const PictureOptions& options)
+    : title_(qt(heading.title)) {
+  const Sheet sheet(heading, answer, options.theme);
   size_.emplace(options, sheet.naturalHeight(), sheet.naturalHeight() * 0.75);
   QCPPainter painter(&recording_);
   painter.setModes(QCPPainter::pmVectorized | QCPPainter::pmNonCosmetic | QCPPainter::pmNoCaching);

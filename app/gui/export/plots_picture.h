@@ -7,11 +7,22 @@
 
 namespace overlapse::gui {
 
-/// The answer's plots under the capture's title, platform and conclusion. Plots are widgets, so they are
+/// The answer's plots under a heading and the conclusion. Plots are widgets, so they are
 /// recorded on the window's thread; the slow part, writing, can be left to any other.
 class PlotsPicture {
 public:
-  PlotsPicture(const Capture& capture, const Answer& answer, const PictureOptions& options);
+  struct Heading {
+    std::string title;
+    std::vector<std::string> lines;
+    std::vector<Note> notes;
+  };
+
+  PlotsPicture(const Heading& heading, const Answer& answer, const PictureOptions& options);
+  PlotsPicture(const Capture& capture, const Answer& answer, const PictureOptions& options)
+      : PlotsPicture(Heading{capture.title + (capture.complete ? "" : " (incomplete)"),
+                             {platformLabel(capture.platform)},
+                             capture.notes},
+                     answer, options) {}
 
   void write(const fs::path& path) const;
 

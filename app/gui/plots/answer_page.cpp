@@ -1,7 +1,7 @@
 #include "app/gui/plots/answer_page.h"
 
 #include "app/gui/plots/plot_view.h"
-#include "app/gui/plots/points_table.h"
+#include "app/gui/plots/table_view.h"
 #include "app/gui/support/widgets.h"
 
 namespace overlapse::gui {
@@ -22,15 +22,16 @@ QWidget* conclusionOf(const Answer& answer) {
 
 }  // namespace
 
-AnswerPage::AnswerPage(const Capture& capture, const Answer& answer)
+AnswerPage::AnswerPage(const Answer& answer, const std::optional<TextTable>& points)
     : grid_(boxOf<QGridLayout>(nullptr, {}, 14)), cells_(cellsOf(answer.plots)) {
   auto* layout = boxOf<QVBoxLayout>(this, {14, 6, 14, 12}, 12);
   layout->addWidget(conclusionOf(answer));
   layout->addLayout(grid_);
   for (const Plot& plot : answer.plots) cards_.push_back(makeCard(plot));
   arrange(2);
-  if (capture.isSweep()) {
-    QTableView* table = pointsTable(capture, answer);
+  if (points) {
+    QTableView* table = tableView(*points, "points");
+    table->viewport()->setCursor(Qt::PointingHandCursor);
     for (const auto signal : {&QTableView::clicked, &QTableView::activated}) {
       connect(table, signal, this,
               [this](const QModelIndex& index) { emit pointChosen(static_cast<std::size_t>(index.row())); });

@@ -6,6 +6,7 @@
 #include <QWidget>
 
 #include "core/answer/answer.h"
+#include "core/base/text_table.h"
 
 namespace overlapse::gui {
 
@@ -14,7 +15,8 @@ class AnswerPage : public QWidget {
   Q_OBJECT
 
 public:
-  AnswerPage(const Capture& capture, const Answer& answer);
+  /// Each row of `points` stands for a point.
+  AnswerPage(const Answer& answer, const std::optional<TextTable>& points);
 
 signals:
   void pointChosen(std::size_t point);

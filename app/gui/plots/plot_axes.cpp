@@ -84,7 +84,7 @@ QCPRange valueRange(const Plot& plot) {
 }
 
 void setUpKeys(const Plot& plot, QCPAxis& axis) {
-  if (liesSideways(plot)) {
+  if (plot.hasBars()) {
     constexpr int kWidestName = 210;
     const auto names = QSharedPointer<QCPAxisTickerText>::create();
     for (std::size_t i = 0; i < plot.categories.size(); ++i) {
@@ -123,7 +123,7 @@ void setUpAxes(const Plot& plot, const Palette& palette, QCPAxis& keys, QCPAxis&
     axis->setTickPen(Qt::NoPen);
     axis->setSubTicks(false);
     axis->setTickLabelFont(pixelFont(11));
-    axis->setTickLabelColor(qt(axis == &keys && liesSideways(plot) ? palette.text : palette.quietText));
+    axis->setTickLabelColor(qt(axis == &keys && plot.hasBars() ? palette.text : palette.quietText));
     axis->setLabelFont(pixelFont(11));
     axis->setLabelColor(qt(palette.quietText));
     axis->setLabelPadding(2);

@@ -29,7 +29,7 @@ QCPScatterStyle markerOf(const Plot::Series& series) {
                                QCPScatterStyle::ssTriangleInverted};
   constexpr std::size_t kMostWithLargeMarkers = 18;
   const QColor colour = qt(seriesColour(series.look));
-  return {kShapes.at(series.look % kShapes.size()), colour, colour,
+  return {kShapes.at(series.look % kShapes.size()), colour, series.dashed ? QColor(Qt::transparent) : colour,
           series.data.size() > kMostWithLargeMarkers ? 3.5 : 5.5};
 }
 
@@ -38,8 +38,8 @@ QCPScatterStyle markerOf(const Plot::Series& series) {
 PlotView::PlotView(Plot plot, std::optional<Theme> theme)
     : plot_(std::move(plot)),
       theme_(theme),
-      keys_(liesSideways(plot_) ? yAxis : xAxis),
-      values_(liesSideways(plot_) ? xAxis : yAxis) {
+      keys_(plot_.hasBars() ? yAxis : xAxis),
+      values_(plot_.hasBars() ? xAxis : yAxis) {
   setObjectName("plot-" + qt(plot_.key));
   setAccessibleName(qt(plot_.title));
   setFocusPolicy(Qt::NoFocus);
@@ -74,7 +74,7 @@ void PlotView::build() {
   setUpAxes(plot_, palette_, *keys_, *values_);
   QCPBars* below = nullptr;
   for (const Plot::Series& series : plot_.series) {
-    if (liesSideways(plot_)) {
+    if (plot_.hasBars()) {
       addBars(series, below);
     } else if (plot_.kind == Plot::Kind::Histogram) {
       addHistogram(series);
@@ -83,7 +83,7 @@ void PlotView::build() {
     }
     addOutliers(series);
   }
-  if (liesSideways(plot_)) addBarFigures();
+  if (plot_.hasBars()) addBarFigures();
   replot(rpQueuedReplot);
 }
 
@@ -107,7 +107,7 @@ void PlotView::addLine(const Plot::Series& series) {
   high->setChannelFillGraph(low);
   high->setBrush(qt(withAlpha(colour, 0.18)));
   QCPGraph* line = graphOf(&Plot::Datum::y);
-  line->setPen(QPen(qt(colour), 1.8));
+  line->setPen(QPen(qt(colour), 1.8, series.dashed ? Qt::DashLine : Qt::SolidLine));
   line->setScatterStyle(markerOf(series));
   nameInLegend(line, series);
 }
@@ -156,7 +156,7 @@ void PlotView::addHistogram(const Plot::Series& series) {
     outline->addData(bin.x * kBinFactor, bin.y);
     if (i + 1 == series.data.size() || !touches(i)) outline->addData(bin.x * kBinFactor, floor);
   }
-  outline->setPen(QPen(qt(colour), 1.4));
+  outline->setPen(QPen(qt(colour), 1.4, series.dashed ? Qt::DashLine : Qt::SolidLine));
   outline->setBrush(qt(withAlpha(colour, 0.2)));
   nameInLegend(outline, series);
 }
@@ -207,13 +207,13 @@ int PlotView::arrangeFor(int width) {
   legend->setWrap(lines == 0 ? 1 : (items + lines - 1) / lines);
   legend->setFillOrder(QCPLayoutGrid::foColumnsFirst);
   return (lines * kLineHeight) +
-         (liesSideways(plot_) ? 40 + (kBarHeight * static_cast<int>(plot_.categories.size())) : kPlotHeight);
+         (plot_.hasBars() ? 40 + (kBarHeight * static_cast<int>(plot_.categories.size())) : kPlotHeight);
 }
 
 QPointF PlotView::pixelOf(double key, double value) const {
   const QPointF point(keys_->coordToPixel(key),
                       values_->coordToPixel(std::max(value, values_->range().lower)));
-  return liesSideways(plot_) ? point.transposed() : point;
+  return plot_.hasBars() ? point.transposed() : point;
 }
 
 QRectF PlotView::areaOf(Mark mark) const {

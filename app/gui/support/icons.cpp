@@ -67,6 +67,8 @@ QPainterPath pathOf(Glyph glyph) {
     case Glyph::Compare:
       return strokes({{{1.5, 3}, {6.5, 3}, {6.5, 13}, {1.5, 13}, {1.5, 3}},
                       {{9.5, 3}, {14.5, 3}, {14.5, 13}, {9.5, 13}, {9.5, 3}}});
+    case Glyph::Editor:
+      return strokes({{{1.5, 3}, {14.5, 3}, {14.5, 13}, {1.5, 13}, {1.5, 3}}, {{6, 3}, {6, 13}}});
     case Glyph::Open:
       return strokes({{{1.5, 3.5}, {6, 3.5}, {7.5, 5.5}, {14.5, 5.5}, {14.5, 13}, {1.5, 13}, {1.5, 3.5}}});
     case Glyph::Save: return strokes({tray, {{8, 2.5}, {8, 10}}, {{5, 7}, {8, 10}, {11, 7}}});

@@ -13,6 +13,7 @@ enum class Glyph : std::uint8_t {
   Stop,
   Record,
   Compare,
+  Editor,
   Open,
   Save,
   Export,

@@ -87,6 +87,16 @@ void clearLayout(QLayout* layout) {
   }
 }
 
+QSplitter* splitterOf(Qt::Orientation orientation, QWidget* first, QWidget* second, const QList<int>& sizes) {
+  auto* splitter = new QSplitter(orientation);
+  splitter->setHandleWidth(1);
+  splitter->addWidget(first);
+  splitter->addWidget(second);
+  splitter->setCollapsible(0, false);
+  splitter->setSizes(sizes);
+  return splitter;
+}
+
 QWidget* scrolling(QWidget* content) {
   auto* area = new QScrollArea;
   area->setWidget(content);

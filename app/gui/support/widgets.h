@@ -6,6 +6,7 @@
 #include <QBoxLayout>
 #include <QColor>
 #include <QLabel>
+#include <QSplitter>
 #include <QTableView>
 #include <QToolButton>
 
@@ -57,6 +58,9 @@ Layout* boxOf(QWidget* parent, const QMargins& margins = {}, int spacing = 0) {
 
 /// Deletes all that is in it.
 void clearLayout(QLayout* layout);
+
+/// The first cannot be collapsed.
+QSplitter* splitterOf(Qt::Orientation orientation, QWidget* first, QWidget* second, const QList<int>& sizes);
 
 /// A frameless area that scrolls `content` up and down.
 QWidget* scrolling(QWidget* content);

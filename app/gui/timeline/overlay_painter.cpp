@@ -70,20 +70,28 @@ void OverlayPainter::paint(QPainter& painter, const Scene& scene, const Canvas& 
   if (overlay.hovered) paintFocus(painter, scene, canvas, *overlay.hovered, 1);
   painter.setClipping(false);
 
+  if (overlay.echo && viewport.time.contains(*overlay.echo)) {
+    paintCursor(painter, scene, canvas, viewport.xOf(*overlay.echo));
+  }
   if (const auto cursor = overlay.cursor;
       cursor && cursor->x() >= viewport.left && cursor->x() <= viewport.right()) {
-    painter.fillRect(QRectF(canvas.snap(cursor->x()), kRulerHeight, 1, canvas.size.height()),
-                     qt(withAlpha(scene.palette.quietText, 0.35)));
-    const Nanos origin = scene.part->origin;
-    paintBadge(painter, canvas, cursor->x(),
-               formatOffset(viewport.timeAt(cursor->x()) - origin, viewport.time.end - origin,
-                            viewport.durationOf(5)),
-               scene.palette.text);
-    const auto details = overlay.hovered ? detailsOf(scene.trace(), overlay.hovered->item, origin)
+    paintCursor(painter, scene, canvas, cursor->x());
+    const auto details = overlay.hovered ? detailsOf(scene.trace(), overlay.hovered->item, scene.origin())
                                          : memoryUnder(scene, canvas, *cursor);
     if (details) paintTooltip(painter, scene.palette, canvas, *details, *cursor);
   }
   painter.restore();
+}
+
+void OverlayPainter::paintCursor(QPainter& painter, const Scene& scene, const Canvas& canvas, double x) {
+  const Viewport& viewport = scene.viewport;
+  painter.fillRect(QRectF(canvas.snap(x), kRulerHeight, 1, canvas.size.height()),
+                   qt(withAlpha(scene.palette.quietText, 0.35)));
+  const Nanos largest =
+      std::max(abs(viewport.time.start - scene.origin()), abs(viewport.time.end - scene.origin()));
+  paintBadge(painter, canvas, x,
+             formatOffset(viewport.timeAt(x) - scene.origin(), largest, viewport.durationOf(5)),
+             scene.palette.text);
 }
 
 void OverlayPainter::paintRange(QPainter& painter, const Scene& scene, const Canvas& canvas, Interval range) {

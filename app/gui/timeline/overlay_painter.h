@@ -19,6 +19,8 @@ struct Overlay {
   std::optional<Focus> hovered;
   std::optional<Interval> range;
   std::optional<QPointF> cursor;
+  /// Where the cursor is in a timeline that this one is linked to.
+  std::optional<Nanos> echo;
 };
 
 /// Paints what changes with the mouse, over a scene that need not be painted again. Tooltips are painted
@@ -28,6 +30,7 @@ public:
   void paint(QPainter& painter, const Scene& scene, const Canvas& canvas, const Overlay& overlay);
 
 private:
+  void paintCursor(QPainter& painter, const Scene& scene, const Canvas& canvas, double x);
   void paintRange(QPainter& painter, const Scene& scene, const Canvas& canvas, Interval range);
   void paintBadge(QPainter& painter, const Canvas& canvas, double x, const std::string& text, Colour fill);
   void paintTooltip(QPainter& painter, const Palette& palette, const Canvas& canvas, const Details& details,

@@ -84,7 +84,7 @@ void ScenePainter::paint(QPainter& painter, const Scene& scene, const Canvas& ca
   const Pass pass{painter, scene, canvas, scene.palette};
   const QRectF rows(0, kRulerHeight, canvas.size.width(), canvas.size.height() - kRulerHeight);
   const DrawList list = drawListOf(scene, canvas.scroll, canvas.scroll + rows.height(), canvas.pixelRatio);
-  const auto ticks = ticksOf(scene.viewport, scene.part->origin);
+  const auto ticks = ticksOf(scene.viewport, scene.origin());
 
   painter.save();
   painter.setRenderHint(QPainter::Antialiasing, false);
@@ -106,9 +106,6 @@ void ScenePainter::paint(QPainter& painter, const Scene& scene, const Canvas& ca
     pass.fill(x, rows.top(), x + pass.hairline(), std::min(rows.bottom(), pass.y(scene.layout.height())),
               gridLine);
   }
-  for (const LayoutRow& row : scene.layout.rows) {
-    if (row.kind == LayoutRow::Kind::Heading) paintRow(pass, row, true);
-  }
   for (const auto& concurrency : list.concurrency) paintConcurrency(pass, concurrency);
   for (const auto& image : list.sms) paintSms(pass, image);
   for (const auto& memory : list.memory) paintMemory(pass, memory);
@@ -121,6 +118,15 @@ void ScenePainter::paint(QPainter& painter, const Scene& scene, const Canvas& ca
   for (const auto& arrow : list.arrows) {
     const double stop = arrow.toY > arrow.fromY ? -kMarkRadius : kMarkRadius;
     paintArrow(painter, {arrow.fromX, pass.y(arrow.fromY)}, {arrow.toX, pass.y(arrow.toY) + stop});
+  }
+  painter.setClipRect(rows);
+  painter.setRenderHint(QPainter::Antialiasing, false);
+  for (const auto& [left, right] : list.outside) {
+    pass.fill(canvas.snap(left), rows.top(), canvas.snap(right), pass.y(scene.layout.height()),
+              scene.palette.stripe);
+  }
+  for (const LayoutRow& row : scene.layout.rows) {
+    if (row.kind == LayoutRow::Kind::Heading) paintRow(pass, row, true);
   }
   painter.restore();
 }
@@ -189,6 +195,10 @@ void ScenePainter::paintStrip(const Pass& pass, const DrawList::Strip& strip) {
   }
   if (bottom - top >= kLowestLabelled) {
     for (const DrawList::Box& box : strip.boxes) paintLabel(pass, box, (top + bottom) / 2);
+  }
+  for (const auto& [left, right] : strip.underlines) {
+    pass.fill(pass.canvas.snap(left), bottom, pass.canvas.snap(std::max(right, left + 2)), bottom + 3,
+              pass.palette.failure);
   }
   if (strip.columns.empty()) return;
   // One repeated line of pixels is many times quicker than a rectangle for each.

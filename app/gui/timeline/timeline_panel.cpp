@@ -15,10 +15,10 @@ constexpr double kZoomStep = 1.6;
 
 }  // namespace
 
-TimelinePanel::TimelinePanel(const QList<QWidget*>& controls)
+TimelinePanel::TimelinePanel(const QList<QWidget*>& controls, Role role)
     : timeline_(new TimelineView), bar_(boxOf<QHBoxLayout>(nullptr, {12, 2, 12, 4}, 2)) {
   for (QWidget* control : controls) {
-    bar_->addWidget(control);
+    bar_->addWidget(control, role == Role::Alone ? 0 : 100);
     bar_->addSpacing(6);
   }
   bar_->addStretch(1);
@@ -56,7 +56,12 @@ TimelinePanel::TimelinePanel(const QList<QWidget*>& controls)
   scrolled->addWidget(scrollBar);
   auto* layout = boxOf<QVBoxLayout>(this);
   layout->addLayout(bar_);
-  layout->addWidget(new OverviewStrip(*timeline_));
+  if (role == Role::Alone) {
+    for (QAction* action : actions()) bar_->addWidget(buttonFor(action));
+    layout->addWidget(new OverviewStrip(*timeline_));
+  } else {
+    bar_->setContentsMargins(12, 0, 12, 0);
+  }
   layout->addLayout(scrolled, 1);
   setFocusProxy(timeline_);
 }
@@ -83,7 +88,6 @@ QAction* TimelinePanel::addZoomAction(const char* name, Glyph glyph, const QStri
   action->setShortcutContext(Qt::WidgetWithChildrenShortcut);
   setTip(action, tip);
   addAction(action);
-  bar_->addWidget(buttonFor(action));
   return action;
 }
 

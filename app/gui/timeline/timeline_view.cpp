@@ -122,7 +122,17 @@ void TimelineView::frameSelection() {
   }
 }
 
+void TimelineView::setEcho(std::optional<Nanos> instant) {
+  overlay_.echo = instant;
+  update();
+}
+
 void TimelineView::reveal(Item item) {
+  revealRowOf(item);
+  navigate([&](Navigation& n) { n.reveal(scene_.trace().timeOf(item)); });
+}
+
+void TimelineView::revealRowOf(Item item) {
   rows_.reveal(naturalLayout_, item);
   relayout();
   const double room = height() - kRulerHeight;
@@ -132,7 +142,7 @@ void TimelineView::reveal(Item item) {
   if (const Band* band = fittedLayout_.bandOf(item); band != nullptr && !inSight) {
     setScroll(static_cast<int>(band->middle() - (room * 2 / 3)));
   }
-  navigate([&](Navigation& n) { n.reveal(scene_.trace().timeOf(item)); });
+  redraw();
 }
 
 void TimelineView::restyle() {
@@ -161,6 +171,7 @@ void TimelineView::redraw() {
 void TimelineView::pointAt(std::optional<QPointF> cursor) {
   overlay_.cursor = cursor;
   overlay_.hovered = focusOn(cursor ? itemUnder(*cursor) : std::nullopt);
+  emit cursorMoved(cursor ? std::optional(scene_.viewport.timeAt(cursor->x())) : std::nullopt);
   update();
 }
 

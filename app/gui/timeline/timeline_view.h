@@ -28,6 +28,12 @@ public:
   void setSelectedRange(std::optional<Interval> range);
   void setScroll(int pixels);
 
+  // For one of two that are compared.
+  void setZero(Nanos zero) { scene_.zero = zero; }
+  void setMarked(std::span<const Row> operations) { scene_.marked = operations; }
+  /// Shows where the cursor is in the other.
+  void setEcho(std::optional<Nanos> instant);
+
   [[nodiscard]] const Scene& scene() const { return scene_; }
   [[nodiscard]] Canvas canvas() const;
   [[nodiscard]] const Navigation& navigation() const { return navigation_; }
@@ -45,11 +51,14 @@ public:
   /// The selected range, else the selected item.
   void frameSelection();
   void reveal(Item item);
+  /// Brings its row into view, and leaves the time as it is.
+  void revealRowOf(Item item);
 
 signals:
   void itemPicked(std::optional<overlapse::Item> item);
   void rangePicked(std::optional<overlapse::Interval> range);
   void viewChanged();
+  void cursorMoved(std::optional<overlapse::Nanos> instant);
 
 protected:
   void paintEvent(QPaintEvent* event) override;

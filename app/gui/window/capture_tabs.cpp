@@ -3,6 +3,7 @@
 #include <QFileInfo>
 #include <QTabBar>
 
+#include "app/gui/support/icons.h"
 #include "app/gui/support/widgets.h"
 
 namespace overlapse::gui {
@@ -18,8 +19,25 @@ CaptureTabs::CaptureTabs(JobMonitor& monitor, QWidget* placeholder)
     setCurrentIndex(tabs_->count() > 0 ? 1 : 0);
     emit currentCaptureChanged();
   });
-  connect(tabs_, &QTabWidget::tabCloseRequested, this,
-          [this](int index) { emit closeRequested(views().at(index)); });
+  connect(tabs_, &QTabWidget::tabCloseRequested, this, &CaptureTabs::requestClosing);
+}
+
+void CaptureTabs::requestClosing(int index) {
+  QWidget* page = tabs_->widget(index);
+  if (auto* view = qobject_cast<CaptureView*>(page)) {
+    emit closeRequested(view);
+    return;
+  }
+  tabs_->removeTab(index);
+  delete page;
+}
+
+void CaptureTabs::add(ReportPage* page, const QString& title) {
+  const int index = tabs_->addTab(page, iconOf(Glyph::Compare),
+                                  withoutMnemonics(fontMetrics().elidedText(title, Qt::ElideMiddle, 280)));
+  tabs_->setTabToolTip(index, plainTip(title));
+  tabs_->setCurrentIndex(index);
+  page->setFocus();
 }
 
 void CaptureTabs::add(const OpenedCapture& capture, const QString& path, std::vector<Note> notes) {
@@ -27,6 +45,7 @@ void CaptureTabs::add(const OpenedCapture& capture, const QString& path, std::ve
   auto* view = new CaptureView(capture, *monitor_, std::move(notes));
   const QString title = qt(printable(capture.capture->title)).left(kMostLetters);
   entries_[view] = {unusedTitle(title.isEmpty() ? QFileInfo(path).fileName() : title)};
+  connect(view, &CaptureView::rerunRequested, this, [this, view] { emit rerunRequested(view->capture()); });
   tabs_->addTab(view, {});
   setPath(view, path);
   tabs_->setCurrentWidget(view);
@@ -62,6 +81,7 @@ CaptureView* CaptureTabs::current() const {
 QList<CaptureView*> CaptureTabs::views() const {
   QList<CaptureView*> views;
   for (int i = 0; i < tabs_->count(); ++i) views.append(qobject_cast<CaptureView*>(tabs_->widget(i)));
+  views.removeAll(nullptr);
   return views;
 }
 

@@ -7,6 +7,7 @@
 #include <QTabWidget>
 
 #include "app/gui/capture/capture_view.h"
+#include "app/gui/compare/report_page.h"
 
 namespace overlapse::gui {
 
@@ -19,13 +20,20 @@ public:
 
   /// An empty `path` is a run that has not been saved.
   void add(const OpenedCapture& capture, const QString& path, std::vector<Note> notes = {});
+  /// It takes the page.
+  void add(ReportPage* page, const QString& title);
   /// Returns false if that file is not open, or has changed since.
   bool showFile(const QString& path);
   void remove(CaptureView* view);
   void step(int by);
+  void requestClosingCurrent() { requestClosing(tabs_->currentIndex()); }
 
-  /// Null if there is none.
+  [[nodiscard]] bool empty() const { return tabs_->count() == 0; }
+  /// Null if the current tab is not of that kind.
   [[nodiscard]] CaptureView* current() const;
+  [[nodiscard]] ReportPage* currentReport() const {
+    return dynamic_cast<ReportPage*>(tabs_->currentWidget());
+  }
   [[nodiscard]] QList<CaptureView*> views() const;
   [[nodiscard]] QString titleOf(CaptureView* view) const { return entries_.at(view).title; }
   [[nodiscard]] QString pathOf(CaptureView* view) const { return entries_.at(view).path; }
@@ -33,6 +41,7 @@ public:
 
 signals:
   void currentCaptureChanged();
+  void rerunRequested(const std::shared_ptr<const overlapse::Capture>& capture);
   void closeRequested(overlapse::gui::CaptureView* view);
 
 private:
@@ -42,6 +51,7 @@ private:
     QDateTime modified;
   };
 
+  void requestClosing(int index);
   [[nodiscard]] QString unusedTitle(const QString& wanted) const;
 
   JobMonitor* monitor_;

@@ -9,6 +9,7 @@
 #include <QRegularExpression>
 
 #include "app/gui/export/export_dialog.h"
+#include "app/gui/support/theme.h"
 #include "app/gui/support/widgets.h"
 #include "app/gui/window/preferences.h"
 #include "core/formats/capture_file.h"
@@ -146,7 +147,24 @@ bool FileCommands::mayDrop(QList<CaptureView*> views, const std::function<void()
   return box.clickedButton() == discard;
 }
 
+void FileCommands::exportReport(const ReportPage& page) {
+  const QPointer<const ReportPage> alive = &page;
+  QFileDialog dialog(tabs_, "Export the comparison", stemFor("comparison"),
+                     "Picture (*.png);;Report (*.html);;Table (*.csv);;Picture (*.pdf)");
+  dialog.setAcceptMode(QFileDialog::AcceptSave);
+  dialog.setDefaultSuffix("png");
+  connect(&dialog, &QFileDialog::filterSelected, &dialog,
+          [&](const QString& filter) { dialog.setDefaultSuffix(filter.section('.', -1).chopped(1)); });
+  if (dialog.exec() != QDialog::Accepted || alive == nullptr) return;
+  const QString path = dialog.selectedFiles().value(0);
+  startExport(page.prepareExport({.theme = currentTheme()}, pathOf(path)), path);
+}
+
 void FileCommands::exportCapture() {
+  if (const ReportPage* page = tabs_->currentReport()) {
+    exportReport(*page);
+    return;
+  }
   CaptureView* view = tabs_->current();
   const CaptureDocument& document = view->point().document();
   std::vector<ExportRequest::Stretch> stretches;
@@ -154,21 +172,26 @@ void FileCommands::exportCapture() {
     stretches.push_back({*visible, "visible range"});
   }
   if (const auto range = document.range()) stretches.push_back({*range, "selected range"});
-  const ExportSource source{view->capture(), view->answer(), document.capture(), document.partReport(),
-                            view->point().rows()};
+  const ExportSource source{
+      view->capture(),      view->answer(),
+      document.capture(),   document.partReport(),
+      view->point().rows(), view->showsPlots() ? std::nullopt : std::optional(view->pointIndex() + 1)};
 
   ExportDialog dialog(stemFor(tabs_->titleOf(view)), source, view->showsPlots(), std::move(stretches), tabs_);
   if (dialog.exec() != QDialog::Accepted) return;
+  startExport(prepareExport(dialog.request(), source), textOf(dialog.request().path));
+}
+
+void FileCommands::startExport(Writer write, const QString& path) {
   newJob(true).start(
       "Exporting",
-      [write = prepareExport(dialog.request(), source),
-       path = textOf(dialog.request().path)](const Watch& watch) {
+      [write = std::move(write), path](const Watch& watch) {
         write(watch);
         return path;
       },
-      [this](const QString& path) {
-        preferences::setFolderOf(path);
-        emit wrote(path);
+      [this](const QString& written) {
+        preferences::setFolderOf(written);
+        emit wrote(written);
       });
 }
 

@@ -22,6 +22,7 @@ public:
   void askToOpen(const QString& filter);
 
   void saveCapture();
+  /// Or the comparison, if that is the current tab.
   void exportCapture();
   /// Proposes `folder`, which it makes if need be, or else the one that was used last.
   void saveScenario(const fs::path& folder = {});
@@ -42,6 +43,8 @@ private:
   /// A job that deletes itself, so that several can run side by side.
   BackgroundJob& newJob(bool writes);
   void saveText(const QString& path, std::string text, bool remembered);
+  void exportReport(const ReportPage& page);
+  void startExport(Writer write, const QString& path);
   void closeTab(CaptureView* view);
   void saveEach(QList<CaptureView*> views, const std::function<void()>& proceed);
   [[nodiscard]] static QString stemFor(const QString& title);

@@ -4,7 +4,6 @@
 
 #include "app/gui/support/widgets.h"
 #include "core/launch/probe.h"
-#include "core/launch/scenario_run.h"
 
 namespace overlapse::gui {
 
@@ -69,6 +68,36 @@ void GpuLink::record(const RecordRequest& request, const std::function<void(std:
         return OpenedCapture(std::move(*recording.capture));
       },
       [this](const OpenedCapture& capture) { emit captured(capture); });
+}
+
+void GpuLink::rerun(const std::shared_ptr<const Capture>& earlier) {
+  using Outcome = std::variant<OpenedCapture, TooLarge::Offer>;
+  if (running()) {
+    emit monitor_->failed("A run is in progress. Let it finish or cancel it first.");
+    return;
+  }
+  endProbe();
+  runJob_.start(
+      "Starting",
+      [installation = installation_, earlier,
+       device = scenario_->scenario().device](const Watch& watch) -> Outcome {
+        ScenarioFile file{parseScenario(earlier->scenario.value_or(""), "The capture's scenario").scenario,
+                          {.name = "The capture's scenario"}};
+        file.scenario.device = device;
+        try {
+          return OpenedCapture(runScenario(file, installation, watch));
+        } catch (const TooLarge& error) {
+          return *error.offer;
+        }
+      },
+      [this, earlier](const Outcome& outcome) {
+        if (const auto* opened = std::get_if<OpenedCapture>(&outcome)) {
+          emit captured(*opened);
+          emit reran(earlier, opened->capture);
+        } else {
+          emit rerunTooLarge(std::get<TooLarge::Offer>(outcome));
+        }
+      });
 }
 
 void GpuLink::run() {

@@ -7,6 +7,7 @@
 #include "core/launch/installation.h"
 #include "core/launch/machine.h"
 #include "core/launch/recording.h"
+#include "core/launch/scenario_run.h"
 
 namespace overlapse::gui {
 
@@ -25,6 +26,8 @@ public:
 
   /// Runs the scenario as it is now. What keeps it from starting goes to the monitor.
   void run();
+  /// Runs that capture's scenario with its sizes, on the device that the editor names.
+  void rerun(const std::shared_ptr<const Capture>& earlier);
   /// Another thread calls `onLine`.
   void record(const RecordRequest& request, const std::function<void(std::string_view)>& onLine);
   /// Keeps what it had recorded.
@@ -36,6 +39,10 @@ signals:
   void probed();
   void runningChanged();
   void captured(const overlapse::gui::OpenedCapture& capture);
+  /// Follows captured().
+  void reran(const std::shared_ptr<const overlapse::Capture>& earlier,
+             const std::shared_ptr<const overlapse::Capture>& now);
+  void rerunTooLarge(const overlapse::TooLarge::Offer& offer);
 
 private:
   void probe();

@@ -57,6 +57,7 @@ MainWindow::MainWindow(const Installation& installation, std::vector<Preset> pre
   makeActions();
   tabs_ = new CaptureTabs(monitor_, welcomePage({action("run"), action("recording"), action("open")}));
   files_ = new FileCommands(*tabs_, scenario_, monitor_);
+  comparing_ = new CompareCommands(*tabs_, gpu_, scenario_, monitor_);
   editor_ = new ScenarioPanel(scenario_, std::move(presets), installation.ownScenarios,
                               {action("openScenario"), action("saveScenario")});
   code_ = new CodePanel(scenario_, monitor_);
@@ -97,12 +98,17 @@ MainWindow::MainWindow(const Installation& installation, std::vector<Preset> pre
   connect(&gpu_, &GpuLink::captured, this, [this](const OpenedCapture& capture) { tabs_->add(capture, {}); });
   connect(&gpu_, &GpuLink::probed, this, [this, hasFiles = !files.isEmpty()] {
     updateGpuLabel();
-    if (!gpu_.machine() && !hasFiles && tabs_->current() == nullptr) showRecording();
+    if (!gpu_.machine() && !hasFiles && tabs_->empty()) showRecording();
   });
   connect(&editor_->chooser(), &PresetChooser::presetChosen, this, [this] {
     if (!gpu_.missing().isEmpty()) showRecording();
   });
   updateActions();
+  if (files.size() == 2 && !files[0].endsWith(".toml") && !files[1].endsWith(".toml")) {
+    action("showEditor")->trigger();
+    comparing_->comparePaths(files[0], files[1]);
+    return;
+  }
   for (const QString& file : files) files_->open(file);
 }
 
@@ -111,6 +117,7 @@ MainWindow::~MainWindow() {
   tabs_->disconnect();
   gpu_.disconnect();
   delete files_;
+  delete comparing_;
   delete takeCentralWidget();
   delete statusBar();
 }
@@ -125,6 +132,7 @@ void MainWindow::showRecording() {
 void MainWindow::updateSidebar() {
   const bool recording = action("record")->isChecked();
   if (recording) action("showCode")->setChecked(false);
+  action("showEditor")->setEnabled(!recording);
   editor_->setVisible(!recording && action("showEditor")->isChecked());
   code_->setVisible(action("showCode")->isChecked());
   recorder_->setVisible(recording);
@@ -137,8 +145,9 @@ void MainWindow::updateActions() {
   action("run")->setEnabled(!gpu_.running());
   action("cancel")->setEnabled(gpu_.running());
   recorder_->setRunning(gpu_.running());
-  for (const char* name : {"save", "export", "closeTab", "find", "nextTab", "previousTab"}) {
-    action(name)->setEnabled(view != nullptr);
+  for (const char* name : {"save", "find"}) action(name)->setEnabled(view != nullptr);
+  for (const char* name : {"export", "closeTab", "nextTab", "previousTab"}) {
+    action(name)->setEnabled(!tabs_->empty());
   }
   action("editScenario")->setEnabled(capture != nullptr && capture->scenario);
   QString origin;

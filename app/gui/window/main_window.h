@@ -8,6 +8,7 @@
 #include "app/gui/record/record_panel.h"
 #include "app/gui/support/icons.h"
 #include "app/gui/support/notice_bar.h"
+#include "app/gui/window/compare_commands.h"
 #include "app/gui/window/file_commands.h"
 #include "app/gui/window/gpu_link.h"
 
@@ -18,7 +19,8 @@ class MainWindow : public QMainWindow {
   Q_OBJECT
 
 public:
-  /// With no `files` and no GPU, it opens a recording. Throws InputError if the presets are missing.
+  /// With no `files` and no GPU, it opens a recording. Two captures or folders are compared. Throws
+  /// InputError if the presets are missing.
   explicit MainWindow(const Installation& installation, const QStringList& files = {});
   ~MainWindow() override;
 
@@ -53,6 +55,7 @@ private:
   GpuLink gpu_;
   CaptureTabs* tabs_ = nullptr;
   FileCommands* files_ = nullptr;
+  CompareCommands* comparing_ = nullptr;
   ScenarioPanel* editor_ = nullptr;
   CodePanel* code_ = nullptr;
   RecordPanel* recorder_ = nullptr;

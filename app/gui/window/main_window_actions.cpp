@@ -63,15 +63,17 @@ void MainWindow::makeActions() {
   withIcon(makeAction("record", "Record a program", Qt::CTRL | Qt::Key_R, [this] { updateSidebar(); }),
            Glyph::Record, "Record program");
   action("record")->setCheckable(true);
-  makeAction("showEditor", "Show the scenario editor", Qt::CTRL | Qt::Key_B, [this] {
-    updateSidebar();
-  })->setCheckable(true);
+  withIcon(makeAction("compare", "Compare…", Qt::CTRL | Qt::Key_D, [this] { comparing_->ask(); }),
+           Glyph::Compare, "Compare");
+  withIcon(
+      makeAction("showEditor", "Show the scenario editor", Qt::CTRL | Qt::Key_B, [this] { updateSidebar(); }),
+      Glyph::Editor, "Editor");
+  action("showEditor")->setCheckable(true);
   action("showEditor")->setChecked(true);
   makeAction("keepScenario", "Add to my scenarios…", {}, [this] { files_->saveScenario(ownScenarios_); });
   makeAction("recording", "Show a recording", {}, [this] { showRecording(); });
   makeAction("editScenario", "Edit this capture's scenario", {}, [this] { files_->editScenarioOfCapture(); });
-  makeAction("closeTab", "Close the tab", Qt::CTRL | Qt::Key_W,
-             [this] { emit tabs_->closeRequested(tabs_->current()); });
+  makeAction("closeTab", "Close the tab", Qt::CTRL | Qt::Key_W, [this] { tabs_->requestClosingCurrent(); });
   makeAction("quit", "Quit", Qt::CTRL | Qt::Key_Q, [this] { close(); });
   makeAction("find", "Search names", QKeySequence::Find, [this] { tabs_->current()->focusSearch(); });
   makeAction("nextTab", "Next tab", Qt::CTRL | Qt::Key_PageDown, [this] { tabs_->step(1); });
@@ -104,7 +106,7 @@ void MainWindow::makeMenus() {
     recent->addAction(none ? "No files yet" : "Clear this list", this, preferences::clearRecentFiles)
         ->setEnabled(!none);
   });
-  fill(file, {"record", nullptr, "save", "export", nullptr, "closeTab", "quit"});
+  fill(file, {"record", "compare", nullptr, "save", "export", nullptr, "closeTab", "quit"});
 
   QMenu* scenario = fill(menuBar()->addMenu("&Scenario"), {"run", "cancel", nullptr});
   scenario->addAction(scenario_.history().createUndoAction(scenario));
@@ -123,7 +125,8 @@ void MainWindow::makeBars() {
   bar->setIconSize({16, 16});
   bar->setContextMenuPolicy(Qt::PreventContextMenu);
   bar->toggleViewAction()->setVisible(false);
-  for (const char* name : {"run", "cancel", "showCode", "open", "record", "save", "export"}) {
+  for (const char* name :
+       {"run", "cancel", "showEditor", "showCode", "open", "record", "compare", "save", "export"}) {
     if (name == std::string_view("open")) bar->addSeparator();
     QToolButton* button = buttonFor(action(name), Qt::ToolButtonTextBesideIcon);
     if (name == std::string_view("run")) button->setProperty("role", "primary");

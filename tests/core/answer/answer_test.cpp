@@ -2,6 +2,7 @@
 
 #include <random>
 
+#include "core/answer/point_rows.h"
 #include "core/formats/answer_output.h"
 #include "core/formats/capture_file.h"
 #include "core/scenario/presets.h"
@@ -153,7 +154,8 @@ TEST(Answer, KeepsAUsersNamesAsTextInTables) {
   EXPECT_THAT(pointsCsv(capture, answer),
               AllOf(HasSubstr("\n1,'=cmd|calc,2000,"), HasSubstr("\n2,\"a,\"\"b")));
   EXPECT_THAT(plotsCsv(answer), HasSubstr("\ntime,,'=cmd|calc,,,2000,"));
-  EXPECT_THAT(pointsText(capture, answer) + conclusionText(answer), testing::Not(HasSubstr("\x1b")));
+  EXPECT_THAT(tableText(pointRowsOf(capture, answer)) + wrappedText(answer.conclusion),
+              testing::Not(HasSubstr("\x1b")));
 }
 
 TEST(Answer, EachRecordingHasAConclusionAndPlotsOfItsQuestion) {

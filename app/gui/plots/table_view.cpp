@@ -1,15 +1,14 @@
-#include "app/gui/plots/points_table.h"
+#include "app/gui/plots/table_view.h"
 
 #include <QHeaderView>
 #include <QStandardItemModel>
 
 #include "app/gui/support/widgets.h"
-#include "core/answer/point_rows.h"
 
 namespace overlapse::gui {
 
-QTableView* pointsTable(const Capture& capture, const Answer& answer) {
-  const PointRows rows = pointRowsOf(capture, answer);
+QTableView* tableView(const TextTable& rows, const QString& name) {
+  constexpr int kWidest = 290;
   auto* model = new QStandardItemModel;
   for (std::size_t r = 0; r < rows.cells.size(); ++r) {
     for (std::size_t c = 0; c < rows.cells[r].size(); ++c) {
@@ -20,14 +19,16 @@ QTableView* pointsTable(const Capture& capture, const Answer& answer) {
              : model->setItem(static_cast<int>(r - 1), static_cast<int>(c), item);
     }
   }
-  QTableView* table = listTable(model, "points");
+  QTableView* table = listTable(model, name);
   model->setParent(table);
   table->resizeColumnsToContents();
-  for (int c = 0; c < model->columnCount(); ++c) table->setColumnWidth(c, table->columnWidth(c) + 12);
+  for (int c = 0; c < model->columnCount(); ++c) {
+    table->setColumnWidth(c, std::min(table->columnWidth(c) + 12, kWidest));
+  }
   table->setVerticalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
   table->setFixedHeight(table->verticalHeader()->length() +
                         (2 * table->verticalHeader()->defaultSectionSize()));
-  table->viewport()->setCursor(Qt::PointingHandCursor);
+  table->horizontalHeader()->setStretchLastSection(rows.holdsWords.back());
   return table;
 }
 

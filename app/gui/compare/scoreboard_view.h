@@ -1,0 +1,19 @@
+#pragma once
+
+#include "app/gui/compare/report_page.h"
+
+namespace overlapse::gui {
+
+/// A row for each scenario of two folders.
+class ScoreboardView : public ReportPage {
+public:
+  /// A click on a row that both folders have calls `openPair`.
+  ScoreboardView(Scoreboard board, const std::function<void(const Both<fs::path>&)>& openPair);
+
+  [[nodiscard]] Writer prepareExport(const PictureOptions& options, const fs::path& path) const override;
+
+private:
+  Scoreboard board_;
+};
+
+}  // namespace overlapse::gui

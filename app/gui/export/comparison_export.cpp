@@ -1,0 +1,159 @@
+#include "app/gui/export/comparison_export.h"
+
+#include "app/gui/export/plots_picture.h"
+#include "app/gui/support/widgets.h"
+#include "app/gui/timeline/scene_painter.h"
+#include "core/picture/alignment.h"
+#include "core/picture/row_choices.h"
+#include "core/report/comparison_output.h"
+#include "core/report/html_report.h"
+
+namespace overlapse::gui {
+namespace {
+
+constexpr double kMargin = 24;
+constexpr double kLine = 20;
+constexpr double kCaption = 30;
+constexpr double kTallestTimeline = 520;
+constexpr std::size_t kMostOfAGroup = 3;
+
+/// The sentences, the two timelines one above the other, and the head of the table.
+class PairPage {
+public:
+  PairPage(const Comparison& comparison, const PairLook& look, Theme theme)
+      : comparison_(&comparison),
+        palette_(paletteOf(theme)),
+        table_(tableOf(comparison.differences, kMostOfAGroup)) {
+    const auto& [a, b] = comparison.sides;
+    const Alignment alignment =
+        alignmentOf({{{&a->point, comparison.part(0)}, {&b->point, comparison.part(1)}}}, look.zeros);
+    for (const std::size_t side : {0U, 1U}) {
+      const Stats& stats = *comparison.sides.at(side);
+      if (!stats.report.part) continue;
+      const Layout natural = layoutOf(*stats.report.part, stats.point.platform);
+      scenes_.emplace_back(comparison.heading(side),
+                           Scene{stats.report.part,
+                                 palette_,
+                                 Colouring(*stats.report.part->trace, palette_),
+                                 arranged(natural, openingRows(natural)),
+                                 {alignment.onClockOf(side, look.time.value_or(alignment.opening))},
+                                 alignment.zeros.at(side),
+                                 comparison.matching.alone.at(side)});
+    }
+  }
+
+  [[nodiscard]] double naturalHeight(double width) const { return fixedHeight(width) + rowsHeight(); }
+
+  void paint(QPainter& painter, QSizeF size, double pixelRatio) {
+    painter.fillRect(QRectF({}, size), qt(palette_.surface));
+    double y = paintHeader(&painter, size.width());
+    const double scale =
+        std::max(0.1, (size.height() - fixedHeight(size.width())) / std::max(1.0, rowsHeight()));
+    for (auto [heading, scene] : scenes_) {
+      painter.setPen(qt(palette_.text));
+      bold_.draw(painter, {kMargin, y + (kCaption / 2)}, heading, size.width() - (2 * kMargin));
+      const Canvas canvas{{size.width() - kMargin, kRulerHeight + (heightOf(scene) * scale)}, 0, pixelRatio};
+      scene.layout = fitted(std::move(scene.layout), canvas.size.height() - kRulerHeight, 0);
+      scene.viewport = canvas.viewportOf(scene.viewport.time);
+      painter.save();
+      painter.translate(canvas.snap(kMargin / 2), canvas.snap(y + kCaption));
+      ScenePainter().paint(painter, scene, canvas);
+      painter.restore();
+      y += kCaption + canvas.size.height();
+    }
+    paintTable(painter, y + kLine);
+  }
+
+private:
+  static double heightOf(const Scene& scene) { return std::min(scene.layout.height(), kTallestTimeline); }
+
+  [[nodiscard]] double rowsHeight() const {
+    double height = 0;
+    for (const auto& [heading, scene] : scenes_) height += heightOf(scene);
+    return height;
+  }
+
+  [[nodiscard]] double fixedHeight(double width) const {
+    return paintHeader(nullptr, width) + (static_cast<double>(scenes_.size()) * (kCaption + kRulerHeight)) +
+           (static_cast<double>(table_.cells.size() + 1) * kLine) + kMargin;
+  }
+
+  /// Returns where it ends. Without a painter it only measures.
+  double paintHeader(QPainter* painter, double width) const {
+    QRectF area(kMargin, 14, width - (2 * kMargin), 1);
+    const auto add = [&](const QFont& font, Colour ink, const std::string& text,
+                         int flags = Qt::TextWordWrap) {
+      if (painter != nullptr) {
+        painter->setFont(font);
+        painter->setPen(qt(ink));
+        painter->drawText(area, flags | Qt::TextDontClip, qt(printable(text)));
+      }
+      if (flags == Qt::TextWordWrap) {
+        area.translate(0, QFontMetricsF(font).boundingRect(area, flags, qt(text)).height() + 4);
+      }
+    };
+    add(pixelFont(12), palette_.quietText, "Overlapse", Qt::AlignRight);
+    add(pixelFont(19, QFont::DemiBold), palette_.text, "Comparison");
+    for (const Note& note : comparison_->notes) add(pixelFont(12), palette_.warning, note.text);
+    add(pixelFont(13, QFont::DemiBold), palette_.text, comparison_->verdict.sentence);
+    for (const std::string& sentence : comparison_->sentences) add(pixelFont(13), palette_.text, sentence);
+    return area.top() + 4;
+  }
+
+  void paintTable(QPainter& painter, double y) {
+    constexpr std::array kWidths{80.0, 360.0, 110.0, 110.0, 120.0, 160.0};
+    for (const auto& row : table_.cells) {
+      painter.setPen(qt(&row == table_.cells.data() ? palette_.quietText : palette_.text));
+      double x = kMargin;
+      for (std::size_t i = 0; i < row.size(); x += kWidths.at(i++)) {
+        const double room = kWidths.at(i) - 16;
+        text_.draw(painter, {table_.holdsWords[i] ? x : x + room - text_.widthOf(row[i]), y}, row[i], room);
+      }
+      y += kLine;
+    }
+  }
+
+  const Comparison* comparison_;
+  Palette palette_;
+  TextTable table_;
+  std::vector<std::pair<std::string, Scene>> scenes_;
+  TextCache bold_{pixelFont(13, QFont::DemiBold)};
+  TextCache text_{pixelFont(12)};
+};
+
+Writer plotsWriter(const PlotsPicture::Heading& heading, const Answer& answer, const PictureOptions& options,
+                   const fs::path& path) {
+  return [picture = std::make_shared<const PlotsPicture>(heading, answer, options), path](const Watch&) {
+    picture->write(path);
+  };
+}
+
+}  // namespace
+
+Writer prepareExport(const std::shared_ptr<const Comparison>& comparison, const PairLook& look,
+                     const PictureOptions& options, const fs::path& path) {
+  const std::string ending = lowerCase(path.extension().string());
+  if (ending == ".csv") return [=](const Watch&) { replaceFile(path, comparisonCsv(*comparison)); };
+  if (ending == ".html") {
+    return [=](const Watch&) { replaceFile(path, htmlReport(*comparison, options.theme)); };
+  }
+  if (comparison->ofSweeps || (comparison->part(0) == nullptr && comparison->part(1) == nullptr)) {
+    return plotsWriter({"Comparison", {comparison->heading(0), comparison->heading(1)}, comparison->notes},
+                       comparison->answer(), options, path);
+  }
+  return [=](const Watch&) {
+    PairPage page(*comparison, look, options.theme);
+    const double height = page.naturalHeight(kPageWidth);
+    writePicture({options, height, height * 0.8}, "Comparison", std::bind_front(&PairPage::paint, &page),
+                 path);
+  };
+}
+
+Writer prepareExport(const Scoreboard& board, const PictureOptions& options, const fs::path& path) {
+  const std::string ending = lowerCase(path.extension().string());
+  if (ending == ".csv") return [=](const Watch&) { replaceFile(path, scoreboardCsv(board)); };
+  if (ending == ".html") return [=](const Watch&) { replaceFile(path, htmlReport(board, options.theme)); };
+  return plotsWriter({"Scoreboard", {board.heading(0), board.heading(1)}}, board.answer(), options, path);
+}
+
+}  // namespace overlapse::gui

@@ -1,0 +1,94 @@
+#include "app/gui/window/compare_commands.h"
+
+#include <QDir>
+#include <QMessageBox>
+#include <QPushButton>
+
+#include "app/gui/compare/comparison_view.h"
+#include "app/gui/compare/scoreboard_view.h"
+#include "app/gui/support/widgets.h"
+#include "app/gui/window/file_commands.h"
+#include "app/gui/window/preferences.h"
+#include "core/import/open.h"
+
+namespace overlapse::gui {
+
+CompareCommands::CompareCommands(CaptureTabs& tabs, GpuLink& gpu, ScenarioDocument& scenario,
+                                 JobMonitor& monitor)
+    : tabs_(&tabs), gpu_(&gpu), scenario_(&scenario), monitor_(&monitor), job_(monitor) {
+  connect(tabs_, &CaptureTabs::rerunRequested, gpu_, &GpuLink::rerun);
+  connect(gpu_, &GpuLink::reran, this, [this](const auto& earlier, const auto& now) {
+    compare({{{qt(printable(earlier->title)), earlier}, {"here", now}}});
+  });
+  connect(gpu_, &GpuLink::rerunTooLarge, this, &CompareCommands::offerSmaller);
+}
+
+void CompareCommands::ask() {
+  // The current tab and the one before it, which is the earlier run.
+  QList<CaptureView*> views = tabs_->views();
+  std::ranges::rotate(views, views.begin() + std::max<qsizetype>(0, views.indexOf(tabs_->current()) - 1));
+  std::vector<CompareSource> open;
+  for (CaptureView* view : views) open.push_back({tabs_->titleOf(view), view->capture()});
+  CompareDialog dialog(std::move(open), kAnyFiles, preferences::folder(), tabs_);
+  const int answer = dialog.exec();
+  if (answer == QDialog::Accepted) compare({*dialog.source(0), *dialog.source(1)});
+  if (answer == CompareDialog::kRunHere) gpu_->rerun(dialog.source(0)->capture);
+}
+
+void CompareCommands::comparePaths(const QString& a, const QString& b) {
+  const auto sourceOf = [](const QString& path) {
+    return CompareSource{QFileInfo(QDir::cleanPath(path)).fileName(), nullptr, path};
+  };
+  compare({sourceOf(a), sourceOf(b)});
+}
+
+void CompareCommands::compare(const Both<CompareSource>& sources) {
+  const QString title = sources[0].label + " and " + sources[1].label;
+  const auto folders = std::ranges::count_if(
+      sources, [](const CompareSource& source) { return QFileInfo(source.path).isDir(); });
+  if (folders == 1) {
+    emit monitor_->failed("Compare two captures or two folders, not one of each.");
+  } else if (folders == 2) {
+    job_.start(
+        "Comparing",
+        [paths = Both<fs::path>{pathOf(sources[0].path), pathOf(sources[1].path)}](const Watch& watch) {
+          return scoreboardOf(paths, [](const fs::path& path) { return openCapture(path); }, watch);
+        },
+        [this, title](Scoreboard board) {
+          tabs_->add(new ScoreboardView(std::move(board),
+                                        [this](const Both<fs::path>& files) {
+                                          comparePaths(textOf(files[0]), textOf(files[1]));
+                                        }),
+                     title);
+        });
+  } else {
+    job_.start(
+        "Comparing",
+        [sources](const Watch& watch) {
+          const auto captureOf = [&](const CompareSource& source) {
+            return source.capture ? source.capture
+                                  : std::make_shared<const Capture>(openCapture(pathOf(source.path), watch));
+          };
+          return OpenedComparison({captureOf(sources[0]), captureOf(sources[1])}, watch);
+        },
+        [this, title](const OpenedComparison& opened) {
+          tabs_->add(new ComparisonView(opened, *monitor_), title);
+        });
+  }
+}
+
+void CompareCommands::offerSmaller(const TooLarge::Offer& offer) {
+  QMessageBox box(QMessageBox::NoIcon, "Overlapse",
+                  qt(offer.reason) +
+                      "\n\nA smaller version fits. Run that here, save its capture, and use Run this here on "
+                      "the other machine, so that both do the same work.",
+                  QMessageBox::Cancel, tabs_);
+  box.setTextFormat(Qt::PlainText);
+  const QAbstractButton* run = box.addButton("Run the smaller one", QMessageBox::AcceptRole);
+  box.exec();
+  if (box.clickedButton() != run) return;
+  scenario_->replace(offer.smaller);
+  gpu_->run();
+}
+
+}  // namespace overlapse::gui

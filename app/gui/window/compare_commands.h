@@ -1,0 +1,29 @@
+#pragma once
+
+#include "app/gui/compare/compare_dialog.h"
+#include "app/gui/window/capture_tabs.h"
+#include "app/gui/window/gpu_link.h"
+
+namespace overlapse::gui {
+
+/// Comparing, and running a capture's scenario here in order to. Errors go to the monitor.
+class CompareCommands : public QObject {
+public:
+  CompareCommands(CaptureTabs& tabs, GpuLink& gpu, ScenarioDocument& scenario, JobMonitor& monitor);
+
+  void ask();
+  void compare(const Both<CompareSource>& sources);
+  /// Two files or two folders.
+  void comparePaths(const QString& a, const QString& b);
+
+private:
+  void offerSmaller(const TooLarge::Offer& offer);
+
+  CaptureTabs* tabs_;
+  GpuLink* gpu_;
+  ScenarioDocument* scenario_;
+  JobMonitor* monitor_;
+  BackgroundJob job_;
+};
+
+}  // namespace overlapse::gui

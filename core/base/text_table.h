@@ -1,0 +1,20 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+namespace overlapse {
+
+/// A table as people read it, for a terminal, a page or the window.
+struct TextTable {
+  /// The headings, then the rows.
+  std::vector<std::vector<std::string>> cells;
+  /// By column; the others hold numbers.
+  std::vector<bool> holdsWords;
+};
+
+// For a terminal. Every line is indented, and ends in a newline.
+std::string tableText(const TextTable& table);
+std::string wrappedText(const std::vector<std::string>& sentences);
+
+}  // namespace overlapse

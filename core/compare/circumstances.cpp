@@ -1,0 +1,132 @@
+#include "core/compare/circumstances.h"
+
+#include <set>
+
+#include <fmt/format.h>
+
+#include "core/scenario/differences.h"
+#include "core/scenario/scenario_file.h"
+
+namespace overlapse {
+namespace {
+
+using Text = std::optional<std::string>;
+
+Text unlessEmpty(const std::string& text) {
+  return text.empty() ? Text() : text;
+}
+
+/// Older drivers leave the maker out of the name.
+Text gpusOf(const Platform& platform) {
+  std::map<std::string, int> counts;
+  for (const Gpu& gpu : platform.gpus) {
+    if (!gpu.name.empty()) ++counts[gpu.name.substr(gpu.name.starts_with("NVIDIA ") ? 7 : 0)];
+  }
+  std::vector<std::string> names;
+  names.reserve(counts.size());
+  for (const auto& [name, count] : counts) {
+    names.push_back(count > 1 ? fmt::format("{} × {}", count, name) : name);
+  }
+  return unlessEmpty(fmt::to_string(fmt::join(names, ", ")));
+}
+
+void addVariables(const Both<const Capture*>& captures, std::vector<Circumstance>& all) {
+  std::set<std::string> names;
+  for (const Capture* capture : captures) {
+    for (const auto& [name, value] : capture->platform.variables) names.insert(name);
+  }
+  for (const std::string& name : names) {
+    const auto valueIn = [&](const Capture& capture) -> Text {
+      const auto& variables = capture.platform.variables;
+      if (const auto found = variables.find(name); found != variables.end()) return found->second;
+      return capture.source.empty() || !variables.empty() ? Text("not set") : Text();
+    };
+    all.push_back({name, {valueIn(*captures[0]), valueIn(*captures[1])}});
+  }
+}
+
+void addScenario(const Both<const Capture*>& captures, std::vector<Circumstance>& all) {
+  if (!captures[0]->scenario || !captures[1]->scenario) return;
+  const auto scenarioOf = [](const Capture& capture) {
+    return parseScenario(*capture.scenario, capture.title).scenario;
+  };
+  for (const auto& [key, from, to] : changesBetween(scenarioOf(*captures[0]), scenarioOf(*captures[1]))) {
+    all.push_back({key, {unlessEmpty(from).value_or("not set"), unlessEmpty(to).value_or("not set")}});
+  }
+}
+
+}  // namespace
+
+std::vector<Circumstance> circumstancesOf(const Both<const Capture*>& captures) {
+  const Platform& a = captures[0]->platform;
+  const Platform& b = captures[1]->platform;
+  const auto osOf = [](const Platform& p) {
+    return p.os == Os::Unknown ? Text() : std::string(osLabel(p.os));
+  };
+  std::vector<Circumstance> all{{"System", {osOf(a), osOf(b)}}, {"GPU", {gpusOf(a), gpusOf(b)}}};
+  using P = Platform;
+  for (const auto& [name, member] : {std::pair("Build of the system", &P::osVersion),
+                                     {"Driver model", &P::driverModel},
+                                     {"Hardware scheduling", &P::hardwareScheduling},
+                                     {"Driver", &P::driver},
+                                     {"Toolkit", &P::toolkit}}) {
+    const bool ofWindows = member == &P::driverModel || member == &P::hardwareScheduling;
+    if (!ofWindows || a.os == Os::Windows || b.os == Os::Windows) {
+      all.push_back({name, {unlessEmpty(a.*member), unlessEmpty(b.*member)}});
+    }
+  }
+  addVariables(captures, all);
+  addScenario(captures, all);
+  return all;
+}
+
+std::string comparabilitySentence(std::span<const Circumstance> circumstances) {
+  constexpr std::size_t kMostNamed = 4;
+  const Circumstance& os = circumstances[0];
+  const Circumstance& gpu = circumstances[1];
+  std::vector<std::string> others;
+  for (const Circumstance& each : circumstances.subspan(2)) {
+    const bool isWord = each.name.size() > 1 && std::isupper(static_cast<unsigned char>(each.name[0])) != 0 &&
+                        std::islower(static_cast<unsigned char>(each.name[1])) != 0;
+    if (each.differs() && !(os.differs() && each.name.starts_with("Build"))) {
+      others.push_back(isWord ? "the " + lowerCase(each.name) : each.name);
+    }
+  }
+  if (const std::size_t count = others.size(); count > kMostNamed) {
+    others.resize(kMostNamed);
+    others.back() = fmt::format("{} more", count - kMostNamed + 1);
+  }
+  const std::string also = others.empty() ? "" : fmt::format(" They also differ in {}.", listed(others));
+
+  if (os.differs() && gpu.differs()) {
+    return "The GPUs differ as well as the systems, so no difference can be put down to the system." + also;
+  }
+  if (os.differs() && !gpu.known()) {
+    return "The systems differ, but a file does not name its GPU, so no difference can be put down to the "
+           "system." +
+           also;
+  }
+  if (os.differs()) {
+    return fmt::format(
+        "The same model of GPU ran under {} and under {}, so the system and its driver can be a cause, as "
+        "can the rest of the two machines.{}",
+        *os.values[0], *os.values[1], also);
+  }
+  if (gpu.differs()) {
+    return fmt::format("The GPUs differ: {} and {}.{}", *gpu.values[0], *gpu.values[1], also);
+  }
+  if (!others.empty()) return fmt::format("They differ in {}.", listed(others));
+  return os.known() && gpu.known() ? "The GPU, the system and all settings that both record are the same."
+                                   : "Too little is recorded of the two machines to say whether they differ.";
+}
+
+TextTable tableOf(std::span<const Circumstance> circumstances) {
+  TextTable table{{{"Circumstance", "A", "B", ""}}, {true, true, true, true}};
+  for (const Circumstance& each : circumstances) {
+    table.cells.push_back({printable(each.name), printable(each.values[0].value_or("–")),
+                           printable(each.values[1].value_or("–")), each.differs() ? "differs" : ""});
+  }
+  return table;
+}
+
+}  // namespace overlapse

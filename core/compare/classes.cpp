@@ -1,0 +1,86 @@
+#include "core/compare/classes.h"
+
+#include <map>
+#include <set>
+
+#include "core/trace/kernel_names.h"
+
+namespace overlapse {
+namespace {
+
+struct Use {
+  std::vector<std::uint64_t> counts;    ///< By ShapeId.
+  std::vector<std::string> identities;  ///< By NameId, for kernels.
+  std::set<std::string> present;
+};
+
+Use useOf(const Part& part) {
+  const Trace& trace = *part.trace;
+  Use use{std::vector<std::uint64_t>(trace.shapes.size()), std::vector<std::string>(trace.names.size())};
+  for (const Row row : part.operations) ++use.counts[number(trace.operations.info[row].shape)];
+  for (std::uint32_t i = 0; i < trace.shapes.size(); ++i) {
+    const Shape& shape = trace.shapes[ShapeId{i}];
+    if (shape.kind != OperationKind::Kernel) continue;
+    std::string& identity = use.identities[number(shape.name)];
+    if (identity.empty()) identity = kernelIdentity(trace.names[shape.name]);
+    if (use.counts[i] > 0) use.present.insert(identity);
+  }
+  return use;
+}
+
+/// Returns its key and its label.
+std::pair<std::string, std::string> classify(const Trace& trace, const Shape& shape, const Use& own,
+                                             const Use& other) {
+  if (shape.kind != OperationKind::Kernel) {
+    const std::string name = transferName({.kind = shape.kind, .direction = shape.direction});
+    return {name, name};
+  }
+  const std::string& identity = own.identities[number(shape.name)];
+  const std::string& shown = trace.shownName(shape.name);
+  if (other.present.contains(identity) || identity.find('<') == std::string::npos) return {identity, shown};
+  return {identity.substr(0, identity.find('<')), shown.substr(0, shown.find('<')) + "<…>"};
+}
+
+bool areRelated(const Classes& classes, const Both<Use>& uses) {
+  constexpr std::uint64_t kOneIn = 5;
+  std::vector<Both<std::uint64_t>> counts(classes.all.size());
+  for (const std::size_t side : {0U, 1U}) {
+    for (std::size_t i = 0; i < uses.at(side).counts.size(); ++i) {
+      counts[classes.ofShape.at(side)[i]].at(side) += uses.at(side).counts[i];
+    }
+  }
+  Both<std::uint64_t> all{};
+  Both<std::uint64_t> shared{};
+  for (std::size_t i = 0; i < counts.size(); ++i) {
+    for (std::size_t side = 0; side < 2 && classes.all[i].kind == OperationKind::Kernel; ++side) {
+      all.at(side) += counts[i].at(side);
+      if (counts[i].at(1 - side) > 0) shared.at(side) += counts[i].at(side);
+    }
+  }
+  return shared[0] * kOneIn >= all[0] || shared[1] * kOneIn >= all[1];
+}
+
+}  // namespace
+
+Classes classesOf(const Both<const Part*>& parts) {
+  const Both<Use> uses{useOf(*parts[0]), useOf(*parts[1])};
+  Classes classes;
+  std::map<std::pair<OperationKind, std::string>, std::uint32_t> byKey;
+  std::map<std::pair<std::uint32_t, Shape>, std::uint32_t> bySize;
+  for (const std::size_t side : {0U, 1U}) {
+    const Trace& trace = *parts.at(side)->trace;
+    for (const Shape& shape : trace.shapes) {
+      auto [key, label] = classify(trace, shape, uses.at(side), uses.at(1 - side));
+      const auto [known, isNew] = byKey.try_emplace({shape.kind, std::move(key)}, byKey.size());
+      if (isNew) classes.all.push_back({shape.kind, std::move(label)});
+      classes.ofShape.at(side).push_back(known->second);
+      const Shape size{.grid = shape.grid, .block = shape.block, .bytes = shape.bytes};
+      classes.sizedOfShape.at(side).push_back(
+          bySize.try_emplace({known->second, size}, bySize.size()).first->second);
+    }
+  }
+  classes.related = areRelated(classes, uses);
+  return classes;
+}
+
+}  // namespace overlapse

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <array>
+#include <string>
+#include <vector>
+
+#include "core/analysis/part.h"
+
+namespace overlapse {
+
+/// A's, then B's.
+template <typename Value>
+using Both = std::array<Value, 2>;
+inline constexpr auto kSideNames = spellings("A", "B");
+
+/// What counts as the same operation in two traces: kernels of one name, copies in one direction, memsets.
+/// Where only one trace has an instance of a template, it goes by the template's name.
+struct Classes {
+  struct Class {
+    OperationKind kind = OperationKind::Kernel;
+    std::string label;
+  };
+
+  std::vector<Class> all;
+  /// By ShapeId.
+  Both<std::vector<std::uint32_t>> ofShape;
+  /// Likewise; equal where the class and the sizes are.
+  Both<std::vector<std::uint32_t>> sizedOfShape;
+  /// False if both have kernels, and hardly any of one's are of a class that the other has.
+  bool related = true;
+};
+
+Classes classesOf(const Both<const Part*>& parts);
+
+}  // namespace overlapse

@@ -1,0 +1,46 @@
+#pragma once
+
+#include "core/answer/stats.h"
+#include "core/compare/circumstances.h"
+#include "core/compare/matching.h"
+#include "core/compare/verdict.h"
+
+namespace overlapse {
+
+/// All that is said of two captures, B against A.
+struct Comparison {
+  Both<std::shared_ptr<const Capture>> captures;
+  /// Of the point and the part that are compared.
+  Both<std::shared_ptr<const Stats>> sides;
+  Matching matching;
+  /// Of the sweeps as wholes, unless a point was asked for.
+  SpeedVerdict verdict;
+  /// What follows the verdict: where the time went, and how comparable the two are.
+  std::vector<std::string> sentences;
+  std::vector<Note> notes;
+  std::vector<Difference> differences;
+  std::vector<Circumstance> circumstances;
+  std::vector<Plot> plots;
+  /// Whether it is of two sweeps as wholes, which their plots show best.
+  bool ofSweeps = false;
+
+  /// Null if that side has no timeline.
+  [[nodiscard]] const Part* part(std::size_t side) const { return sides.at(side)->report.part.get(); }
+  /// "A: title · platform".
+  [[nodiscard]] std::string heading(std::size_t side) const;
+  /// The verdict and the sentences, with the plots.
+  [[nodiscard]] Answer answer() const;
+};
+
+struct CompareOptions {
+  std::optional<std::string> range;
+  /// A's, counted from 1. B's is the one with the same label, or else with the same number.
+  std::optional<std::size_t> point;
+};
+
+/// Unrelated, empty and incomplete captures compare as far as they can. Throws InputError if there is no such
+/// range or point.
+Comparison compareCaptures(const Both<std::shared_ptr<const Capture>>& captures,
+                           const CompareOptions& options = {}, const Watch& watch = {});
+
+}  // namespace overlapse

@@ -1,0 +1,185 @@
+#include "core/compare/differences.h"
+
+#include <cmath>
+#include <numeric>
+
+#include <fmt/core.h>
+
+namespace overlapse {
+namespace {
+
+using Group = Difference::Group;
+using Value = std::optional<double>;
+
+constexpr double kLeastDifference = 0.03;
+
+Value valueOf(std::optional<Nanos> time) {
+  return time ? Value(static_cast<double>(time->count())) : std::nullopt;
+}
+
+/// For what a format can lack altogether.
+Value unlessZero(double value) {
+  return value > 0 ? Value(value) : std::nullopt;
+}
+
+class Lister {
+public:
+  explicit Lister(const Both<std::vector<Profile>>& profiles) : profiles_(&profiles) {}
+
+  void addDevices() {
+    add(Group::Time, "Span on the GPU", Unit::Duration,
+        [](const Profile& p) { return p.devices.empty() ? std::nullopt : valueOf(p.span); });
+    const std::size_t count = judged(0).devices.size();
+    const bool paired = count > 1 && count == judged(1).devices.size();
+    for (std::size_t i = 0; i < (paired ? count : 1); ++i) {
+      const auto figure = [&](const char* name, Unit unit, Value (*of)(const DeviceStats&)) {
+        add(Group::Overlap, paired ? fmt::format("{}, GPU {}", name, judged(0).devices[i].id) : name, unit,
+            [&](const Profile& p) {
+              if (i >= p.devices.size()) return Value();
+              return of(paired ? p.devices[i] : totalOf(p.devices));
+            });
+      };
+      using D = const DeviceStats&;
+      figure("Kernel overlap", Unit::Share, [](D d) { return d.kernelOverlapShare(); });
+      figure("Copy/kernel overlap", Unit::Share, [](D d) { return d.copyKernelOverlapShare(); });
+      figure("GPU busy", Unit::Share, [](D d) { return d.busyShare(); });
+      figure("Time with a kernel running", Unit::Duration,
+             [](D d) { return d.kernels > 0 ? valueOf(d.kernelBusy) : Value(); });
+      figure("Time with a copy running", Unit::Duration,
+             [](D d) { return d.copies > 0 ? valueOf(d.copyBusy) : Value(); });
+      figure("NCCL exposed", Unit::Duration,
+             [](D d) { return d.ncclBusy > Nanos{} ? valueOf(d.ncclBusy - d.ncclHidden) : Value(); });
+      figure("Operations", Unit::Count,
+             [](D d) { return Value(static_cast<double>(d.kernels + d.copies + d.memsets)); });
+      figure("Page migrations", Unit::Count,
+             [](D d) { return unlessZero(static_cast<double>(d.migrations)); });
+    }
+  }
+
+  void addClasses(const Classes& classes) {
+    // Below this, a copy's time is its latency, and some formats round its size away.
+    constexpr double kLeastBytes = 64 * kKiB;
+    std::vector<std::size_t> order(classes.all.size());
+    std::iota(order.begin(), order.end(), 0);
+    std::ranges::stable_sort(order, {}, [&](std::size_t i) {
+      return std::pair(classes.all[i].kind != OperationKind::Kernel,
+                       -abs(judged(0).classes[i].total - judged(1).classes[i].total));
+    });
+    for (const std::size_t i : order) {
+      const auto& [kind, label] = classes.all[i];
+      add(kind == OperationKind::Kernel ? Group::Kernel : Group::Transfer, label, Unit::Duration,
+          [i](const Profile& p) { return p.classes[i].count > 0 ? valueOf(p.classes[i].median) : Value(); });
+      if (kind != OperationKind::Copy) continue;
+      add(Group::Transfer, label + ", bandwidth", Unit::Bandwidth, [i](const Profile& p) {
+        const Profile::OfClass& own = p.classes[i];
+        return own.total > Nanos{} && own.amount >= kLeastBytes * static_cast<double>(own.count)
+                   ? Value(own.amount / static_cast<double>(own.total.count()))
+                   : Value();
+      });
+    }
+  }
+
+  void addCalls() {
+    add(Group::Delay, "From call to start", Unit::Duration,
+        [](const Profile& p) { return valueOf(p.delay); });
+    add(Group::Delay, "From call to start on an idle GPU", Unit::Duration,
+        [](const Profile& p) { return valueOf(p.idleDelay); });
+    if (judged(0).calls.empty() || judged(1).calls.empty()) return;
+    std::map<std::string, Nanos> gaps;
+    for (const auto& [name, call] : judged(0).calls) gaps[name] += call.total;
+    for (const auto& [name, call] : judged(1).calls) gaps[name] -= call.total;
+    std::vector<std::pair<std::string, Nanos>> order(gaps.begin(), gaps.end());
+    std::ranges::stable_sort(order, {}, [](const auto& entry) { return -abs(entry.second); });
+    for (const auto& entry : order) {
+      add(Group::Call, entry.first, Unit::Duration, [&](const Profile& p) {
+        const auto call = p.calls.find(entry.first);
+        return call == p.calls.end() ? Value() : valueOf(call->second.durations.median);
+      });
+    }
+  }
+
+  std::vector<Difference> rows() && { return std::move(rows_); }
+
+private:
+  [[nodiscard]] const Profile& judged(std::size_t side) const { return profiles_->at(side).front(); }
+
+  void add(Group group, std::string name, Unit unit, const std::function<Value(const Profile&)>& of) {
+    Both<std::vector<double>> samples;
+    for (const std::size_t side : {0U, 1U}) {
+      if (!of(judged(side))) continue;
+      for (const Profile& profile : profiles_->at(side)) {
+        if (const Value value = of(profile)) samples.at(side).push_back(*value);
+      }
+    }
+    if (!samples[0].empty() || !samples[1].empty()) {
+      rows_.push_back(differenceOf(group, std::move(name), unit, samples));
+    }
+  }
+
+  const Both<std::vector<Profile>>* profiles_;
+  std::vector<Difference> rows_;
+};
+
+Judgement judge(Unit unit, const Both<std::vector<double>>& samples) {
+  if (samples[0].empty() || samples[1].empty()) return Judgement::OneSide;
+  const double a = samples[0].front();
+  const double b = samples[1].front();
+  if (unit == Unit::Count) return a == b ? Judgement::Same : Judgement::Real;
+  if (std::abs(a - b) <= kLeastDifference * (unit == Unit::Share ? 1 : std::min(a, b))) {
+    return Judgement::Same;
+  }
+  if (samples[0].size() == 1 || samples[1].size() == 1) return Judgement::OneSample;
+  const Measure ofA = *measureOf(samples[0]);
+  const Measure ofB = *measureOf(samples[1]);
+  return differs(ofA, ofB) && (ofA.median < ofB.median) == (a < b) ? Judgement::Real
+                                                                   : Judgement::WithinSpread;
+}
+
+}  // namespace
+
+std::string Difference::change() const {
+  if (!values[0] || !values[1]) return {};
+  const double gap = *values[1] - *values[0];
+  const char* sign = gap < 0 ? "−" : "+";
+  if (gap == 0) return "0";
+  if (unit == Unit::Share) return fmt::format("{}{:.1f} points", sign, std::abs(gap) * 100);
+  if (unit == Unit::Count || *values[0] == 0) return sign + formatValue(unit, gap);
+  return gap >= *values[0] ? formatValue(Unit::Factor, *values[1] / *values[0])
+                           : fmt::format("{}{:.1f}%", sign, std::abs(gap) / *values[0] * 100);
+}
+
+Difference differenceOf(Group group, std::string name, Unit unit, const Both<std::vector<double>>& samples) {
+  const auto first = [&](std::size_t side) {
+    return samples.at(side).empty() ? Value() : samples.at(side).front();
+  };
+  return {group, std::move(name), unit, {first(0), first(1)}, judge(unit, samples)};
+}
+
+std::vector<Difference> differencesOf(const Both<std::vector<Profile>>& profiles, const Classes& classes) {
+  Lister lister(profiles);
+  lister.addDevices();
+  lister.addClasses(classes);
+  lister.addCalls();
+  return std::move(lister).rows();
+}
+
+TextTable tableOf(std::span<const Difference> differences, std::size_t mostOfAGroup) {
+  constexpr auto kGroups = spellings("Time", "Overlap", "Kernel", "Transfer", "Delay", "Call");
+  constexpr auto kJudgements = spellings("", "within the spread", "real", "one sample", "only in ");
+  TextTable table{{{"Of", "Figure", "A", "B", "Change", "Difference"}},
+                  {true, true, false, false, false, true}};
+  std::map<Group, std::size_t> counts;
+  for (const Difference& row : differences) {
+    if (++counts[row.group] > mostOfAGroup) continue;
+    const auto cell = [&](std::size_t side) {
+      return row.values.at(side) ? formatValue(row.unit, *row.values.at(side)) : "–";
+    };
+    std::string judgement(kJudgements.at(static_cast<std::size_t>(row.judgement)));
+    if (row.judgement == Judgement::OneSide) judgement += kSideNames.at(row.values[0] ? 0 : 1);
+    table.cells.push_back({std::string(kGroups.at(static_cast<std::size_t>(row.group))), printable(row.name),
+                           cell(0), cell(1), row.change(), judgement});
+  }
+  return table;
+}
+
+}  // namespace overlapse

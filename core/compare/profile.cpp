@@ -1,0 +1,55 @@
+#include "core/compare/profile.h"
+
+namespace overlapse {
+namespace {
+
+double amountOf(const Shape& shape) {
+  if (!shape.grid || !shape.block) return static_cast<double>(shape.bytes.value_or(0));
+  double threads = 1;
+  for (std::size_t i = 0; i < 3; ++i) threads *= static_cast<double>(shape.grid->at(i)) * shape.block->at(i);
+  return threads;
+}
+
+std::optional<Nanos> medianOf(std::vector<Nanos> values) {
+  const auto spread = spreadOf(std::move(values));
+  return spread ? std::optional(spread->median) : std::nullopt;
+}
+
+}  // namespace
+
+Profile profileOf(const Part& part, const Classes& classes, std::size_t side) {
+  const Trace& trace = *part.trace;
+  Profile profile{.devices = overlapOf(part), .classes = std::vector<Profile::OfClass>(classes.all.size())};
+  std::vector<std::vector<Nanos>> durations(classes.all.size());
+  std::vector<Nanos> delays;
+  std::vector<Nanos> idleDelays;
+  std::map<std::uint32_t, Nanos> busyUntil;
+  for (const Row row : part.operations) {
+    const Interval time = trace.operations.time(row);
+    const std::uint32_t id = classes.ofShape.at(side)[number(trace.operations.info[row].shape)];
+    Profile::OfClass& own = profile.classes[id];
+    ++own.count;
+    own.total += std::min(time.length(), Nanos::max() - own.total);
+    own.amount += amountOf(trace.shapeOf(row));
+    durations[id].push_back(time.length());
+
+    Nanos& until = busyUntil[trace.streamOf(row).device];
+    if (trace.issuingCall[row] != kNoRow && trace.issuedAt(row) <= time.start) {
+      delays.push_back(time.start - trace.issuedAt(row));
+      if (until <= trace.issuedAt(row)) idleDelays.push_back(delays.back());
+    }
+    until = std::max(until, time.end);
+    profile.span = std::max(profile.span, time.end - trace.operations.start[part.operations.front()]);
+  }
+  for (std::size_t i = 0; i < durations.size(); ++i) {
+    profile.classes[i].median = medianOf(std::move(durations[i])).value_or(Nanos{});
+  }
+  profile.delay = medianOf(std::move(delays));
+  profile.idleDelay = medianOf(std::move(idleDelays));
+  for (const NameSummary& call : summariseCalls(part)) {
+    if (trace.names[call.name].starts_with("cu")) profile.calls.emplace(trace.names[call.name], call);
+  }
+  return profile;
+}
+
+}  // namespace overlapse

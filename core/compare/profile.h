@@ -1,0 +1,34 @@
+#pragma once
+
+#include <map>
+
+#include "core/analysis/overlap.h"
+#include "core/analysis/summary.h"
+#include "core/compare/classes.h"
+
+namespace overlapse {
+
+/// The figures of one part that can be held against another's.
+struct Profile {
+  struct OfClass {
+    std::uint64_t count = 0;
+    Nanos total{};
+    Nanos median{};
+    /// Threads for kernels, else bytes; 0 if they were not recorded.
+    double amount = 0;
+  };
+
+  std::vector<DeviceStats> devices;
+  /// Over all devices.
+  Nanos span{};
+  std::vector<OfClass> classes;
+  std::map<std::string, NameSummary> calls;
+  /// The median time from a call to the start of its operation, and the same for those that found their GPU
+  /// idle.
+  std::optional<Nanos> delay;
+  std::optional<Nanos> idleDelay;
+};
+
+Profile profileOf(const Part& part, const Classes& classes, std::size_t side);
+
+}  // namespace overlapse

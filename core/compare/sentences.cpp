@@ -1,0 +1,99 @@
+#include "core/compare/sentences.h"
+
+#include <fmt/core.h>
+
+#include "core/base/units.h"
+
+namespace overlapse {
+namespace {
+
+struct Term {
+  /// What it adds to B's span.
+  Nanos change{};
+  std::string sentence;
+};
+
+Term durationTerm(const Both<const Profile*>& profiles, const Classes& classes, bool kernels) {
+  Term term;
+  std::vector<std::pair<Nanos, std::size_t>> changes;
+  for (std::size_t i = 0; i < classes.all.size(); ++i) {
+    if ((classes.all[i].kind == OperationKind::Kernel) != kernels) continue;
+    term.change +=
+        changes.emplace_back(profiles[1]->classes[i].total - profiles[0]->classes[i].total, i).first;
+  }
+  if (changes.empty()) return term;
+  const bool longer = term.change > Nanos{};
+  const std::size_t most = (longer ? std::ranges::max(changes) : std::ranges::min(changes)).second;
+  term.sentence = fmt::format(
+      "B's {} take {} {} in all, and {} changes most: from {} to {}.", kernels ? "kernels" : "transfers",
+      formatDuration(abs(term.change)), longer ? "more" : "less", printable(classes.all[most].label),
+      formatDuration(profiles[0]->classes[most].total), formatDuration(profiles[1]->classes[most].total));
+  return term;
+}
+
+/// The call, other than one that only waits, whose total changed most in that direction.
+std::string callClause(const Both<const Profile*>& profiles, Nanos change) {
+  std::map<std::string, Nanos> changes;
+  for (const auto& [name, call] : profiles[0]->calls) changes[name] -= call.total;
+  for (const auto& [name, call] : profiles[1]->calls) changes[name] += call.total;
+  std::erase_if(changes, [&](const auto& entry) {
+    return entry.first.ends_with("Synchronize") || ratio(entry.second, change) < 0.3;
+  });
+  if (changes.empty() || profiles[0]->calls.empty() || profiles[1]->calls.empty()) return {};
+  const auto& [name, most] =
+      *std::ranges::max_element(changes, {}, [](const auto& entry) { return abs(entry.second); });
+  return fmt::format(", and its host spends {} {} in {}", formatDuration(abs(most)),
+                     most > Nanos{} ? "more" : "less", printable(name));
+}
+
+}  // namespace
+
+std::vector<std::string> whereTheTimeWent(const Both<const Profile*>& profiles, const Classes& classes) {
+  constexpr int kSmallestShare = 8;
+  const DeviceStats a = totalOf(profiles[0]->devices);
+  const DeviceStats b = totalOf(profiles[1]->devices);
+  std::vector<Term> terms{durationTerm(profiles, classes, true), durationTerm(profiles, classes, false)};
+  const Nanos lostOverlap = (b.busy - a.busy) - terms[0].change - terms[1].change;
+  terms.push_back(
+      {lostOverlap, fmt::format("B {} {} by running {} of its work side by side.",
+                                lostOverlap > Nanos{} ? "loses" : "gains", formatDuration(abs(lostOverlap)),
+                                lostOverlap > Nanos{} ? "less" : "more")});
+  if (const Nanos idle = (b.span - b.busy) - (a.span - a.busy); idle != Nanos{}) {
+    terms.push_back(
+        {idle, fmt::format("B's GPU is idle for {} {} between operations{}.", formatDuration(abs(idle)),
+                           idle > Nanos{} ? "more" : "less", callClause(profiles, idle))});
+  }
+  std::ranges::stable_sort(terms, std::greater(), [](const Term& term) { return abs(term.change); });
+  std::vector<std::string> sentences;
+  for (Term& term : terms) {
+    if (abs(term.change) > abs(terms.front().change) / kSmallestShare &&
+        abs(term.change) > std::min(a.span, b.span) / 100) {
+      sentences.push_back(std::move(term.sentence));
+    }
+  }
+  if (!sentences.empty() && std::max(profiles[0]->devices.size(), profiles[1]->devices.size()) > 1) {
+    sentences.back() += " These are sums over the GPUs.";
+  }
+  return sentences;
+}
+
+std::optional<std::string> migrationSentence(const Both<const Part*>& parts) {
+  Both<std::uint64_t> counts{};
+  std::uint64_t bytes = 0;
+  for (const std::size_t side : {0U, 1U}) {
+    const Trace& trace = *parts.at(side)->trace;
+    for (Row row = 0; row < trace.migrations.size(); ++row) {
+      if (!parts.at(side)->window.touches(trace.migrations.time(row))) continue;
+      ++counts.at(side);
+      bytes += trace.shapes[trace.migrations.info[row].shape].bytes.value_or(0);
+    }
+  }
+  if ((counts[0] == 0) == (counts[1] == 0)) return std::nullopt;
+  const std::size_t side = counts[0] > 0 ? 0 : 1;
+  return fmt::format(
+      "Only {} records page migrations of unified memory: {}, of {} in all. A kernel that waits for pages "
+      "has that in its time, while {} may have moved them beforehand, or unrecorded.",
+      kSideNames.at(side), formatCount(counts.at(side)), formatBytes(bytes), kSideNames.at(1 - side));
+}
+
+}  // namespace overlapse
