@@ -16,18 +16,20 @@ std::size_t widthOf(std::string_view text) {
 }  // namespace
 
 std::string tableText(const TextTable& table) {
+  // A longer cell pushes only its own row aside.
+  static constexpr std::size_t kWidest = 60;
   const auto& [rows, holdsWords] = table;
   std::vector<std::size_t> widths(holdsWords.size());
   for (const auto& row : rows) {
     std::ranges::transform(row, widths, widths.begin(), [](const std::string& cell, std::size_t width) {
-      return std::max(width, widthOf(cell));
+      return std::max(width, std::min(widthOf(cell), kWidest));
     });
   }
 
   std::string text;
   for (const auto& row : rows) {
     for (std::size_t i = 0; i < widths.size(); ++i) {
-      const std::string padding(widths[i] - widthOf(row[i]), ' ');
+      const std::string padding(widths[i] - std::min(widths[i], widthOf(row[i])), ' ');
       text.append("  ").append(holdsWords[i] ? row[i] : padding).append(holdsWords[i] ? padding : row[i]);
     }
     text.erase(text.find_last_not_of(' ') + 1).push_back('\n');

@@ -75,6 +75,11 @@ std::vector<Circumstance> circumstancesOf(const Both<const Capture*>& captures) 
       all.push_back({name, {unlessEmpty(a.*member), unlessEmpty(b.*member)}});
     }
   }
+  // One tool adds the kernel to the distribution, and another does not.
+  if (auto& builds = all[2].values; all[2].known()) {
+    const std::string shorter = std::min(*builds[0], *builds[1]);
+    if (std::max(*builds[0], *builds[1]).starts_with(shorter + ",")) builds = {shorter, shorter};
+  }
   addVariables(captures, all);
   addScenario(captures, all);
   return all;

@@ -141,7 +141,9 @@ std::string Difference::change() const {
   if (!values[0] || !values[1]) return {};
   const double gap = *values[1] - *values[0];
   const char* sign = gap < 0 ? "−" : "+";
-  if (gap == 0) return "0";
+  if (std::abs(gap) <= 5e-4 * (unit == Unit::Share ? 1 : *values[0]) && (unit != Unit::Count || gap == 0)) {
+    return "0";
+  }
   if (unit == Unit::Share) return fmt::format("{}{:.1f} points", sign, std::abs(gap) * 100);
   if (unit == Unit::Count || *values[0] == 0) return sign + formatValue(unit, gap);
   return gap >= *values[0] ? formatValue(Unit::Factor, *values[1] / *values[0])

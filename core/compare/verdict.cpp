@@ -122,7 +122,7 @@ SpeedVerdict verdictOn(const std::optional<Difference>& time, const std::optiona
     verdict.sentence = *obstacle + ". There is no verdict on speed.";
   } else if (time->judgement == Judgement::Same || time->judgement == Judgement::WithinSpread) {
     verdict.kind = Kind::NoDifference;
-    verdict.sentence = fmt::format("No difference: B's {}, is within {}.", times,
+    verdict.sentence = fmt::format("No difference: {}. That is within {}.", times,
                                    time->judgement == Judgement::Same ? "3%" : "the spread of the repeats");
   } else {
     verdict.kind = b > a ? Kind::Slower : Kind::Faster;

@@ -29,19 +29,18 @@ void addTables(Records& records) {
 }
 
 // The trace is not indexed before it is saved, so opening has all the sorting to do.
-Capture generate(bool calls) {
+Capture generate(bool calls, std::int64_t operations = kOperations, std::uint64_t seed = 1) {
   const auto records = std::make_shared<Trace>();
   addTables(*records);
   const NameId launch = records->names.intern("cudaLaunchKernel");
-  // NOLINTNEXTLINE(bugprone-random-generator-seed,cert-*): every run must measure the same file.
-  std::mt19937_64 random(1);
+  std::mt19937_64 random(seed);
   const auto between = [&](std::int64_t least, std::int64_t most) {
     return std::uniform_int_distribution(least, most)(random);
   };
 
   Nanos host(1'790'000'000'000'000'000);
   std::array<Nanos, kStreams> idleAt{};
-  for (std::uint32_t i = 1; i <= kOperations; ++i) {
+  for (std::uint32_t i = 1; i <= operations; ++i) {
     const auto stream = static_cast<std::uint32_t>(between(0, kStreams - 1));
     const Interval call{host, host + Nanos(between(1500, 2500))};
     host = call.end + Nanos(between(100, 600));
@@ -64,6 +63,13 @@ const fs::path& largeCapture(bool calls) {
       paths.try_emplace(calls, kFolder.path() / (calls ? "with-calls.ovl" : "operations.ovl"));
   if (isNew) saveCapture(generate(calls), entry->second);
   return entry->second;
+}
+
+std::shared_ptr<const Capture> generatedCapture(std::int64_t operations, std::uint64_t seed) {
+  Capture capture = generate(true, operations, seed);
+  capture.runs[0].trace = indexRecords(
+      *capture.runs[0].trace);  // NOLINT(cppcoreguidelines-slicing): only the records are wanted.
+  return std::make_shared<const Capture>(std::move(capture));
 }
 
 Capture captureOfBlocks() {

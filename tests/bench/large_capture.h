@@ -15,6 +15,9 @@ inline constexpr std::uint32_t kStreams = 16;
 /// first use and removed at exit.
 const fs::path& largeCapture(bool calls);
 
+/// The like, with calls, in memory. Another seed puts other operations on other streams.
+std::shared_ptr<const Capture> generatedCapture(std::int64_t operations, std::uint64_t seed);
+
 inline constexpr std::int64_t kBlocks = 1'000'000;
 
 /// Two generated kernels, one after the other, with kBlocks of 10 to 14 µs between them, eight at a time on

@@ -77,9 +77,34 @@ TEST_F(Cli, RecordLeavesTheProgramItsArgumentsOutputAndStatus) {
   expectStatus(2, {"record"}, "Name the program");
 }
 
+TEST_F(Cli, CompareIsARegressionGate) {
+  expectStatus(0, {"run", "small-grids", "-o", "a.ovl"}, "Saved");
+  expectStatus(0, {"run", "a.ovl", "--set", "driver.max_connections=32", "-o", "b.ovl"},
+               "They differ in CUDA_DEVICE_MAX_CONNECTIONS");
+  const Json json = parseJson(overlapse({"compare", "a.ovl", "b.ovl", "--json"}).output);
+  EXPECT_EQ(json.at("a"), parseJson(overlapse({"stats", "a.ovl", "--json"}).output));
+  EXPECT_EQ(json.at("matched"), 6);
+  EXPECT_EQ(json.at("only_a"), 0);
+  expectStatus(0, {"compare", "a.ovl", "b.ovl", "--fail-over", "0", "-o", "c.html"}, "No difference");
+
+  for (const char* time : {"100", "120"}) {
+    replaceFile(std::string(time) + ".csv",
+                std::string("Start (ns),Duration (ns),Device,Ctx,Strm,Name\n5,") + time + ",0,1,7,k\n");
+  }
+  expectStatus(1, {"compare", "100.csv", "120.csv", "--fail-over", "10", "-o", "c.csv"}, "20.0% longer");
+  EXPECT_THAT(contentsOf("c.csv"), HasSubstr("\nkernel,k,ns,100,120,one-sample\r\n"));
+  expectStatus(0, {"compare", "100.csv", "120.csv", "--fail-over", "25"}, "one sample");
+  expectStatus(2, {"compare", "100.csv", "120.csv", "-o", "120.csv"}, "both read and written");
+  expectStatus(2, {"compare", ".", "120.csv"}, "not one of each");
+}
+
+TEST_F(Cli, ACaptureThatIsTooLargeGetsSmallerSettings) {
+  expectStatus(2, {"run", "pipeline", "--set", "steps.copy.size=2GiB"}, R"(--set "steps.1.size=512 MiB")");
+}
+
 TEST_F(Cli, RunsAllPresetsAndThenTheirFolder) {
   expectStatus(0, {"run", "--all", "-o", "here"}, "Saved here/pipeline.ovl");
-  expectStatus(0, {"run", "here", "-o", "there"}, "Saved there/pipeline.ovl");
+  expectStatus(0, {"run", "here", "-o", "there"}, "B is no different in");
   expectStatus(2, {"run", "--all"}, "-o FOLDER");
 }
 

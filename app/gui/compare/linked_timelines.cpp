@@ -8,7 +8,7 @@ namespace overlapse::gui {
 
 LinkedTimelines::LinkedTimelines(std::shared_ptr<const Comparison> comparison)
     : comparison_(std::move(comparison)) {
-  constexpr double kMostStackedHeight = 520;
+  constexpr double kMostStackedHeight = 440;
   setHandleWidth(1);
   setChildrenCollapsible(false);
   double rows = 0;

@@ -142,7 +142,7 @@ void PairView::showSelection(QVBoxLayout& layout) {
     layout.addWidget(plainLabel("Selection", "heading"));
     layout.addWidget(paragraph("Click an operation to see it beside its partner.", "quiet"));
   } else if (!selection[0] || !selection[1]) {
-    layout.addWidget(paragraph("It has no partner.", "quiet"));
+    layout.addWidget(paragraph("It has no partner among the operations of the other.", "quiet"));
   }
   layout.addStretch(1);
 }
