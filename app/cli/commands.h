@@ -65,6 +65,7 @@ ExitStatus run(const Context& context, const RunOptions& options);
 /// Returns the program's own exit status.
 int record(const Installation& installation, const RecordOptions& options);
 ExitStatus printStats(const Context& context, const StatsOptions& options);
+ExitStatus printFindings(const Context& context, const StatsOptions& options);
 ExitStatus exportFile(const Context& context, const ExportOptions& options);
 ExitStatus compare(const Context& context, const ComparisonOptions& options);
 ExitStatus doctor(const Context& context);

@@ -62,9 +62,8 @@ CLI::App* addRecord(CLI::App& app, RecordOptions& options) {
   return command;
 }
 
-CLI::App* addStats(CLI::App& app, StatsOptions& options) {
-  auto* command = app.add_subcommand(
-      "stats", "Print the statistics of a capture, or the table of a sweep, and the conclusion");
+CLI::App* addReading(CLI::App& app, const char* name, const char* help, StatsOptions& options) {
+  auto* command = app.add_subcommand(name, help);
   command->add_option("file", options.file, "A capture, or another profiler's trace")->required();
   command->add_option("--range", options.range, kRangeHelp)->type_name("NAME");
   addPoint(*command, options.point);
@@ -106,7 +105,7 @@ CLI::App* addExport(CLI::App& app, ExportOptions& options) {
       ->type_name("NAME");
   command
       ->add_option("--table", options.table,
-                   "For .csv: operations (the default), statistics, summary, ranges or points")
+                   "For .csv: operations (the default), statistics, summary, ranges, findings or points")
       ->type_name("NAME");
   command->add_option("--size", options.size, "For pictures: pixels, such as 1600x900")->type_name("WxH");
   command->add_option("--theme", options.theme, "For pictures and .html: light (the default) or dark")
@@ -138,7 +137,11 @@ int dispatch(int argc, char** argv) {
   presetsCommand->add_flag("--json", presetsAsJson, "Print JSON");
   const auto* runCommand = addRun(app, runOptions);
   const auto* recordCommand = addRecord(app, recordOptions);
-  const auto* statsCommand = addStats(app, statsOptions);
+  const auto* statsCommand = addReading(
+      app, "stats", "Print the statistics of a capture, or the table of a sweep, and the conclusion",
+      statsOptions);
+  const auto* explainCommand = addReading(
+      app, "explain", "Say why the work of a capture did not overlap, and what to do about it", statsOptions);
   const auto* compareCommand = addCompare(app, compareOptions);
   const auto* exportCommand = addExport(app, exportOptions);
   const auto* doctorCommand =
@@ -163,6 +166,7 @@ int dispatch(int argc, char** argv) {
     if (presetsCommand->parsed()) return listPresets(context, presetsAsJson);
     if (runCommand->parsed()) return run(context, runOptions);
     if (statsCommand->parsed()) return printStats(context, statsOptions);
+    if (explainCommand->parsed()) return printFindings(context, statsOptions);
     if (compareCommand->parsed()) return compare(context, compareOptions);
     if (exportCommand->parsed()) return exportFile(context, exportOptions);
     if (doctorCommand->parsed()) return doctor(context);

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "core/analysis/range_list.h"
+#include "core/formats/findings_output.h"
 #include "core/formats/stats_keys.h"
 #include "core/trace/labels.h"
 
@@ -191,6 +192,8 @@ void exportCsv(const Capture& capture, const Report& report, CsvTable table, con
   replaceFile(path, [&](OutputFile& file) {
     if (table == CsvTable::Operations) {
       writeOperations(part, file, watch);
+    } else if (table == CsvTable::Findings) {
+      file.write(findingsCsv(explainPart(report.part, capture.platform, watch)));
     } else if (table == CsvTable::Ranges) {
       writeRanges(part, file, watch);
     } else {

@@ -10,9 +10,10 @@
 
 namespace overlapse {
 
-enum class CsvTable : std::uint8_t { Operations, Statistics, Summary, Ranges };
+enum class CsvTable : std::uint8_t { Operations, Statistics, Summary, Ranges, Findings };
 template <>
-inline constexpr auto kSpellings<CsvTable> = spellings("operations", "statistics", "summary", "ranges");
+inline constexpr auto kSpellings<CsvTable> =
+    spellings("operations", "statistics", "summary", "ranges", "findings");
 
 /// Writes RFC 4180 in UTF-8. docs/formats.md lists the columns. Throws InputError if the table needs a
 /// timeline and there is none.

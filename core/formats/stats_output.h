@@ -9,7 +9,9 @@ namespace overlapse {
 
 Json toJson(const Stats& stats);
 
-// Both end in a newline.
+// All end in a newline.
+/// The title, the platform and the notes.
+std::string headingText(const Capture& capture, std::span<const Note> notes);
 std::string statsText(const Stats& stats);
 std::string statsJson(const Stats& stats);
 

@@ -57,7 +57,9 @@ void addRanges(const Part& part, std::string& text) {
   }
 }
 
-std::string heading(const Capture& capture, std::span<const Note> notes) {
+}  // namespace
+
+std::string headingText(const Capture& capture, std::span<const Note> notes) {
   std::string text =
       fmt::format("{}{}\n{}\n", printable(capture.title), capture.complete ? "" : " (incomplete)",
                   printable(platformLabel(capture.platform)));
@@ -65,17 +67,15 @@ std::string heading(const Capture& capture, std::span<const Note> notes) {
   return text;
 }
 
-}  // namespace
-
 std::string statsText(const Stats& stats) {
   if (stats.overview) {
-    return fmt::format("{}\n{}\n{}", heading(*stats.whole, stats.whole->notes),
+    return fmt::format("{}\n{}\n{}", headingText(*stats.whole, stats.whole->notes),
                        tableText(pointRowsOf(*stats.whole, stats.answer)),
                        wrappedText(stats.answer.conclusion));
   }
   const Capture& capture = stats.point;
   const Report& report = stats.report;
-  std::string text = heading(capture, report.notes);
+  std::string text = headingText(capture, report.notes);
   if (const auto& part = report.part) {
     for (const DeviceStats& device : report.devices) {
       text += fmt::format("\n{} on GPU {}: {}, {}, {}\n", printable(part->label), device.id,

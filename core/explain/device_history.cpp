@@ -1,0 +1,133 @@
+#include "core/explain/device_history.h"
+
+#include <cmath>
+
+namespace overlapse::explain {
+
+DeviceHistory::DeviceHistory(const Trace& trace, const Gpu* gpu, Timed<Stamp> starts, Nanos latency)
+    : trace_(&trace),
+      limits_(gpu),
+      oneEngine_(gpu != nullptr && gpu->copyEngines == 1U),
+      starts_(std::move(starts)) {
+  starts_.sort();
+  occupancies_.reserve(trace.shapes.size());
+  for (const Shape& shape : trace.shapes) occupancies_.push_back(occupancyOf(shape, limits_));
+  addRooms();
+
+  Stamp last;
+  lastEnding_.reserve(starts_.entries.size());
+  for (const auto& [start, row] : starts_.entries) {
+    const Stamp end{trace.operations.end[row], row};
+    last.keepLater(end);
+    lastEnding_.push_back(last.row);
+    const auto engine = engineOf(row);
+    if (!engine) continue;
+    auto& runs = engines_.at(*engine).entries;
+    EngineUse use =
+        runs.empty() || runs.back().use.last.time + latency < start ? EngineUse{start, end} : runs.back().use;
+    use.last.keepLater(end);
+    runs.push_back({start, use});
+  }
+}
+
+std::optional<std::size_t> DeviceHistory::engineOf(Row operation) const {
+  const CopyDirection direction = trace_->shapeOf(operation).direction;
+  if (direction != CopyDirection::HostToDevice && direction != CopyDirection::DeviceToHost) {
+    return std::nullopt;
+  }
+  return oneEngine_ || direction == CopyDirection::HostToDevice ? 0 : 1;
+}
+
+void DeviceHistory::addRooms() {
+  Resources largestNeed{};
+  for (const auto& occupancy : occupancies_) {
+    if (occupancy) {
+      std::ranges::transform(largestNeed, occupancy->need, largestNeed.begin(), std::ranges::max);
+    }
+  }
+  // By their ends, the latest first. No GPU runs more at once.
+  constexpr std::size_t kMostRunning = 128;
+  std::vector<Stamp> running;
+  const auto endThoseUntil = [&](Nanos instant) {
+    while (!running.empty() && running.back().time <= instant) {
+      const Nanos end = running.back().time;
+      running.pop_back();
+      addRoom(end, running, largestNeed);
+    }
+  };
+  for (const auto& [start, row] : starts_.entries) {
+    if (!occupancy(row)) continue;
+    endThoseUntil(start);
+    if (running.size() == kMostRunning) continue;
+    const Nanos end = trace_->operations.end[row];
+    running.insert(std::ranges::upper_bound(running, end, std::greater(), &Stamp::time), {end, row});
+    addRoom(start, running, largestNeed);
+  }
+  endThoseUntil(Nanos::max());
+}
+
+void DeviceHistory::addRoom(Nanos time, std::span<const Stamp> running, const Resources& largestNeed) {
+  std::array<double, 4> taken{};
+  std::pair<double, Row> largest{0, kNoRow};
+  for (const Stamp& kernel : running) {
+    const Occupancy& own = *occupancy(kernel.row);
+    largest =
+        std::max(largest, {static_cast<double>(own.blocks) / static_cast<double>(own.capacity), kernel.row});
+    for (std::size_t i = 0; i < taken.size(); ++i) {
+      taken.at(i) +=
+          static_cast<double>(std::min(own.blocks, own.capacity)) * static_cast<double>(own.need.at(i));
+    }
+  }
+  // A kernel's blocks are all handed out before the next kernel's are, so one with blocks still to come
+  // leaves nothing.
+  Room room{time, {}, largest.second};
+  if (largest.first <= 1) {
+    const double blocks = taken.back();
+    const double onEmptiest = limits_.known ? std::floor(blocks / static_cast<double>(limits_.sms)) : 0;
+    bool holdsAny = true;
+    for (std::size_t i = 0; i < taken.size(); ++i) {
+      room.left.at(i) = static_cast<std::uint32_t>(std::max(
+          0.0, static_cast<double>(limits_.room.at(i)) - (onEmptiest * taken.at(i) / std::max(blocks, 1.0))));
+      holdsAny = holdsAny && room.left.at(i) >= largestNeed.at(i);
+    }
+    if (holdsAny || onEmptiest == 0) room.kernel = kNoRow;
+  }
+  if (room.kernel != kNoRow || (!rooms_.entries.empty() && rooms_.entries.back().kernel != kNoRow)) {
+    rooms_.entries.push_back(room);
+  }
+}
+
+std::optional<DeviceHistory::Crowding> DeviceHistory::crowdingBefore(Nanos instant, Row kernel) const {
+  const Room* room = rooms_.lastBefore(instant);
+  if (room == nullptr || room->kernel == kNoRow || !occupancy(kernel)) return std::nullopt;
+  const Occupancy& blocker = *occupancy(room->kernel);
+  const Nanos since = trace_->operations.start[room->kernel];
+  const auto lacks = [&](Resource resource) {
+    return room->left.at(static_cast<std::size_t>(resource)) <
+           occupancy(kernel)->need.at(static_cast<std::size_t>(resource));
+  };
+  for (const Resource resource :
+       {blocker.limit, Resource::Threads, Resource::Registers, Resource::SharedMemory, Resource::Blocks}) {
+    if (lacks(resource) || blocker.blocks > blocker.capacity) return Crowding{since, room->kernel, resource};
+  }
+  return std::nullopt;
+}
+
+std::optional<DeviceHistory::EngineUse> DeviceHistory::engineUseBefore(Nanos instant, Row copy) const {
+  const auto engine = engineOf(copy);
+  const Run* run = engine ? engines_.at(*engine).lastBefore(instant) : nullptr;
+  return run == nullptr ? std::nullopt : std::optional(run->use);
+}
+
+Stamp DeviceHistory::lastEndOfThoseBefore(Nanos instant) const {
+  const std::size_t count = starts_.countBefore(instant);
+  return count == 0 ? Stamp() : Stamp{trace_->operations.end[lastEnding_[count - 1]], lastEnding_[count - 1]};
+}
+
+std::span<const Stamp> DeviceHistory::startsBefore(Nanos instant) const {
+  constexpr std::size_t kMost = 32;
+  const std::size_t count = starts_.countBefore(instant);
+  return std::span(starts_.entries).first(count).last(std::min(count, kMost));
+}
+
+}  // namespace overlapse::explain

@@ -1,0 +1,40 @@
+#pragma once
+
+#include "core/explain/wait.h"
+#include "core/trace/platform.h"
+
+namespace overlapse {
+
+/// By Resource.
+using Resources = std::array<std::uint64_t, kSpellings<Resource>.size()>;
+
+/// What one SM can hold, and in what units it gives that out.
+struct SmLimits {
+  /// What the file leaves out comes from the compute capability. Without a count of SMs it is a GPU larger
+  /// than any.
+  explicit SmLimits(const Gpu* gpu);
+
+  bool known = false;
+  std::uint64_t sms = 200;
+  Resources room{2048, 65'536, std::uint64_t{228} * 1024, 32};
+  std::uint64_t reservedShared = 0;
+  std::uint64_t sharedUnit = 256;
+  std::uint64_t registerFiles = 4;
+};
+
+/// What a kernel asks of the SMs.
+struct Occupancy {
+  std::uint64_t blocks = 0;
+  /// Of one block, rounded up as the SM does.
+  Resources need{};
+  /// As cudaOccupancyMaxActiveBlocksPerMultiprocessor gives it, and the resource that sets it.
+  std::uint64_t blocksPerSm = 0;
+  Resource limit = Resource::Threads;
+  /// The blocks that the whole GPU holds at once.
+  std::uint64_t capacity = 0;
+};
+
+/// Nothing for a copy or a memset, or if the launch's size was not recorded.
+std::optional<Occupancy> occupancyOf(const Shape& shape, const SmLimits& limits);
+
+}  // namespace overlapse

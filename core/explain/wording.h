@@ -1,0 +1,18 @@
+#pragma once
+
+#include "core/explain/explanation.h"
+
+namespace overlapse {
+
+/// A heading, such as "The GPU is full".
+std::string_view titleOf(Cause cause);
+/// Completes "Work is held back by ".
+std::string_view phraseOf(Cause cause);
+
+/// Who waited, for what and how long, with the trace's own figures.
+std::string sentenceOn(const Wait& wait, const Part& part, const Platform& platform);
+
+/// Fills in the summary and the fix.
+void putIntoWords(Finding& finding, const Part& part, const Platform& platform);
+
+}  // namespace overlapse
