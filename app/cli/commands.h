@@ -25,6 +25,14 @@ struct RunOptions {
   bool json = false;
 };
 
+struct ProveOptions {
+  std::string source;
+  std::optional<std::size_t> point;
+  std::optional<std::string> cause;
+  std::optional<std::string> output;
+  bool json = false;
+};
+
 struct RecordOptions {
   std::vector<std::string> command;
   std::optional<std::string> output;
@@ -66,6 +74,7 @@ ExitStatus run(const Context& context, const RunOptions& options);
 int record(const Installation& installation, const RecordOptions& options);
 ExitStatus printStats(const Context& context, const StatsOptions& options);
 ExitStatus printFindings(const Context& context, const StatsOptions& options);
+ExitStatus printProof(const Context& context, const ProveOptions& options);
 ExitStatus exportFile(const Context& context, const ExportOptions& options);
 ExitStatus compare(const Context& context, const ComparisonOptions& options);
 ExitStatus doctor(const Context& context);

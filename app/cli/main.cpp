@@ -71,6 +71,20 @@ CLI::App* addReading(CLI::App& app, const char* name, const char* help, StatsOpt
   return command;
 }
 
+CLI::App* addProve(CLI::App& app, ProveOptions& options) {
+  auto* command =
+      app.add_subcommand("prove", "Edit a scenario as its first finding advises, and measure both versions");
+  command->add_option("scenario", options.source, "A preset, a .toml file or a capture of a scenario")
+      ->required();
+  addPoint(*command, options.point);
+  command->add_option("--cause", options.cause, "Fix this finding instead, such as pageable-copy")
+      ->type_name("NAME");
+  command->add_option("-o,--output", options.output, "Save before.ovl and after.ovl there")
+      ->type_name("FOLDER");
+  command->add_flag("--json", options.json, "Print JSON");
+  return command;
+}
+
 CLI::App* addCompare(CLI::App& app, ComparisonOptions& options) {
   auto* command = app.add_subcommand(
       "compare", "Say what differs between two captures or traces, or two folders from `run --all`");
@@ -131,6 +145,7 @@ int dispatch(int argc, char** argv) {
   RunOptions runOptions;
   RecordOptions recordOptions;
   StatsOptions statsOptions;
+  ProveOptions proveOptions;
   ComparisonOptions compareOptions;
   ExportOptions exportOptions;
   auto* presetsCommand = app.add_subcommand("presets", "List the built-in scenarios, and your own");
@@ -142,6 +157,7 @@ int dispatch(int argc, char** argv) {
       statsOptions);
   const auto* explainCommand = addReading(
       app, "explain", "Say why the work of a capture did not overlap, and what to do about it", statsOptions);
+  const auto* proveCommand = addProve(app, proveOptions);
   const auto* compareCommand = addCompare(app, compareOptions);
   const auto* exportCommand = addExport(app, exportOptions);
   const auto* doctorCommand =
@@ -167,6 +183,7 @@ int dispatch(int argc, char** argv) {
     if (runCommand->parsed()) return run(context, runOptions);
     if (statsCommand->parsed()) return printStats(context, statsOptions);
     if (explainCommand->parsed()) return printFindings(context, statsOptions);
+    if (proveCommand->parsed()) return printProof(context, proveOptions);
     if (compareCommand->parsed()) return compare(context, compareOptions);
     if (exportCommand->parsed()) return exportFile(context, exportOptions);
     if (doctorCommand->parsed()) return doctor(context);

@@ -85,6 +85,8 @@ std::optional<std::string> compareParts(Comparison& comparison, bool withRepeats
   comparison.differences = differencesOf(profiles, classes);
   const Both<const Profile*> judged{profiles[0].data(), profiles[1].data()};
   causes = whereTheTimeWent(judged, classes);
+  std::ranges::move(findingSentences({comparison.explanations[0].get(), comparison.explanations[1].get()}),
+                    std::back_inserter(comparison.sentences));
   if (const auto migrations = migrationSentence(parts)) comparison.sentences.push_back(*migrations);
   if (!parts[0]->operations.empty() || !parts[1]->operations.empty()) {
     comparison.sentences.push_back(matchSentence(comparison.matching));
@@ -120,6 +122,15 @@ Comparison compareCaptures(const Both<std::shared_ptr<const Capture>>& captures,
       statsOf(*wholes[1], 1, partner ? std::optional(*partner + 1) : ownPoint(1), options, watch);
   const Both<const Capture*> points{&comparison.sides[0]->point, &comparison.sides[1]->point};
   addNotes(comparison);
+
+  const auto explained = [&](std::size_t side) {
+    const Stats& stats = *comparison.sides.at(side);
+    return stats.report.part ? std::make_shared<const Explanation>(
+                                   explainPart(stats.report.part, stats.point.platform, {watch.stop}))
+                             : nullptr;
+  };
+  auto explanationOfB = std::async(std::launch::async, explained, 1);
+  comparison.explanations = {explained(0), explanationOfB.get()};
 
   std::vector<std::string> causes;
   std::optional<std::string> obstacle;

@@ -4,6 +4,7 @@
 #include "core/compare/circumstances.h"
 #include "core/compare/matching.h"
 #include "core/compare/verdict.h"
+#include "core/explain/explanation.h"
 
 namespace overlapse {
 
@@ -12,6 +13,8 @@ struct Comparison {
   Both<std::shared_ptr<const Capture>> captures;
   /// Of the point and the part that are compared.
   Both<std::shared_ptr<const Stats>> sides;
+  /// Null for a side without a timeline.
+  Both<std::shared_ptr<const Explanation>> explanations;
   Matching matching;
   /// Of the sweeps as wholes, unless a point was asked for.
   SpeedVerdict verdict;

@@ -22,6 +22,23 @@ Value unlessZero(double value) {
   return value > 0 ? Value(value) : std::nullopt;
 }
 
+template <class Figure>
+void forEachFigure(const Figure& figure) {
+  using D = const DeviceStats&;
+  figure("Kernel overlap", Unit::Share, [](D d) { return d.kernelOverlapShare(); });
+  figure("Copy/kernel overlap", Unit::Share, [](D d) { return d.copyKernelOverlapShare(); });
+  figure("GPU busy", Unit::Share, [](D d) { return d.busyShare(); });
+  figure("Time with a kernel running", Unit::Duration,
+         [](D d) { return d.kernels > 0 ? valueOf(d.kernelBusy) : Value(); });
+  figure("Time with a copy running", Unit::Duration,
+         [](D d) { return d.copies > 0 ? valueOf(d.copyBusy) : Value(); });
+  figure("NCCL exposed", Unit::Duration,
+         [](D d) { return d.ncclBusy > Nanos{} ? valueOf(d.ncclBusy - d.ncclHidden) : Value(); });
+  figure("Operations", Unit::Count,
+         [](D d) { return Value(static_cast<double>(d.kernels + d.copies + d.memsets)); });
+  figure("Page migrations", Unit::Count, [](D d) { return unlessZero(static_cast<double>(d.migrations)); });
+}
+
 class Lister {
 public:
   explicit Lister(const Both<std::vector<Profile>>& profiles) : profiles_(&profiles) {}
@@ -39,20 +56,7 @@ public:
               return of(paired ? p.devices[i] : totalOf(p.devices));
             });
       };
-      using D = const DeviceStats&;
-      figure("Kernel overlap", Unit::Share, [](D d) { return d.kernelOverlapShare(); });
-      figure("Copy/kernel overlap", Unit::Share, [](D d) { return d.copyKernelOverlapShare(); });
-      figure("GPU busy", Unit::Share, [](D d) { return d.busyShare(); });
-      figure("Time with a kernel running", Unit::Duration,
-             [](D d) { return d.kernels > 0 ? valueOf(d.kernelBusy) : Value(); });
-      figure("Time with a copy running", Unit::Duration,
-             [](D d) { return d.copies > 0 ? valueOf(d.copyBusy) : Value(); });
-      figure("NCCL exposed", Unit::Duration,
-             [](D d) { return d.ncclBusy > Nanos{} ? valueOf(d.ncclBusy - d.ncclHidden) : Value(); });
-      figure("Operations", Unit::Count,
-             [](D d) { return Value(static_cast<double>(d.kernels + d.copies + d.memsets)); });
-      figure("Page migrations", Unit::Count,
-             [](D d) { return unlessZero(static_cast<double>(d.migrations)); });
+      forEachFigure(figure);
     }
   }
 

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "core/base/units.h"
+#include "core/explain/wording.h"
 
 namespace overlapse {
 namespace {
@@ -73,6 +74,28 @@ std::vector<std::string> whereTheTimeWent(const Both<const Profile*>& profiles, 
   }
   if (!sentences.empty() && std::max(profiles[0]->devices.size(), profiles[1]->devices.size()) > 1) {
     sentences.back() += " These are sums over the GPUs.";
+  }
+  return sentences;
+}
+
+std::vector<std::string> findingSentences(const Both<const Explanation*>& explanations) {
+  std::vector<std::string> sentences;
+  for (const std::size_t side : {0U, 1U}) {
+    const Explanation& own = *explanations.at(side);
+    const Explanation& other = *explanations.at(1 - side);
+    if (!own.hasAllCalls || !other.hasAllCalls) continue;
+    std::vector<std::string> phrases;
+    for (const Finding& finding : own.findings) {
+      if (finding.held < own.part->window.length() / 10 ||
+          std::ranges::count(other.findings, finding.cause(), &Finding::cause) > 0) {
+        continue;
+      }
+      phrases.push_back(fmt::format("{} ({} of its time)", phraseOf(finding.cause()),
+                                    formatShare(ratio(finding.held, own.part->window.length()))));
+    }
+    if (!phrases.empty()) {
+      sentences.push_back(fmt::format("Only {} is held back by {}.", kSideNames.at(side), listed(phrases)));
+    }
   }
   return sentences;
 }

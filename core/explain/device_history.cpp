@@ -7,9 +7,10 @@ namespace overlapse::explain {
 DeviceHistory::DeviceHistory(const Trace& trace, const Gpu* gpu, Timed<Stamp> starts, Nanos latency)
     : trace_(&trace),
       limits_(gpu),
-      oneEngine_(gpu != nullptr && gpu->copyEngines == 1U),
+
       starts_(std::move(starts)) {
   starts_.sort();
+  oneEngine_ = (gpu != nullptr && gpu->copyEngines == 1U) || !directionsOverlap();
   occupancies_.reserve(trace.shapes.size());
   for (const Shape& shape : trace.shapes) occupancies_.push_back(occupancyOf(shape, limits_));
   addRooms();
@@ -28,6 +29,16 @@ DeviceHistory::DeviceHistory(const Trace& trace, const Gpu* gpu, Timed<Stamp> st
     use.last.keepLater(end);
     runs.push_back({start, use});
   }
+}
+
+// Some drivers report more engines than they use for copies to and from the host.
+bool DeviceHistory::directionsOverlap() const {
+  std::array busyUntil{Nanos::min(), Nanos::min()};
+  return std::ranges::any_of(starts_.entries, [&](const Stamp& start) {
+    const auto own = engineOf(start.row);
+    if (own) busyUntil.at(*own) = std::max(busyUntil.at(*own), trace_->operations.end[start.row]);
+    return own && busyUntil.at(1 - *own) > start.time;
+  });
 }
 
 std::optional<std::size_t> DeviceHistory::engineOf(Row operation) const {
@@ -69,10 +80,12 @@ void DeviceHistory::addRooms() {
 void DeviceHistory::addRoom(Nanos time, std::span<const Stamp> running, const Resources& largestNeed) {
   std::array<double, 4> taken{};
   std::pair<double, Row> largest{0, kNoRow};
+  double share = 0;
   for (const Stamp& kernel : running) {
     const Occupancy& own = *occupancy(kernel.row);
-    largest =
-        std::max(largest, {static_cast<double>(own.blocks) / static_cast<double>(own.capacity), kernel.row});
+    const double ownShare = static_cast<double>(own.blocks) / static_cast<double>(own.capacity);
+    largest = std::max(largest, {ownShare, kernel.row});
+    share += ownShare;
     for (std::size_t i = 0; i < taken.size(); ++i) {
       taken.at(i) +=
           static_cast<double>(std::min(own.blocks, own.capacity)) * static_cast<double>(own.need.at(i));
@@ -81,7 +94,9 @@ void DeviceHistory::addRoom(Nanos time, std::span<const Stamp> running, const Re
   // A kernel's blocks are all handed out before the next kernel's are, so one with blocks still to come
   // leaves nothing.
   Room room{time, {}, largest.second};
-  if (largest.first <= 1) {
+  // Nor do kernels that leave only crumbs, which go to whatever else is waiting.
+  constexpr double kNearlyFull = 0.9;
+  if (share < kNearlyFull) {
     const double blocks = taken.back();
     const double onEmptiest = limits_.known ? std::floor(blocks / static_cast<double>(limits_.sms)) : 0;
     bool holdsAny = true;
@@ -108,7 +123,7 @@ std::optional<DeviceHistory::Crowding> DeviceHistory::crowdingBefore(Nanos insta
   };
   for (const Resource resource :
        {blocker.limit, Resource::Threads, Resource::Registers, Resource::SharedMemory, Resource::Blocks}) {
-    if (lacks(resource) || blocker.blocks > blocker.capacity) return Crowding{since, room->kernel, resource};
+    if (lacks(resource)) return Crowding{since, room->kernel, resource};
   }
   return std::nullopt;
 }

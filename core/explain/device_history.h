@@ -61,13 +61,14 @@ private:
     EngineUse use;
   };
 
+  [[nodiscard]] bool directionsOverlap() const;
   void addRooms();
   void addRoom(Nanos time, std::span<const Stamp> running, const Resources& largestNeed);
   [[nodiscard]] std::optional<std::size_t> engineOf(Row operation) const;
 
   const Trace* trace_;
   SmLimits limits_;
-  bool oneEngine_;
+  bool oneEngine_ = false;
   std::vector<std::optional<Occupancy>> occupancies_;  ///< By ShapeId.
   Timed<Stamp> starts_;
   std::vector<Row> lastEnding_;  ///< For each of `starts_`, of it and those before.

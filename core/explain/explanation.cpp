@@ -61,6 +61,12 @@ private:
   std::map<std::uint32_t, std::pair<Nanos, Wait>> byBlocker_;
 };
 
+bool hasAllCalls(const Trace& trace) {
+  return trace.calls.size() > 0 && std::ranges::any_of(trace.calls.info, [&](const HostSpan& call) {
+           return trace.names[call.name].starts_with("cu");
+         });
+}
+
 std::vector<std::string> limitsOf(const Part& part, const Platform& platform) {
   const Trace& trace = *part.trace;
   std::vector<std::string> limits;
@@ -72,7 +78,7 @@ std::vector<std::string> limitsOf(const Part& part, const Platform& platform) {
     limits.emplace_back(
         "This file has no calls, so it cannot tell when work was issued, or what the host, events and the "
         "default stream had to do with it.");
-  } else if (trace.names[trace.calls.info.front().name] == "Call") {
+  } else if (!hasAllCalls(trace)) {
     limits.emplace_back(
         "This file has only the calls that issued work, so syncs, allocations and events look like a slow "
         "host or stay unexplained.");
@@ -112,9 +118,10 @@ std::string verdictOf(const Explanation& explanation) {
 
 }  // namespace
 
-Explanation explainPart(std::shared_ptr<const Part> part, const Platform& platform, const Watch& watch) {
+Explanation explainPart(const std::shared_ptr<const Part>& part, const Platform& platform, const Watch& watch) {
   const Trace& trace = *part->trace;
-  Explanation explanation{.part = part, .limits = limitsOf(*part, platform)};
+  Explanation explanation{
+      .part = part, .hasAllCalls = hasAllCalls(trace), .limits = limitsOf(*part, platform)};
   std::array<Tally, kCauseCount> tallies;
   for (const Wait& wait : waitsOf(*part, platform, watch)) {
     tallies.at(static_cast<std::size_t>(wait.cause)).add(trace, wait);
@@ -178,6 +185,7 @@ std::vector<std::string> whyItWaited(const Explanation& explanation, const Platf
   std::vector<std::string> sentences;
   sentences.reserve(waits.size() + 1);
   for (const Wait& wait : waits) {
+    if (wait.time.length() < waits.front().time.length() / 50) break;
     sentences.push_back(sentenceOn(wait, part, platform) +
                         (wait.confidence == Confidence::Inferred ? " This is inferred." : ""));
   }

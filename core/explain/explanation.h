@@ -31,6 +31,8 @@ struct Explanation {
   /// Whether none held work back for a tenth of that time.
   bool healthy = true;
   std::string verdict;
+  /// False for a table, which has at most the calls that issued work.
+  bool hasAllCalls = true;
   /// What this file cannot tell.
   std::vector<std::string> limits;
   /// Of any cause, in order of start. Those that block the host are under their thread, and the others under
@@ -39,7 +41,7 @@ struct Explanation {
 };
 
 /// It goes by the records and the platform alone. The cost is about linear in the operations.
-Explanation explainPart(std::shared_ptr<const Part> part, const Platform& platform, const Watch& watch = {});
+Explanation explainPart(const std::shared_ptr<const Part>& part, const Platform& platform, const Watch& watch = {});
 
 /// Sentences on what kept one operation from starting sooner.
 std::vector<std::string> whyItWaited(const Explanation& explanation, const Platform& platform, Row operation);

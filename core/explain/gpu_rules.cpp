@@ -11,13 +11,17 @@ constexpr Nanos kGap = 3us;
 
 /// An operation was ready by all known rules of order, and had not started.
 struct Stall {
-  const Model* model;
-  const Situation* s;
+  const Model* model = nullptr;
+  const Situation* s = nullptr;
   Interval time;
   /// By row, what last held each operation that was issued before it.
-  const std::vector<Cause>* causes;
+  const std::vector<Cause>* causes = nullptr;
 
   [[nodiscard]] const Trace& trace() const { return model->trace(); }
+  [[nodiscard]] bool hasOneEngine() const {
+    const Gpu* gpu = model->platform().gpu(trace().streamOf(s->row).device);
+    return gpu != nullptr && gpu->copyEngines == 1U;
+  }
   /// Whether the stall ended as a result of what happened at that instant.
   [[nodiscard]] bool endsRightAfter(Nanos instant) const {
     return instant > time.start && instant <= time.end + kGap && instant >= time.end - model->latency();
@@ -37,7 +41,11 @@ struct Stall {
 std::optional<Wait> copyEngine(const Stall& stall) {
   const auto use = stall.s->history->engineUseBefore(stall.time.end, stall.s->row);
   if (!use || !stall.endsRightAfter(use->last.time)) return {};
-  return stall.wait(Cause::CopyEngine, Observed, use->last.row,
+  const bool oneEngine = stall.hasOneEngine();
+  const bool sameWay =
+      stall.trace().shapeOf(use->last.row).direction == stall.trace().shapeOf(stall.s->row).direction;
+  if (!sameWay && !oneEngine && stall.s->call == kNoRow) return {};
+  return stall.wait(Cause::CopyEngine, sameWay || oneEngine ? Observed : Inferred, use->last.row,
                     stall.s->call == kNoRow ? stall.trace().operations.start[use->last.row] : use->since);
 }
 
@@ -92,6 +100,7 @@ std::optional<Wait> unrecordedEvent(const Stall& stall) {
 std::optional<Wait> queueAliasing(const Stall& stall) {
   const Trace& trace = stall.trace();
   const Operation& own = trace.operations.info[stall.s->row];
+  const bool oneEngine = stall.hasOneEngine();
   std::optional<Wait> found;
   for (const auto& [start, row] : stall.s->history->startsBefore(stall.time.end + kGap)) {
     const Operation& other = trace.operations.info[row];
@@ -100,6 +109,11 @@ std::optional<Wait> queueAliasing(const Stall& stall) {
       continue;
     }
     if ((*stall.causes)[row] == Cause::LazyLoading) return stall.wait(Cause::LazyLoading, Inferred, row);
+    // The one engine has a queue of its own, whose first copy can be waiting for a kernel.
+    if (oneEngine && trace.shapes[own.shape].kind == OperationKind::Copy &&
+        trace.shapes[other.shape].kind == OperationKind::Copy) {
+      return stall.wait(Cause::CopyEngine, Inferred, row);
+    }
     // Kernels and copies have queues of their own, which are numbered alike.
     const bool comparable =
         own.queue != QueueId::Unknown && trace.shapes[own.shape].kind == trace.shapes[other.shape].kind;

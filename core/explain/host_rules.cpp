@@ -14,12 +14,12 @@ constexpr Nanos kShortestContext = 10ms;
 constexpr Nanos kSkew = 5us;
 
 struct Call {
-  const Model* model;
-  Row row;
-  CallKind kind;
+  const Model* model = nullptr;
+  Row row = kNoRow;
+  CallKind kind{};
   Interval time;
   /// What it issued; kNoRow if nothing.
-  Row operation;
+  Row operation = kNoRow;
   std::optional<Confidence> launchesBlock;
 
   [[nodiscard]] const Shape* shape() const {

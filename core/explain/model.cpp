@@ -60,7 +60,7 @@ Model::Model(const Part& part, const Platform& platform, std::uint32_t process,
   addDrains();
   addEventWaits();
   addCalls();
-  findFirstLaunches();
+  findLoads();
 }
 
 void Model::addDrains() {
@@ -117,7 +117,21 @@ void Model::addCalls() {
   flushes_.sort();
 }
 
-void Model::findFirstLaunches() {
+std::vector<Stamp> Model::firstLaunches() const {
+  std::vector<Stamp> firsts(trace().names.size(), {Nanos::max()});
+  for (const Lane& lane : trace().operationLanes.lanes) {
+    for (Row row = lane.first; row < lane.last && trace().streams[StreamId{lane.track}].process == process_;
+         ++row) {
+      Stamp& first = firsts[number(trace().shapeOf(row).name)];
+      if (trace().issuedAt(row) < first.time && trace().shapeOf(row).kind == OperationKind::Kernel) {
+        first = {trace().issuedAt(row), row};
+      }
+    }
+  }
+  return firsts;
+}
+
+void Model::findLoads() {
   std::set<Correlation> loading;
   for (const HostSpan& overhead : trace().overheads.info) {
     if (trace().threads[overhead.thread].process != process_ || overhead.correlation == Correlation::None) {
@@ -129,17 +143,7 @@ void Model::findFirstLaunches() {
   const auto mode = platform_->variables.find("CUDA_MODULE_LOADING");
   if (mode != platform_->variables.end() && equalIgnoringCase(mode->second, "eager")) return;
 
-  std::vector<Stamp> firsts(trace().names.size(), {Nanos::max()});
-  for (const Lane& lane : trace().operationLanes.lanes) {
-    for (Row row = lane.first; row < lane.last && trace().streams[StreamId{lane.track}].process == process_;
-         ++row) {
-      Stamp& first = firsts[number(trace().shapeOf(row).name)];
-      if (trace().issuedAt(row) < first.time && trace().shapeOf(row).kind == OperationKind::Kernel) {
-        first = {trace().issuedAt(row), row};
-      }
-    }
-  }
-  for (const Stamp& first : firsts) {
+  for (const Stamp& first : firstLaunches()) {
     const Row call = first.exists() ? trace().issuingCall[first.row] : kNoRow;
     if (call == kNoRow) continue;
     const Row earliest = std::max(trace().callLanes.holding(call).first + 3, call) - 3;

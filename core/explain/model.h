@@ -74,7 +74,7 @@ public:
 
 private:
   struct EventWait {
-    Nanos time;  ///< Of the call.
+    Nanos time{};  ///< Of the call.
     /// Absent if the file does not say which stream waited.
     std::optional<StreamId> stream;
     Stamp until;
@@ -82,7 +82,8 @@ private:
 
   void addCalls();
   void addEventWaits();
-  void findFirstLaunches();
+  [[nodiscard]] std::vector<Stamp> firstLaunches() const;
+  void findLoads();
   void addDrains();
   [[nodiscard]] Nanos endOfLaunch(std::size_t position) const;
 

@@ -126,9 +126,9 @@ std::string fullnessOf(const Wait& wait, const Trace& trace, const SmLimits& lim
           ? fmt::format("{} fill all {} SMs {} times over, {} to an SM, which is the limit of its {}.",
                         blocks, limits.sms, formatCount(own.blocks / own.capacity), own.blocksPerSm,
                         spell(wait.limit))
-          : fmt::format("{}{} leave none of the {} SMs the {} for another block.", blocks,
+          : fmt::format("{}{} leave the {} SMs no {} to spare.", blocks,
                         own.blocks < limits.sms ? " and what ran beside them" : "", limits.sms,
-                        wait.limit == Resource::Blocks ? "place" : spell(wait.limit));
+                        wait.limit == Resource::Blocks ? "places for blocks" : spell(wait.limit));
   const double threads = static_cast<double>(std::min(own.blocks, own.capacity) * own.need[0]) /
                          static_cast<double>(limits.sms * limits.room[0]);
   if (wait.limit == Resource::Threads || threads >= 0.25 || own.blocks > own.capacity) {
@@ -178,7 +178,10 @@ std::string detailOf(const Wait& wait, const Trace& trace, const Platform& platf
                                number(trace.operations.info[wait.operation].queue))
                  : ". It started the moment that one did, as in a shared hardware queue";
     case Cause::CopyEngine:
-      return gpu != nullptr && gpu->copyEngines == 1U ? ". This GPU has one engine for both directions" : "";
+      if (gpu != nullptr && gpu->copyEngines == 1U) return ". This GPU has one engine for both directions";
+      return trace.shapeOf(wait.blocker.row).direction == trace.shapeOf(wait.operation).direction
+                 ? ""
+                 : ". Uploads and downloads never overlap here, as with one engine for both";
     case Cause::PageableCopy: return pageableBytesOf(wait.blocker.row, trace);
     case Cause::SlowAllocation: return allocationOf(wait.blocker.row, trace);
     case Cause::HostBound: {

@@ -2,6 +2,7 @@
 
 #include <memory>
 
+#include "core/explain/explanation.h"
 #include "core/picture/colouring.h"
 #include "core/picture/layout.h"
 #include "core/picture/viewport.h"
@@ -19,6 +20,8 @@ struct Scene {
   std::optional<Nanos> zero;
   /// Operations to underline, by row. Its owner outlives the scene.
   std::span<const Row> marked;
+  /// Null while there is none.
+  std::shared_ptr<const Explanation> explanation;
 
   [[nodiscard]] Nanos origin() const { return zero.value_or(part->origin); }
   [[nodiscard]] const Trace& trace() const { return *part->trace; }

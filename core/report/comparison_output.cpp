@@ -4,6 +4,7 @@
 
 #include "core/formats/answer_output.h"
 #include "core/formats/csv_export.h"
+#include "core/formats/findings_output.h"
 #include "core/formats/stats_output.h"
 
 namespace overlapse {
@@ -72,6 +73,11 @@ std::string comparisonJson(const Comparison& comparison) {
                {"circumstances", Json::array()},
                {"a", toJson(*comparison.sides[0])},
                {"b", toJson(*comparison.sides[1])}});
+  for (const std::size_t side : {0U, 1U}) {
+    const auto& explanation = comparison.explanations.at(side);
+    json[side == 0 ? "findings_a" : "findings_b"] =
+        explanation ? toJson(*explanation).at("findings") : Json();
+  }
   for (const Difference& row : comparison.differences) {
     json["differences"].push_back({{"group", spell(row.group)},
                                    {"name", row.name},

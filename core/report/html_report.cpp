@@ -5,9 +5,11 @@
 #include "core/analysis/headline.h"
 #include "core/answer/point_rows.h"
 #include "core/base/version.h"
+#include "core/formats/findings_output.h"
 #include "core/picture/alignment.h"
 #include "core/picture/navigation.h"
 #include "core/picture/row_choices.h"
+#include "core/picture/wait_list.h"
 #include "core/report/markup.h"
 #include "core/report/svg.h"
 
@@ -88,8 +90,8 @@ public:
     text_ += "</table>";
   }
 
-  void timeline(const Stats& stats, Interval time, std::optional<Nanos> zero = {},
-                std::span<const Row> marked = {}) {
+  void timeline(const Stats& stats, std::shared_ptr<const Explanation> explanation, Interval time,
+                std::optional<Nanos> zero = {}, std::span<const Row> marked = {}) {
     const Part& part = *stats.report.part;
     const Layout natural = layoutOf(part, stats.point.platform);
     text_ += timelineSvg({stats.report.part,
@@ -98,7 +100,25 @@ public:
                           arranged(natural, openingRows(natural)),
                           {time},
                           zero,
-                          marked});
+                          marked,
+                          std::move(explanation)});
+  }
+
+  void findings(std::string_view title, const Explanation& explanation) {
+    heading(title);
+    line(explanation.verdict, "");
+    for (const Finding& finding : explanation.findings) {
+      text_ += fmt::format(R"(<div class="box" style="border-left:4px solid {}">)",
+                           css(colourOf(finding.cause())));
+      line(headingOf(finding, *explanation.part), "");
+      line(finding.summary, "");
+      line(finding.fix);
+      for (const std::string_view code : split(finding.code, '\n')) {
+        text_ += fmt::format("<p><code>{}</code></p>", escaped(code));
+      }
+      text_ += "</div>";
+    }
+    for (const std::string& limit : explanation.limits) line(limit);
   }
 
   void plots(const std::vector<Plot>& plots) {
@@ -162,7 +182,9 @@ std::string htmlReport(const Stats& stats, Theme theme) {
       if (report.devices.size() > 1) page.line(deviceLabel(capture.platform, device.id));
       page.tiles(figuresOf(device));
     }
-    page.timeline(stats, openingView(capture, *part));
+    const auto explanation = std::make_shared<const Explanation>(explainPart(part, capture.platform));
+    page.timeline(stats, explanation, openingView(capture, *part));
+    page.findings("Findings", *explanation);
     page.table("Operations", namesTable(*part, SpanKind::Operation));
     page.table("Calls", namesTable(*part, SpanKind::Call));
   }
@@ -181,13 +203,19 @@ std::string htmlReport(const Comparison& comparison, Theme theme) {
   for (std::size_t side = 0; side < 2 && !comparison.ofSweeps; ++side) {
     if (comparison.part(side) == nullptr) continue;
     page.heading(comparison.heading(side));
-    page.timeline(*comparison.sides.at(side), alignment.onClockOf(side, alignment.opening),
-                  alignment.zeros.at(side), comparison.matching.alone.at(side));
+    page.timeline(*comparison.sides.at(side), comparison.explanations.at(side),
+                  alignment.onClockOf(side, alignment.opening), alignment.zeros.at(side),
+                  comparison.matching.alone.at(side));
     if (!comparison.matching.alone.at(side).empty()) {
       page.line("Operations without a partner are underlined.");
     }
   }
   if (!comparison.ofSweeps) page.table("Differences", tableOf(comparison.differences, kMostRows));
+  for (std::size_t side = 0; side < 2 && !comparison.ofSweeps; ++side) {
+    if (const auto& explanation = comparison.explanations.at(side)) {
+      page.findings(fmt::format("Findings of {}", kSideNames.at(side)), *explanation);
+    }
+  }
   page.plots(comparison.plots);
   page.table("Circumstances", tableOf(comparison.circumstances));
   return std::move(page).finish();

@@ -1,6 +1,8 @@
 #include <fmt/core.h>
 
+#include "core/explain/wording.h"
 #include "core/picture/draw_list.h"
+#include "core/picture/wait_list.h"
 #include "core/report/markup.h"
 #include "core/report/svg.h"
 #include "core/trace/labels.h"
@@ -112,6 +114,10 @@ std::string timelineSvg(Scene scene) {
       drawColumns(svg, viewport, std::span(image.pixels).subspan(y * image.width, image.width),
                   kRuler + image.row->top + (line * static_cast<double>(y)), line);
     }
+  }
+  for (const WaitBar& bar : waitBarsOf(scene, 0, height)) {
+    svg.rect({bar.left, kRuler + bar.top}, bar.right - bar.left, bar.height, colourOf(bar.cause),
+             titleOf(bar.cause));
   }
   for (const DrawList::Arrow& arrow : list.arrows) {
     svg.line(

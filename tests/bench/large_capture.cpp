@@ -40,7 +40,7 @@ Capture generate(bool calls, std::int64_t operations = kOperations, std::uint64_
 
   Nanos host(1'790'000'000'000'000'000);
   std::array<Nanos, kStreams> idleAt{};
-  for (std::uint32_t i = 1; i <= operations; ++i) {
+  for (std::uint32_t i = 1; std::cmp_less_equal(i, operations); ++i) {
     const auto stream = static_cast<std::uint32_t>(between(0, kStreams - 1));
     const Interval call{host, host + Nanos(between(1500, 2500))};
     host = call.end + Nanos(between(100, 600));

@@ -102,9 +102,30 @@ TEST_F(Cli, ACaptureThatIsTooLargeGetsSmallerSettings) {
   expectStatus(2, {"run", "pipeline", "--set", "steps.copy.size=2GiB"}, R"(--set "steps.1.size=512 MiB")");
 }
 
+TEST_F(Cli, ExplainsAndProves) {
+  const Json json = parseJson(overlapse({"explain", recording("mistake-host-sync"), "--json"}).output);
+  const Json& first = json.at("findings").at(0);
+  EXPECT_EQ(first.at("cause"), "host-sync");
+  EXPECT_EQ(first.at("confidence"), "observed");
+  EXPECT_LE(first.at("held_ns"), json.at("window_ns"));
+  expectStatus(0, {"export", recording("mistake-host-sync"), "--table", "findings", "-o", "f.csv"}, "");
+  EXPECT_THAT(contentsOf("f.csv"), HasSubstr("\nhost-sync,"));
+  expectStatus(0, {"compare", recording("small-grids"), recording("mistake-host-sync")},
+               "Only B is held back by syncs on the host");
+  expectStatus(2, {"explain", recording("cold-start")}, "no records to explain");
+
+  expectStatus(0,
+               {"run", "mistake-host-bound", "--set", "rounds=1", "--set", "description=has a slow host",
+                "-o", "slow.ovl"},
+               "Saved");
+  expectStatus(0, {"prove", "slow.ovl", "-o", "proof"}, "The fix helped, by 2.00×");
+  expectStatus(0, {"compare", "proof/before.ovl", "proof/after.ovl"}, "They differ in graph");
+  expectStatus(2, {"prove", "slow.ovl", "--cause", "gpu-ful"}, "gpu-full");
+}
+
 TEST_F(Cli, RunsAllPresetsAndThenTheirFolder) {
   expectStatus(0, {"run", "--all", "-o", "here"}, "Saved here/pipeline.ovl");
-  expectStatus(0, {"run", "here", "-o", "there"}, "B is no different in");
+  expectStatus(0, {"run", "here", "-o", "there"}, "is no different in");
   expectStatus(2, {"run", "--all"}, "-o FOLDER");
 }
 

@@ -5,7 +5,7 @@ overlapse_configure(bare-tracer)
 target_link_libraries(bare-tracer PRIVATE overlapse::activity)
 set_target_properties(bare-tracer PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${OVERLAPSE_TEST_DIR})
 
-overlapse_tests(gpu-tests gpu SOURCES compare_test.cpp experiment_test.cpp exported_code_test.cpp measurement_test.cpp record_test.cpp
+overlapse_tests(gpu-tests gpu SOURCES compare_test.cpp experiment_test.cpp explain_test.cpp exported_code_test.cpp measurement_test.cpp record_test.cpp
   LINK overlapse::test_support GTest::gmock_main)
 set_source_files_properties(exported_code_test.cpp PROPERTIES
   COMPILE_DEFINITIONS OVERLAPSE_NVCC="${CUDAToolkit_NVCC_EXECUTABLE}")

@@ -4,7 +4,8 @@
 //   cheat   does one iteration too few, and prints what the runner's check makes of that
 //   storm N launches N empty kernels, and prints the microseconds that took
 //   tick    launches a kernel every 10 ms for two seconds, and is then killed
-//   hold    keeps a context until it is stopped
+//   occupancy  prints registers, static shared, block, dynamic shared and CUDA's blocks an SM, for each
+//   kernel and many sizes hold    keeps a context until it is stopped
 
 #include <cmath>
 #include <csignal>
@@ -65,11 +66,35 @@ void storm(KernelLibrary& kernels, std::uint64_t launches, Nanos pause) {
   std::cout << (std::chrono::steady_clock::now() - start) / 1us << '\n';
 }
 
+void printOccupancies(KernelLibrary& kernels) {
+  int most = 0;
+  check(cudaDeviceGetAttribute(&most, cudaDevAttrMaxSharedMemoryPerBlockOptin, 0), "cudaDeviceGetAttribute");
+  for (std::size_t i = 0; i < kKernelCount; ++i) {
+    const void* function = kernels.function(static_cast<Kernel>(i));
+    cudaFuncAttributes own{};
+    check(cudaFuncGetAttributes(&own, function), "cudaFuncGetAttributes");
+    const int allowed = most - static_cast<int>(own.sharedSizeBytes);
+    check(cudaFuncSetAttribute(function, cudaFuncAttributeMaxDynamicSharedMemorySize, allowed),
+          "cudaFuncSetAttribute");
+    for (int block = 1; block <= own.maxThreadsPerBlock; block += 31) {
+      for (int shared = 0; shared <= allowed; shared += 100 + (shared / 3)) {
+        int blocks = 0;
+        check(cudaOccupancyMaxActiveBlocksPerMultiprocessor(&blocks, function, block,
+                                                            static_cast<std::size_t>(shared)),
+              "cudaOccupancyMaxActiveBlocksPerMultiprocessor");
+        std::cout << own.numRegs << ' ' << own.sharedSizeBytes << ' ' << block << ' ' << shared << ' '
+                  << blocks << '\n';
+      }
+    }
+  }
+}
+
 void act(std::string_view mode, std::string_view count) {
   const TracerLink tracer;
   check(cudaSetDevice(0), "cudaSetDevice");
   KernelLibrary kernels;
   if (mode == "time") timeWithEvents(kernels);
+  if (mode == "occupancy") printOccupancies(kernels);
   if (mode == "cheat") cheat();
   if (mode == "storm") storm(kernels, parseCount(count), {});
   if (mode == "tick") {

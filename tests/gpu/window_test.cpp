@@ -73,6 +73,26 @@ TEST_F(OnGpu, APersonChangesTheScenarioRunsItAndExports) {
   keepEvidence(driver);
 }
 
+TEST_F(OnGpu, APersonReadsAFindingAndTriesItsFix) {
+  const WindowDriver driver(Installation::current());
+  const auto keep = [&](const char* name) {
+    const QString folder = qEnvironmentVariable("OVERLAPSE_SCREENSHOTS");
+    EXPECT_TRUE(folder.isEmpty() || driver.window().grab().save(folder + "/" + name));
+  };
+  driver.window().resize(1360, 860);
+  driver.choose("presets", "Async copies from pageable memory");
+  driver.click("runButton");
+  EXPECT_EQ(driver.figure("finding"), "Async copies use pageable memory");
+  driver.document().selectItem(
+      Item{SpanKind::Operation, driver.document().findings().explanation->findings.at(0).example.operation});
+  driver.settle();
+  keep("finding.png");
+  driver.click("tryFix");
+  EXPECT_THAT(driver.figure("verdict").toStdString(), testing::StartsWith("The fix helped"));
+  driver.trigger("showEditor");
+  keep("compare.png");
+}
+
 TEST_F(OnGpu, APersonRunsASweepAndOpensOneOfItsPoints) {
   const WindowDriver driver(Installation::current());
   driver.window().resize(1360, 860);

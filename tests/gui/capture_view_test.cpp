@@ -76,6 +76,7 @@ TEST_F(Timeline, ASelectedRangeHasItsOwnStatistics) {
 }
 
 TEST_F(Timeline, TheTablesSortSearchAndLeadToTheTimeline) {
+  driver.showTab("tables", "Summary");
   auto& summary = driver.find<QTableView>("summary");
   driver.showTab("tables", "Operations");
   auto& table = driver.find<QTableView>("operations");
@@ -153,6 +154,7 @@ TEST(CaptureView, CopesWithEmptyUntracedAndCrowdedCaptures) {
     EXPECT_THAT(contentsOf(driver.scratch("s.csv")), testing::StartsWith("title,"));
     if (&capture != &captures.back()) continue;
     EXPECT_GT(driver.timeline().scrollLimit(), 0);
+    driver.showTab("tables", "Summary");
     EXPECT_THAT(driver.find<QTableView>("summary")
                     .model()
                     ->index(0, 0)

@@ -95,6 +95,32 @@ TEST(Compare, RunThisHereOpensTheComparison) {
   EXPECT_EQ(driver.tabCount(), 4);
 }
 
+TEST(Findings, LeadToTheWaitAndSayWhy) {
+  const WindowDriver driver(fakeInstallation(), {recording("mistake-event-wait")});
+  EXPECT_EQ(driver.figure("finding"), "Streams wait for each other's events");
+  const Wait wait = driver.document().findings().explanation->findings.at(0).example;
+  const auto bars = waitBarsOf(driver.timeline().scene(), 0, 1000);
+  EXPECT_EQ(std::ranges::count(bars, Cause::EventWait, &WaitBar::cause), 5);
+
+  driver.click("showFinding");
+  const Interval view = driver.timeline().navigation().view();
+  EXPECT_LT(view.length(), driver.document().part()->window.length() / 2);
+  EXPECT_EQ(wait.time.clippedTo(view), wait.time);
+  EXPECT_EQ(driver.timeline().overlay().selected->blocker, wait.blocker);
+  EXPECT_THAT(driver.figure("why").toStdString(), HasSubstr("for an event that was recorded after"));
+}
+
+TEST(Findings, TryTheFixOpensBeforeAndAfter) {
+  const WindowDriver driver(fakeInstallation());
+  driver.choose("presets", "Kernels shorter than their launches");
+  driver.showTab("editorTabs", "Settings");
+  driver.type("description", "has a slow host");
+  driver.click("runButton");
+  driver.click("tryFix");
+  EXPECT_THAT(driver.figure("verdict").toStdString(), HasSubstr("The fix helped"));
+  EXPECT_THAT(driver.notices("pairNotices"), HasSubstr("graph: false → true"));
+}
+
 TEST(Compare, ACaptureThatDoesNotFitIsOfferedSmaller) {
   const WindowDriver driver(fakeInstallation(), {recording("fill-the-gpu")});
   driver.onDialog([](QDialog& dialog) { WindowDriver::press(dialog, "Run the smaller one"); });

@@ -45,6 +45,10 @@ int probe(std::string_view device) {
   return 0;
 }
 
+bool hasSlowHost(const Scenario& scenario) {
+  return scenario.description == "has a slow host" && !scenario.graph;
+}
+
 void addRepeat(const Scenario& scenario, const Plan& plan, std::int64_t start, std::int64_t end,
                TraceBuilder& builder) {
   builder.range(kMeasuredRange, start, end);
@@ -53,9 +57,10 @@ void addRepeat(const Scenario& scenario, const Plan& plan, std::int64_t start, s
   for (const Action& action : plan.actions) {
     std::int64_t& from = idleAt[action.stream];
     const auto issue = [&](std::string_view name) -> TraceBuilder& {
-      host += 10;
+      const std::int64_t length = hasSlowHost(scenario) ? 5000 : 10;
+      host += length;
       from = std::max(from, host);
-      return builder.call(name, host - 10, host);
+      return builder.call(name, host - length, host);
     };
     std::visit(Overloaded{[&](const step::Launch& s) {
                             issue("cudaLaunchKernel");
@@ -94,6 +99,7 @@ void sayRepeats(const Scenario& scenario, const Plan& plan, bool traced) {
   const char* connections = variable("CUDA_DEVICE_MAX_CONNECTIONS");
   Repeat repeat{Nanos((traced ? 22'000 : 20'000) + (connections == nullptr ? 0 : std::stoi(connections))),
                 Nanos(100)};
+  if (hasSlowHost(scenario)) repeat.wall *= 2;
   if (scenario.startUp.timed) repeat.startUp.emplace()[Phase::Kernel] = repeat.wall;
   message::BatchTimes batches{.memoryInUse = kGiB};
   for (const Plan::Batch& batch : plan.batches) batches.times.emplace_back(10 * (batch.last - batch.first));

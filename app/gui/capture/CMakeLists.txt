@@ -1,4 +1,4 @@
 overlapse_view(capture
   SOURCES capture_document.cpp capture_view.cpp details_pane.cpp facts_pane.cpp figure_tiles.cpp
-          operations_pane.cpp point_chooser.cpp point_view.cpp ranges_pane.cpp summary_pane.cpp
-  PUBLIC overlapse::gui_plots)
+          findings_pane.cpp operations_pane.cpp point_chooser.cpp point_view.cpp ranges_pane.cpp summary_pane.cpp
+  PUBLIC overlapse::gui_plots overlapse::prove)

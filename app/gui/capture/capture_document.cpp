@@ -1,5 +1,7 @@
 #include "app/gui/capture/capture_document.h"
 
+#include "core/scenario/scenario_file.h"
+
 namespace overlapse::gui {
 
 OpenedPoint::OpenedPoint(Capture loaded)
@@ -12,7 +14,39 @@ CaptureDocument::CaptureDocument(OpenedPoint opened, JobMonitor& monitor)
       monitor_(&monitor),
       partJob_(monitor),
       rangeJob_(monitor),
-      matchJob_(monitor) {}
+      matchJob_(monitor),
+      explainJob_(monitor) {
+  explain();
+}
+
+void CaptureDocument::explain() {
+  findings_ = {};
+  emit findingsChanged();
+  if (!part()) return;
+  explainJob_.start(
+      "Looking for causes",
+      [capture = capture(), part = part()](const Watch& watch) {
+        Findings found{std::make_shared<const Explanation>(explainPart(part, capture->platform, watch))};
+        // A fix is measured on repeats, so it is of no use for what happens in a run's set-up.
+        const bool ofRepeat = capture->scenario && !part->processes.empty();
+        for (const Finding& finding : found.explanation->findings) {
+          found.fixes.push_back(
+              ofRepeat ? fixFor(finding, *found.explanation, capture->platform,
+                                parseScenario(*capture->scenario, "The capture's scenario").scenario)
+                       : std::nullopt);
+        }
+        return found;
+      },
+      [this](Findings found) {
+        findings_ = std::move(found);
+        emit findingsChanged();
+      });
+}
+
+void CaptureDocument::goToWait(const Wait& wait) {
+  selectItem(Item{SpanKind::Operation, wait.operation});
+  emit waitRequested(wait);
+}
 
 void CaptureDocument::chooseRange(NameId name) {
   auto& all = opened_.choices.all;
@@ -40,6 +74,7 @@ void CaptureDocument::choosePart(std::size_t index) {
         item_.reset();
         refilter();
         emit partChanged();
+        explain();
         emit itemChanged();
         emit reportChanged();
       });

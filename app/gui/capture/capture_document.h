@@ -6,6 +6,7 @@
 #include "app/gui/support/background_job.h"
 #include "core/analysis/operation_list.h"
 #include "core/analysis/report.h"
+#include "core/prove/fix.h"
 
 namespace overlapse::gui {
 
@@ -17,6 +18,12 @@ struct OpenedPoint {
   std::shared_ptr<const Capture> capture;
   PartChoices choices;
   std::shared_ptr<const Report> report;
+};
+
+/// The findings of a part, each with its fix if it is of a scenario that has one.
+struct Findings {
+  std::shared_ptr<const Explanation> explanation;
+  std::vector<std::optional<Fix>> fixes;
 };
 
 /// One open point and what is chosen in it. Its views change it and follow it, and never each other.
@@ -35,6 +42,8 @@ public:
     return rangeReport_ ? rangeReport_ : opened_.report;
   }
   [[nodiscard]] const std::shared_ptr<const Report>& partReport() const { return opened_.report; }
+  /// Of the part. The explanation is null until it has been worked out.
+  [[nodiscard]] const Findings& findings() const { return findings_; }
   [[nodiscard]] std::optional<Interval> range() const { return range_; }
   [[nodiscard]] std::optional<Item> item() const { return item_; }
   [[nodiscard]] const NameFilter& filter() const { return filter_; }
@@ -47,6 +56,7 @@ public:
   void selectItem(std::optional<Item> item);
   /// Selects it and asks the timeline to bring it into view.
   void goTo(Item item);
+  void goToWait(const Wait& wait);
   void search(const QString& text);
   void goToNextMatch(bool backwards);
 
@@ -58,10 +68,14 @@ signals:
   void rangeChanged();
   void itemChanged();
   void filterChanged();
+  void findingsChanged();
   void revealRequested(overlapse::Item item);
+  void waitRequested(const overlapse::Wait& wait);
+  void proofRequested(overlapse::Cause cause);
 
 private:
   void refilter();
+  void explain();
 
   OpenedPoint opened_;
   JobMonitor* monitor_;
@@ -70,9 +84,11 @@ private:
   std::optional<Item> item_;
   std::string searchText_;
   NameFilter filter_;
+  Findings findings_;
   BackgroundJob partJob_;
   BackgroundJob rangeJob_;
   BackgroundJob matchJob_;
+  BackgroundJob explainJob_;
 };
 
 }  // namespace overlapse::gui

@@ -39,6 +39,7 @@ CaptureView::CaptureView(const OpenedCapture& opened, JobMonitor& monitor, std::
   layout->addWidget(notices);
   notices->setNotes(notes);
   pages_->addWidget(point_);
+  connect(&point_->document(), &CaptureDocument::proofRequested, this, &CaptureView::proofRequested);
   setFocusProxy(point_);
   if (capture_->scenario) layout->addLayout(makeBar());
   layout->addWidget(pages_, 1);
@@ -112,6 +113,7 @@ void CaptureView::showPoint(std::size_t index) {
         auto* next = new PointView(std::move(opened), *monitor_, capture_->notes);
         next->copyLayoutOf(*point_);
         pages_->addWidget(next);
+        connect(&next->document(), &CaptureDocument::proofRequested, this, &CaptureView::proofRequested);
         const std::unique_ptr<PointView> previous(std::exchange(point_, next));
         index_ = index;
         showPage(false);

@@ -44,6 +44,8 @@ public:
 
 signals:
   void rerunRequested();
+  /// For the point that is open.
+  void proofRequested(overlapse::Cause cause);
 
 private:
   QLayout* makeBar();

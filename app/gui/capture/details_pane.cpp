@@ -16,11 +16,22 @@ void fill(QVBoxLayout& layout, const CaptureDocument& document) {
     QLabel* title = paragraph(qt(details.title).left(kMostLetters), "heading");
     title->setObjectName("detailsTitle");
     layout.addWidget(title);
+    if (const auto& explanation = document.findings().explanation;
+        explanation && item->kind == SpanKind::Operation) {
+      QStringList sentences;
+      for (const std::string& sentence : whyItWaited(*explanation, document.capture()->platform, item->row)) {
+        sentences.append(qt(sentence));
+      }
+      QLabel* why = paragraph(sentences.join(' ').left(kMostLetters));
+      why->setObjectName("why");
+      layout.addWidget(plainLabel("Why did this wait?", "quiet"));
+      layout.addWidget(why);
+    }
     layout.addLayout(linesLayout(details.lines));
   } else {
     layout.addWidget(plainLabel("Details", "heading"));
     layout.addWidget(
-        paragraph("Click an operation or a call to see all that was recorded of it.\n\n"
+        paragraph("Click an operation to see why it waited, and all that was recorded of it.\n\n"
                   "Scroll to zoom and drag to pan. Drag along the ruler, or with Shift, for the statistics "
                   "of a stretch of time.",
                   "quiet"));
@@ -47,6 +58,7 @@ QWidget* detailsPane(CaptureDocument& document) {
   auto* layout = boxOf<QVBoxLayout>(content, {12, 7, 8, 8}, 6);
   const auto refresh = [layout, &document] { fill(*layout, document); };
   QObject::connect(&document, &CaptureDocument::itemChanged, content, refresh);
+  QObject::connect(&document, &CaptureDocument::findingsChanged, content, refresh);
   refresh();
   return scrolling(content);
 }

@@ -8,6 +8,7 @@
 #include "app/gui/capture/details_pane.h"
 #include "app/gui/capture/facts_pane.h"
 #include "app/gui/capture/figure_tiles.h"
+#include "app/gui/capture/findings_pane.h"
 #include "app/gui/capture/operations_pane.h"
 #include "app/gui/capture/ranges_pane.h"
 #include "app/gui/capture/summary_pane.h"
@@ -88,6 +89,9 @@ QWidget* PointView::makeTimeline() {
   connect(&document_, &CaptureDocument::rangeChanged, timeline_,
           [this] { timeline_->setSelectedRange(document_.range()); });
   connect(&document_, &CaptureDocument::revealRequested, timeline_, &TimelineView::reveal);
+  connect(&document_, &CaptureDocument::waitRequested, timeline_, &TimelineView::revealWait);
+  connect(&document_, &CaptureDocument::findingsChanged, timeline_,
+          [this] { timeline_->setExplanation(document_.findings().explanation); });
   connect(timeline_, &TimelineView::itemPicked, &document_, &CaptureDocument::selectItem);
   connect(timeline_, &TimelineView::rangePicked, &document_, &CaptureDocument::selectRange);
   return panel;
@@ -152,6 +156,7 @@ QWidget* PointView::makeRangeChip() {
 QWidget* PointView::makeTables() {
   auto* tabs = new QTabWidget;
   tabs->setObjectName("tables");
+  tabs->addTab(findingsPane(document_), "Findings");
   tabs->addTab(summaryPane(document_), "Summary");
   tabs->addTab(operationsPane(document_), "Operations");
   if (!document_.capture()->scenario && document_.part()->trace->ranges.size() > 0) {

@@ -14,6 +14,9 @@ class PointChooser;
 /// Making one is slow, so it is done off the window's thread.
 struct OpenedComparison {
   OpenedComparison(const Both<std::shared_ptr<const Capture>>& captures, const Watch& watch);
+  /// Of two that are no sweeps.
+  explicit OpenedComparison(const std::shared_ptr<const Comparison>& comparison)
+      : whole(comparison), pair(comparison) {}
 
   std::shared_ptr<const Comparison> whole;
   /// Of the first point, where `whole` is of two sweeps; else the same.

@@ -40,6 +40,7 @@ void LinkedTimelines::addSide(std::size_t side) {
   view->setObjectName("timeline" + qt(kSideNames.at(side)));
   view->setMinimumSize(260, 80);
   view->setPart(stats.report.part, stats.point);
+  view->setExplanation(comparison_->explanations.at(side));
   view->setMarked(comparison_->matching.alone.at(side));
   connect(view, &TimelineView::itemPicked, this,
           [this, side](std::optional<Item> item) { select(side, item); });

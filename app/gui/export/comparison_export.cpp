@@ -38,7 +38,8 @@ public:
                                  arranged(natural, openingRows(natural)),
                                  {alignment.onClockOf(side, look.time.value_or(alignment.opening))},
                                  alignment.zeros.at(side),
-                                 comparison.matching.alone.at(side)});
+                                 comparison.matching.alone.at(side),
+                                 comparison.explanations.at(side)});
     }
   }
 

@@ -43,6 +43,7 @@ constexpr auto kFormats = std::to_array<Format>({
     {"Operations (CSV)", "-operations", ".csv", Content::Table, CsvTable::Operations},
     {"Statistics (CSV)", "-statistics", ".csv", Content::Table, CsvTable::Statistics},
     {"Summary by name (CSV)", "-summary", ".csv", Content::Table, CsvTable::Summary},
+    {"Findings (CSV)", "-findings", ".csv", Content::Table, CsvTable::Findings},
     {"Ranges (CSV)", "-ranges", ".csv", Content::Table, CsvTable::Ranges},
     {"Chrome trace, for Perfetto (JSON)", "", ".json", Content::ChromeTrace},
     {"Plots (PNG)", "-plots", ".png", Content::PlotsPicture},

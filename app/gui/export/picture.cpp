@@ -6,6 +6,7 @@
 #include "app/gui/timeline/scene_painter.h"
 #include "core/analysis/headline.h"
 #include "core/base/units.h"
+#include "core/formats/findings_output.h"
 #include "core/picture/navigation.h"
 
 namespace overlapse::gui {
@@ -26,7 +27,8 @@ public:
       : capture_(&capture),
         report_(&report),
         palette_(paletteOf(theme)),
-        layout_(layoutOf(*report.part, capture.platform)) {
+        layout_(layoutOf(*report.part, capture.platform)),
+        explanation_(std::make_shared<const Explanation>(explainPart(report.part, capture.platform))) {
     layout_ = arranged(layout_, rows.value_or(openingRows(layout_)));
     const Trace& trace = *report.part->trace;
     std::size_t names = 0;
@@ -59,9 +61,14 @@ public:
                         0,
                         pixelRatio};
     const Part& part = *report_->part;
-    const Scene scene{report_->part, palette_, Colouring(*part.trace, palette_),
+    const Scene scene{report_->part,
+                      palette_,
+                      Colouring(*part.trace, palette_),
                       fitted(layout_, canvas.size.height() - kRulerHeight, 0),
-                      canvas.viewportOf(openingView(*capture_, part))};
+                      canvas.viewportOf(openingView(*capture_, part)),
+                      {},
+                      {},
+                      explanation_};
     painter.save();
     painter.translate(canvas.snap(kInset), top);
     ScenePainter().paint(painter, scene, canvas);
@@ -139,13 +146,32 @@ private:
       }
       at.rx() += needed + 22;
     }
-    return at.y() - top + kMargin;
+    return flowFindings(painter, width, at.y() + kLineHeight) - top + (kMargin / 2);
+  }
+
+  /// Returns where it ends.
+  double flowFindings(QPainter* painter, double width, double y) const {
+    constexpr std::size_t kMostFindings = 3;
+    const auto& findings = explanation_->findings;
+    for (const Finding& finding : std::span(findings).first(std::min(findings.size(), kMostFindings))) {
+      const QString text = qt(headingOf(finding, *report_->part) + ". " + finding.summary);
+      const QRectF area(kMargin + 16, y, width - (2 * kMargin) - 16, 1);
+      if (painter != nullptr) {
+        painter->fillRect(QRectF(kMargin, y + 6, 10, 3), qt(colourOf(finding.cause())));
+        painter->setFont(text_.font());
+        painter->setPen(qt(palette_.text));
+        painter->drawText(area, Qt::TextWordWrap | Qt::TextDontClip, text);
+      }
+      y += QFontMetricsF(text_.font()).boundingRect(area, Qt::TextWordWrap, text).height() + 5;
+    }
+    return y;
   }
 
   const Capture* capture_;
   const Report* report_;
   Palette palette_;
   Layout layout_;
+  std::shared_ptr<const Explanation> explanation_;
   std::vector<std::pair<Colour, std::string>> legend_;
   TextCache title_{pixelFont(19, QFont::DemiBold)};
   TextCache text_{pixelFont(12)};

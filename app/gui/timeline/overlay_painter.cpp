@@ -28,6 +28,11 @@ void paintFocus(QPainter& painter, const Scene& scene, const Canvas& canvas, con
     painter.drawRect(rect.adjusted(-width / 2, -width / 2, width / 2, width / 2));
   };
   outline(*own, weight);
+  if (const auto rect = focus.blocker ? rectOf(scene, canvas, *focus.blocker) : std::nullopt) {
+    outline(*rect, 1);
+    paintArrow(painter, {std::min(rect->right(), own->left()) - 8, rect->center().y()},
+               {own->left(), own->center().y()});
+  }
   for (const Item other : focus.linked) {
     const auto rect = rectOf(scene, canvas, other);
     if (!rect) continue;

@@ -13,6 +13,8 @@ struct Overlay {
   struct Focus {
     Item item;
     std::vector<Item> linked;
+    /// What it waited for.
+    std::optional<Item> blocker;
   };
 
   std::optional<Focus> selected;

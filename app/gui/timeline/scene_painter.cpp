@@ -109,6 +109,7 @@ void ScenePainter::paint(QPainter& painter, const Scene& scene, const Canvas& ca
   for (const auto& concurrency : list.concurrency) paintConcurrency(pass, concurrency);
   for (const auto& image : list.sms) paintSms(pass, image);
   for (const auto& memory : list.memory) paintMemory(pass, memory);
+  paintWaits(pass, waitBarsOf(scene, canvas.scroll, canvas.scroll + rows.height()));
   for (const auto& strip : list.strips) paintStrip(pass, strip);
 
   painter.setClipRect(rows.adjusted(scene.viewport.left - kMarkRadius, 0, 0, 0));
@@ -211,6 +212,21 @@ void ScenePainter::paintStrip(const Pass& pass, const DrawList::Strip& strip) {
   brush.setTransform(QTransform::fromTranslate(viewport.left, top)
                          .scale(viewport.width / line.width(), 1 / pass.canvas.pixelRatio));
   pass.painter.fillRect(QRectF(viewport.left, top, viewport.width, bottom - top), brush);
+}
+
+void ScenePainter::paintWaits(const Pass& pass, std::span<const WaitBar> bars) {
+  for (const WaitBar& bar : bars) {
+    const Colour colour = colourOf(bar.cause);
+    pass.fill(pass.canvas.snap(bar.left), pass.y(bar.top), pass.canvas.snap(bar.right),
+              pass.y(bar.top + bar.height), colour);
+    const std::string_view name = spell(bar.cause);
+    if (!bar.hasRoom || bar.right - bar.left < kLeastRoomToCut ||
+        bar.right - bar.left < tiny_.widthOf(name) + (2 * kLabelPadding)) {
+      continue;
+    }
+    pass.ink(blend(colour, pass.palette.text, 0.3));
+    tiny_.draw(pass.painter, {bar.left + kLabelPadding, pass.y(bar.top) - 7}, name, bar.right - bar.left);
+  }
 }
 
 void ScenePainter::paintLabel(const Pass& pass, const DrawList::Box& box, double middle) {

@@ -4,6 +4,7 @@
 
 #include "app/gui/timeline/text_cache.h"
 #include "core/picture/draw_list.h"
+#include "core/picture/wait_list.h"
 
 namespace overlapse::gui {
 
@@ -43,6 +44,7 @@ private:
   void paintRow(const Pass& pass, const LayoutRow& row, bool striped);
   void paintHeading(const Pass& pass, const LayoutRow& row, double middle);
   void paintStrip(const Pass& pass, const DrawList::Strip& strip);
+  void paintWaits(const Pass& pass, std::span<const WaitBar> bars);
   void paintLabel(const Pass& pass, const DrawList::Box& box, double middle);
   void paintMarks(const Pass& pass, const DrawList::Strip& strip);
   void paintConcurrency(const Pass& pass, const DrawList::Concurrency& concurrency);

@@ -60,6 +60,7 @@ int TimelineView::scrollLimit() const {
 void TimelineView::setPart(std::shared_ptr<const Part> part, const Capture& capture) {
   const bool sameTrace = scene_.part && scene_.part->trace == part->trace;
   scene_.part = std::move(part);
+  scene_.explanation.reset();
   naturalLayout_ = layoutOf(*scene_.part, capture.platform);
   if (!sameTrace) rows_ = openingRows(naturalLayout_);
   navigation_ = Navigation(scene_.part->window);
@@ -69,6 +70,11 @@ void TimelineView::setPart(std::shared_ptr<const Part> part, const Capture& capt
   filter_ = {};
   relayout();
   restyle();
+}
+
+void TimelineView::setExplanation(std::shared_ptr<const Explanation> explanation) {
+  scene_.explanation = std::move(explanation);
+  redraw();
 }
 
 void TimelineView::setRows(RowChoices rows) {
@@ -130,6 +136,19 @@ void TimelineView::setEcho(std::optional<Nanos> instant) {
 void TimelineView::reveal(Item item) {
   revealRowOf(item);
   navigate([&](Navigation& n) { n.reveal(scene_.trace().timeOf(item)); });
+}
+
+void TimelineView::revealWait(const Wait& wait) {
+  const Item operation{SpanKind::Operation, wait.operation};
+  Interval time = wait.time.joinedWith(scene_.trace().timeOf(operation));
+  overlay_.selected = Overlay::Focus{operation, {}};
+  if (wait.blocker.row != kNoRow) {
+    time = time.joinedWith(scene_.trace().timeOf(wait.blocker));
+    overlay_.selected->blocker = wait.blocker;
+    revealRowOf(wait.blocker);
+  }
+  revealRowOf(operation);
+  navigate([&](Navigation& n) { n.frame(time); });
 }
 
 void TimelineView::revealRowOf(Item item) {

@@ -22,6 +22,7 @@ public:
 
   /// What was chosen of the rows stays, as long as the trace does.
   void setPart(std::shared_ptr<const Part> part, const Capture& capture);
+  void setExplanation(std::shared_ptr<const Explanation> explanation);
   void setRows(RowChoices rows);
   void setFilter(const NameFilter& filter);
   void setSelectedItem(std::optional<Item> item);
@@ -51,6 +52,8 @@ public:
   /// The selected range, else the selected item.
   void frameSelection();
   void reveal(Item item);
+  /// Zooms to the wait, its operation and its blocker, which it outlines too.
+  void revealWait(const Wait& wait);
   /// Brings its row into view, and leaves the time as it is.
   void revealRowOf(Item item);
 

@@ -46,6 +46,8 @@ void CaptureTabs::add(const OpenedCapture& capture, const QString& path, std::ve
   const QString title = qt(printable(capture.capture->title)).left(kMostLetters);
   entries_[view] = {unusedTitle(title.isEmpty() ? QFileInfo(path).fileName() : title)};
   connect(view, &CaptureView::rerunRequested, this, [this, view] { emit rerunRequested(view->capture()); });
+  connect(view, &CaptureView::proofRequested, this,
+          [this, view](Cause cause) { emit proofRequested(view->point().document().capture(), cause); });
   tabs_->addTab(view, {});
   setPath(view, path);
   tabs_->setCurrentWidget(view);

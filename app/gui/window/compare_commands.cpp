@@ -20,6 +20,10 @@ CompareCommands::CompareCommands(CaptureTabs& tabs, GpuLink& gpu, ScenarioDocume
   connect(gpu_, &GpuLink::reran, this, [this](const auto& earlier, const auto& now) {
     compare({{{qt(printable(earlier->title)), earlier}, {"here", now}}});
   });
+  connect(tabs_, &CaptureTabs::proofRequested, gpu_, &GpuLink::prove);
+  connect(gpu_, &GpuLink::proved, this, [this](const auto& comparison) {
+    tabs_->add(new ComparisonView(OpenedComparison(comparison), *monitor_), "Before and after");
+  });
   connect(gpu_, &GpuLink::rerunTooLarge, this, &CompareCommands::offerSmaller);
 }
 

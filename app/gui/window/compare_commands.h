@@ -6,7 +6,7 @@
 
 namespace overlapse::gui {
 
-/// Comparing, and running a capture's scenario here in order to. Errors go to the monitor.
+/// Comparing, and running a capture's scenario here, or its fix, in order to. Errors go to the monitor.
 class CompareCommands : public QObject {
 public:
   CompareCommands(CaptureTabs& tabs, GpuLink& gpu, ScenarioDocument& scenario, JobMonitor& monitor);

@@ -6,6 +6,16 @@
 #include "core/launch/probe.h"
 
 namespace overlapse::gui {
+namespace {
+
+ScenarioFile scenarioOf(const Capture& capture, std::uint32_t device) {
+  ScenarioFile file = parseScenario(capture.scenario.value_or(""), "The capture's scenario");
+  file.source.lines.clear();
+  file.scenario.device = device;
+  return file;
+}
+
+}  // namespace
 
 GpuLink::GpuLink(Installation installation, ScenarioDocument& scenario, JobMonitor& monitor)
     : installation_(std::move(installation)),
@@ -70,22 +80,39 @@ void GpuLink::record(const RecordRequest& request, const std::function<void(std:
       [this](const OpenedCapture& capture) { emit captured(capture); });
 }
 
+bool GpuLink::isBusy() {
+  if (running()) emit monitor_->failed("A run is in progress. Let it finish or cancel it first.");
+  return running();
+}
+
+void GpuLink::prove(const std::shared_ptr<const Capture>& point, Cause cause) {
+  if (isBusy()) return;
+  endProbe();
+  runJob_.start(
+      "Starting",
+      [installation = installation_, point, cause,
+       device = scenario_->scenario().device](const Watch& watch) {
+        const Proof proof =
+            overlapse::prove(scenarioOf(*point, device), {.cause = cause}, installation, watch);
+        if (!proof.fix) throw InputError(proof.summary);
+        return std::pair(proof.comparison, OpenedCapture(*proof.comparison->captures[1]));
+      },
+      [this](const std::pair<std::shared_ptr<const Comparison>, OpenedCapture>& result) {
+        emit captured(result.second);
+        emit proved(result.first);
+      });
+}
+
 void GpuLink::rerun(const std::shared_ptr<const Capture>& earlier) {
   using Outcome = std::variant<OpenedCapture, TooLarge::Offer>;
-  if (running()) {
-    emit monitor_->failed("A run is in progress. Let it finish or cancel it first.");
-    return;
-  }
+  if (isBusy()) return;
   endProbe();
   runJob_.start(
       "Starting",
       [installation = installation_, earlier,
        device = scenario_->scenario().device](const Watch& watch) -> Outcome {
-        ScenarioFile file{parseScenario(earlier->scenario.value_or(""), "The capture's scenario").scenario,
-                          {.name = "The capture's scenario"}};
-        file.scenario.device = device;
         try {
-          return OpenedCapture(runScenario(file, installation, watch));
+          return OpenedCapture(runScenario(scenarioOf(*earlier, device), installation, watch));
         } catch (const TooLarge& error) {
           return *error.offer;
         }

@@ -8,6 +8,7 @@
 #include "core/launch/machine.h"
 #include "core/launch/recording.h"
 #include "core/launch/scenario_run.h"
+#include "core/prove/proof.h"
 
 namespace overlapse::gui {
 
@@ -28,6 +29,8 @@ public:
   void run();
   /// Runs that capture's scenario with its sizes, on the device that the editor names.
   void rerun(const std::shared_ptr<const Capture>& earlier);
+  /// Likewise, with and without the fix for that cause.
+  void prove(const std::shared_ptr<const Capture>& point, Cause cause);
   /// Another thread calls `onLine`.
   void record(const RecordRequest& request, const std::function<void(std::string_view)>& onLine);
   /// Keeps what it had recorded.
@@ -42,11 +45,15 @@ signals:
   /// Follows captured().
   void reran(const std::shared_ptr<const overlapse::Capture>& earlier,
              const std::shared_ptr<const overlapse::Capture>& now);
+  /// Follows captured() of the version with the fix.
+  void proved(const std::shared_ptr<const overlapse::Comparison>& comparison);
   void rerunTooLarge(const overlapse::TooLarge::Offer& offer);
 
 private:
   void probe();
   void endProbe();
+  /// Says so to the monitor if it is.
+  bool isBusy();
 
   Installation installation_;
   ScenarioDocument* scenario_;

@@ -1,0 +1,68 @@
+#include <fmt/core.h>
+
+#include "app/cli/commands.h"
+#include "app/cli/sources.h"
+#include "app/cli/terminal.h"
+#include "core/formats/capture_file.h"
+#include "core/formats/findings_output.h"
+#include "core/formats/stats_output.h"
+#include "core/prove/proof.h"
+#include "core/scenario/settings.h"
+
+namespace overlapse::cli {
+namespace {
+
+std::string jsonOf(const Proof& proof) {
+  Json json{{"verdict", spell(proof.outcome)},
+            {"summary", proof.summary},
+            {"cause", proof.fix ? Json(spell(proof.fix->cause)) : Json()},
+            {"edit", Json::array()},
+            {"factor", {}},
+            {"before", {}},
+            {"after", {}},
+            {"explanation", toJson(proof.explanation)}};
+  if (proof.fix) {
+    for (const auto& [key, from, to] : proof.fix->changes) {
+      json["edit"].push_back({{"key", key}, {"from", from}, {"to", to}});
+    }
+    json.update({{"factor", proof.comparison->verdict.factor.value()},
+                 {"before", toJson(*proof.comparison->sides[0])},
+                 {"after", toJson(*proof.comparison->sides[1])}});
+  }
+  return toText(json, 2) + "\n";
+}
+
+std::string textOf(const Proof& proof) {
+  const std::string text = findingsText(proof.explanation) + "\n";
+  if (!proof.fix) return text + proof.summary + "\n";
+  return fmt::format("{}The edit, for {}:\n{}\n{}", text, spell(proof.fix->cause),
+                     wrappedText({proof.fix->describe()}),
+                     wrappedText(proof.comparison->answer().conclusion));
+}
+
+}  // namespace
+
+ExitStatus printProof(const Context& context, const ProveOptions& options) {
+  const auto cause = options.cause ? fromSpelling<Cause>(*options.cause) : std::nullopt;
+  if (options.cause && !cause) throw InputError(unknownWord("cause", *options.cause, kSpellings<Cause>));
+  const Preset job = scenarioNamed(context.installation, options.source);
+  const auto pathOf = [&](std::size_t side) {
+    return fs::path(*options.output) / spellings("before.ovl", "after.ovl").at(side);
+  };
+  for (std::size_t side = 0; side < 2 && options.output; ++side) {
+    std::error_code ignored;  // The check below says what is wrong.
+    fs::create_directories(*options.output, ignored);
+    requireApart(options.source, pathOf(side));
+    requireWritable(pathOf(side));
+  }
+
+  const Proof proof = prove(job.file, {options.point, cause}, context.installation, context.watch);
+  print(options.json ? jsonOf(proof) : textOf(proof));
+  for (std::size_t side = 0; side < 2 && options.output && proof.fix; ++side) {
+    saveCapture(*proof.comparison->captures.at(side), pathOf(side));
+    tell(fmt::format("Saved {}", pathOf(side).string()));
+  }
+  return ExitStatus::Done;
+}
+
+}  // namespace overlapse::cli

@@ -1,0 +1,38 @@
+#include <benchmark/benchmark.h>
+
+#include "core/analysis/report.h"
+#include "core/explain/explanation.h"
+#include "tests/bench/large_capture.h"
+
+namespace overlapse::bench {
+namespace {
+
+const Capture& captureOf(std::int64_t operations) {
+  static std::map<std::int64_t, std::shared_ptr<const Capture>> captures;
+  if (!captures.contains(operations)) captures[operations] = generatedCapture(operations, 1);
+  return *captures[operations];
+}
+
+/// The baseline: one pass over the same operations, for their statistics.
+void statisticsOnly(benchmark::State& state) {
+  const Capture& capture = captureOf(state.range(0));
+  for ([[maybe_unused]] auto round : state) benchmark::DoNotOptimize(reportOn(capture, judgedPart(capture)));
+}
+
+void explaining(benchmark::State& state) {
+  const Capture& capture = captureOf(state.range(0));
+  const auto part = std::make_shared<const Part>(judgedPart(capture).value());
+  const Platform platform{.gpus = {{0, "Generated", "9.0", 132, {}, 2, 2048}}};
+  for ([[maybe_unused]] auto round : state) {
+    std::size_t waits = 0;
+    const Explanation explanation = explainPart(part, platform);
+    for (const auto& [track, own] : explanation.waits) waits += own.size();
+    state.counters["waits"] = static_cast<double>(waits);
+  }
+}
+
+BENCHMARK(statisticsOnly)->Arg(1'000'000)->Arg(10'000'000)->UseRealTime()->Unit(benchmark::kMillisecond);
+BENCHMARK(explaining)->Arg(1'000'000)->Arg(10'000'000)->UseRealTime()->Unit(benchmark::kMillisecond);
+
+}  // namespace
+}  // namespace overlapse::bench

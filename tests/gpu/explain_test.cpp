@@ -1,0 +1,41 @@
+#include <iostream>
+#include <sstream>
+
+#include "core/explain/occupancy.h"
+#include "core/prove/proof.h"
+#include "core/scenario/presets.h"
+#include "tests/gpu/gpu_test.h"
+
+namespace overlapse::test {
+namespace {
+
+TEST_F(OnGpu, OccupancyIsCudasOwn) {
+  const Machine machine = probeMachine(Installation::current(), 0);
+  const SmLimits limits(machine.platform.gpu(0));
+  std::istringstream lines(outcomeOf({helper("gpu-subject"), {"occupancy"}}).output);
+  std::size_t cases = 0;
+  for (std::array<std::uint32_t, 5> n{}; lines >> n[0] >> n[1] >> n[2] >> n[3] >> n[4]; ++cases) {
+    const Shape shape{.grid = Dim3{1, 1, 1},
+                      .block = Dim3{n[2], 1, 1},
+                      .registers = n[0],
+                      .staticShared = n[1],
+                      .dynamicShared = n[3]};
+    ASSERT_EQ(occupancyOf(shape, limits)->blocksPerSm, n[4]) << testing::PrintToString(n);
+  }
+  std::cout << cases << " sizes\n";
+  EXPECT_GT(cases, 3000);
+}
+
+TEST_F(OnGpu, EachMistakeGetsItsCauseFirstAndItsFixIsMeasured) {
+  constexpr std::string_view kPrefix = "mistake-";
+  for (const Preset& mistake : loadPresets(Installation::current().presets)) {
+    if (!mistake.name.starts_with(kPrefix)) continue;
+    const Proof proof = prove(mistake.file, {}, Installation::current());
+    std::cout << mistake.name << ": " << proof.explanation.verdict << ' ' << proof.summary << '\n';
+    EXPECT_TRUE(proof.fix && proof.fix->cause == proof.explanation.findings.at(0).cause()) << mistake.name;
+    EXPECT_EQ(spell(proof.explanation.findings.at(0).cause()), mistake.name.substr(kPrefix.size()));
+  }
+}
+
+}  // namespace
+}  // namespace overlapse::test
