@@ -5,6 +5,13 @@ set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 set(OVERLAPSE_BIN_DIR ${PROJECT_BINARY_DIR}/bin)
 set(OVERLAPSE_LIB_DIR ${PROJECT_BINARY_DIR}/lib/overlapse)
 set(OVERLAPSE_SHARE_DIR ${PROJECT_BINARY_DIR}/share/overlapse)
+# The ending of the sources that differ between the two systems.
+if(WIN32)
+  set(OVERLAPSE_SYSTEM windows)
+  enable_language(RC)
+else()
+  set(OVERLAPSE_SYSTEM linux)
+endif()
 
 function(overlapse_configure target)
   target_compile_features(${target} PUBLIC cxx_std_20)
@@ -15,6 +22,13 @@ function(overlapse_configure target)
     VISIBILITY_INLINES_HIDDEN ON
     POSITION_INDEPENDENT_CODE ON
     COMPILE_WARNING_AS_ERROR ${OVERLAPSE_WERROR})
+  if(WIN32)
+    target_compile_definitions(${target} PRIVATE NOMINMAX NOGDI WIN32_LEAN_AND_MEAN _CRT_SECURE_NO_WARNINGS)
+  endif()
+  if(MSVC)
+    target_compile_options(${target} PRIVATE /W4 /utf-8 /bigobj /permissive- /Zc:preprocessor)
+    return()
+  endif()
   target_compile_options(${target} PRIVATE
     -Wall -Wextra -Wpedantic -Wconversion -Wsign-conversion -Wshadow -Wold-style-cast -Wnon-virtual-dtor
     -Woverloaded-virtual -Wimplicit-fallthrough -Wformat=2
@@ -53,4 +67,18 @@ function(overlapse_program name)
   overlapse_configure(${name})
   target_link_libraries(${name} PRIVATE ${ARG_LINK})
   set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${OVERLAPSE_BIN_DIR})
+  if(WIN32)
+    target_sources(${name} PRIVATE ${PROJECT_SOURCE_DIR}/packaging/windows/program.rc)
+    target_link_options(${name} PRIVATE $<$<CXX_COMPILER_ID:MSVC>:/MANIFEST:NO>)
+  endif()
+endfunction()
+
+# Puts a MODULE library into lib/overlapse.
+function(overlapse_private_library name)
+  overlapse_configure(${name})
+  set_target_properties(${name} PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${OVERLAPSE_LIB_DIR} INSTALL_RPATH $ORIGIN)
+  if(WIN32)
+    set_target_properties(${name} PROPERTIES PREFIX "")
+  endif()
+  install(TARGETS ${name} DESTINATION lib/overlapse COMPONENT server)
 endfunction()

@@ -1,7 +1,7 @@
 find_package(GTest REQUIRED)
 find_package(rapidcheck REQUIRED)
 include(GoogleTest)
-if(OVERLAPSE_GUI)
+if(OVERLAPSE_GUI AND NOT WIN32)
   find_package(Qt6 REQUIRED COMPONENTS Test)
 endif()
 
@@ -21,14 +21,27 @@ endfunction()
 # overlapse_tests(NAME LABEL SOURCES ... LINK deps...)
 function(overlapse_tests name label)
   overlapse_test_program(${name} ${ARGN})
+  if(WIN32)
+    # As a whole, since Wine is slow to start a program.
+    add_test(NAME ${name} COMMAND ${name} --gtest_brief=1)
+    return()
+  endif()
   target_compile_options(${name} PRIVATE -fPIC)  # As the libraries whose precompiled headers it shares.
   gtest_discover_tests(${name} DISCOVERY_TIMEOUT 60 PROPERTIES LABELS ${label} TIMEOUT 400)
 endfunction()
 
-add_test(NAME Dev.PicksAToolkitThatSuits COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/dev/cuda-toolkit_test.sh)
-
 add_subdirectory(support)
 add_subdirectory(core)
+if(WIN32)
+  if(MINGW AND TARGET overlapse-tracer)
+    add_subdirectory(windows)
+  endif()
+  return()
+endif()
+
+add_test(NAME Dev.PicksAToolkitThatSuits COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/dev/cuda-toolkit_test.sh)
+add_test(NAME Install.WorksWhereverItIsMoved COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/dev/install_test.sh ${PROJECT_BINARY_DIR})
+
 add_subdirectory(cli)
 if(OVERLAPSE_GUI)
   add_subdirectory(gui)

@@ -77,7 +77,7 @@ ExitStatus printFindings(const Context& context, const StatsOptions& options);
 ExitStatus printProof(const Context& context, const ProveOptions& options);
 ExitStatus exportFile(const Context& context, const ExportOptions& options);
 ExitStatus compare(const Context& context, const ComparisonOptions& options);
-ExitStatus doctor(const Context& context);
+ExitStatus doctor(const Context& context, bool selfCheck);
 
 /// Has overlapse-gui draw `files`, with the flags of `options`.
 ExitStatus exportPicture(const Context& context, const ExportOptions& options,

@@ -6,6 +6,7 @@
 #include "core/base/version.h"
 #include "core/launch/host.h"
 #include "core/launch/probe.h"
+#include "core/prove/self_check.h"
 
 namespace overlapse::cli {
 namespace {
@@ -18,7 +19,16 @@ void describeMachine(const Machine& machine) {
   const Platform& platform = machine.platform;
   line("Driver", fmt::format("{}{}supports CUDA {}", platform.driver, platform.driver.empty() ? "" : ", ",
                              platform.driverCuda));
-  line("Built with", "CUDA " + platform.toolkit);
+  if (!platform.driverModel.empty()) {
+    line("Model",
+         platform.driverModel + (platform.hardwareScheduling.empty()
+                                     ? ""
+                                     : ", hardware-accelerated scheduling " + platform.hardwareScheduling));
+  }
+  line("Runtime",
+       machine.hasRuntime
+           ? "CUDA " + platform.toolkit
+           : "none, since no CUDA toolkit of 12.8 or later was found. Runs call the driver itself.");
   for (const Gpu& gpu : platform.gpus) line(fmt::format("GPU {}", gpu.id), describeGpu(gpu));
   line("Run", fmt::format("yes, with {} free on GPU {}", formatBytes(machine.capacity.freeDeviceBytes),
                           machine.capacity.device));
@@ -27,6 +37,8 @@ void describeMachine(const Machine& machine) {
          *gpu->persistenceMode ? "on" : "off, so the driver may start the GPU afresh for each process");
   }
   line("Trace", machine.cannotTrace ? "no. " + *machine.cannotTrace : "yes, with CUPTI " + platform.cupti);
+  if (machine.capacity.hasWatchdog)
+    line("Note", "This GPU has a display watchdog, so Overlapse warns before a kernel of seconds.");
   if (!machine.otherProcesses) {
     line("Note", "NVML does not answer, so Overlapse cannot warn of other processes on the GPU.");
   }
@@ -35,9 +47,19 @@ void describeMachine(const Machine& machine) {
   }
 }
 
+ExitStatus checkMachine(const Context& context, const Machine& machine) {
+  ExitStatus status = ExitStatus::Done;
+  print("\n");
+  runSelfChecks(context.installation, machine, context.watch, [&](const CheckOutcome& outcome) {
+    line(spell(outcome.kind), fmt::format("{}: {}", outcome.claim, outcome.finding));
+    if (outcome.kind == CheckOutcome::Kind::Failed) status = ExitStatus::RunFailed;
+  });
+  return status;
+}
+
 }  // namespace
 
-ExitStatus doctor(const Context& context) {
+ExitStatus doctor(const Context& context, bool selfCheck) {
   Platform system;
   describeSystem(system);
   line("Overlapse", version());
@@ -47,8 +69,9 @@ ExitStatus doctor(const Context& context) {
            ? "yes: statistics, CSV, pictures and the window"
            : "statistics and CSV. Pictures and the window need overlapse-gui, which is not installed.");
   try {
-    describeMachine(probeMachine(context.installation, 0, context.watch));
-    return ExitStatus::Done;
+    const Machine machine = probeMachine(context.installation, 0, context.watch);
+    describeMachine(machine);
+    return selfCheck ? checkMachine(context, machine) : ExitStatus::Done;
   } catch (const NoGpuError& missing) {
     line("Run", fmt::format("no. {}", missing.what()));
     return ExitStatus::NoGpu;

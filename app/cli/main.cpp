@@ -4,6 +4,7 @@
 #include <CLI/CLI.hpp>
 
 #include "app/cli/commands.h"
+#include "app/cli/console.h"
 #include "app/cli/terminal.h"
 #include "core/base/units.h"
 #include "core/base/version.h"
@@ -160,8 +161,9 @@ int dispatch(int argc, char** argv) {
   const auto* proveCommand = addProve(app, proveOptions);
   const auto* compareCommand = addCompare(app, compareOptions);
   const auto* exportCommand = addExport(app, exportOptions);
-  const auto* doctorCommand =
-      app.add_subcommand("doctor", "Say what this machine can do, and what is missing");
+  bool selfCheck = false;
+  auto* doctorCommand = app.add_subcommand("doctor", "Say what this machine can do, and what is missing");
+  doctorCommand->add_flag("--check", selfCheck, "Also run checks on the GPU, for about a minute at most");
   try {
     app.parse(static_cast<int>(dashes - arguments.begin()), argv);
   } catch (const CLI::ParseError& error) {
@@ -186,7 +188,7 @@ int dispatch(int argc, char** argv) {
     if (proveCommand->parsed()) return printProof(context, proveOptions);
     if (compareCommand->parsed()) return compare(context, compareOptions);
     if (exportCommand->parsed()) return exportFile(context, exportOptions);
-    if (doctorCommand->parsed()) return doctor(context);
+    if (doctorCommand->parsed()) return doctor(context, selfCheck);
     tell(app.help());
     return ExitStatus::BadInput;
   };
@@ -197,6 +199,7 @@ int dispatch(int argc, char** argv) {
 }  // namespace overlapse::cli
 
 int main(int argc, char** argv) {
+  overlapse::cli::prepareConsole();
   try {
     return overlapse::cli::dispatch(argc, argv);
   } catch (const std::exception& error) {

@@ -23,3 +23,4 @@ add_subdirectory(record)
 add_subdirectory(window)
 
 overlapse_program(overlapse-gui SOURCES main.cpp LINK overlapse::gui_window)
+set_target_properties(overlapse-gui PROPERTIES WIN32_EXECUTABLE ON)

@@ -9,6 +9,7 @@
 #include "app/gui/support/widgets.h"
 #include "app/gui/window/main_window.h"
 #include "app/gui/window/preferences.h"
+#include "core/base/system.h"
 #include "core/base/version.h"
 #include "core/import/open.h"
 #include "core/scenario/settings.h"
@@ -128,15 +129,16 @@ int dispatch(int argc, char** argv) {
 
   const bool windowless = parser.isSet("export") || parser.isSet("help") || parser.isSet("version");
   if (windowless) {
-    qputenv("QT_QPA_PLATFORM", "offscreen");
+    if (!kOnWindows) qputenv("QT_QPA_PLATFORM", "offscreen");  // There it would have no fonts.
     qputenv("QT_QPA_PLATFORMTHEME", "");
     qputenv("QT_LOGGING_RULES", "default.warning=false");  // A server has no XDG_RUNTIME_DIR, and Qt says so.
   } else if (parser.isSet("size") || parser.isSet("range") || parser.isSet("point") || parser.isSet("plot")) {
     throw InputError("--size, --range, --point and --plot go with --export.");
   }
-  requireDisplay();
+  if (!kOnWindows) requireDisplay();
   int programOnly = 1;
   const QApplication application(programOnly, argv);
+  QApplication::setDesktopFileName("overlapse");
 
   if (parser.isSet("help")) {
     std::cout << parser.helpText().toStdString();

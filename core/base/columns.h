@@ -3,11 +3,9 @@
 #include <cstddef>
 #include <vector>
 
-namespace overlapse {
+#include "core/base/system.h"
 
-/// Asks the system to back this memory with huge pages, if it is large. Filling a column then takes a
-/// fraction of the page faults, and searching it of the TLB misses; both would otherwise dominate.
-void preferHugePages(void* memory, std::size_t bytes);
+namespace overlapse {
 
 /// std::vector::reserve, for one that can have a row for each record.
 template <typename Value>

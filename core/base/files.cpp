@@ -5,9 +5,9 @@
 #include <system_error>
 
 #include <fmt/core.h>
-#include <unistd.h>
 
 #include "core/base/error.h"
+#include "core/base/system.h"
 #include "core/base/units.h"
 
 namespace overlapse {
@@ -54,7 +54,7 @@ std::string readUpTo(std::istream& input, std::uint64_t count) {
 }
 
 OutputFile::OutputFile(const fs::path& path, fs::path shownAs)
-    : shownAs_(std::move(shownAs)), file_(std::fopen(path.c_str(), "wbxe")) {
+    : shownAs_(std::move(shownAs)), file_(createNewFile(path)) {
   if (!file_) fail();
 }
 
@@ -73,7 +73,7 @@ void OutputFile::flush() {
 
 void OutputFile::sync() {
   flush();
-  if (fsync(fileno(file_.get())) != 0) fail();
+  if (!syncToDisk(file_.get())) fail();
 }
 
 void OutputFile::fail() const {
@@ -89,10 +89,10 @@ void requireWritable(const fs::path& path) {
   const auto target = fs::weakly_canonical(fs::absolute(path), error);
   if (error) refuse(error.message());
   if (!fs::is_directory(target.parent_path())) refuse("its folder does not exist");
-  if (access(target.parent_path().c_str(), W_OK) != 0) refuse(lastSystemError());
+  if (!mayWrite(target.parent_path())) refuse(lastSystemError());
   if (!fs::exists(target)) return;
   if (!fs::is_regular_file(target)) refuse("something other than a file has that name");
-  if (access(target.c_str(), W_OK) != 0) refuse(lastSystemError());
+  if (!mayWrite(target)) refuse(lastSystemError());
 }
 
 void requireApart(const fs::path& input, const fs::path& output) {
@@ -135,8 +135,8 @@ TemporaryFolder::TemporaryFolder() {
   if (!error) fs::permissions(path_, fs::perms::owner_all, error);
   if (error) {
     throw RunError(
-        fmt::format("Cannot make a temporary folder: {}. Free some space, or set TMPDIR to another folder.",
-                    error.message()));
+        fmt::format("Cannot make a temporary folder: {}. Free some space, or set {} to another folder.",
+                    error.message(), kOnWindows ? "TMP" : "TMPDIR"));
   }
 }
 

@@ -12,6 +12,8 @@ namespace overlapse {
 struct Watch {
   std::stop_token stop;
   std::function<void(double fraction, std::string_view activity)> progress;
+  /// Told of a danger while there is still time to stop.
+  std::function<void(std::string_view text)> warn;
 
   void throwIfStopped() const {
     if (stop.stop_requested()) throw Cancelled();

@@ -118,7 +118,8 @@ std::string verdictOf(const Explanation& explanation) {
 
 }  // namespace
 
-Explanation explainPart(const std::shared_ptr<const Part>& part, const Platform& platform, const Watch& watch) {
+Explanation explainPart(const std::shared_ptr<const Part>& part, const Platform& platform,
+                        const Watch& watch) {
   const Trace& trace = *part->trace;
   Explanation explanation{
       .part = part, .hasAllCalls = hasAllCalls(trace), .limits = limitsOf(*part, platform)};

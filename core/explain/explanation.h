@@ -41,7 +41,8 @@ struct Explanation {
 };
 
 /// It goes by the records and the platform alone. The cost is about linear in the operations.
-Explanation explainPart(const std::shared_ptr<const Part>& part, const Platform& platform, const Watch& watch = {});
+Explanation explainPart(const std::shared_ptr<const Part>& part, const Platform& platform,
+                        const Watch& watch = {});
 
 /// Sentences on what kept one operation from starting sooner.
 std::vector<std::string> whyItWaited(const Explanation& explanation, const Platform& platform, Row operation);

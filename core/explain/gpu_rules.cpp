@@ -139,7 +139,8 @@ std::optional<Wait> driverBatching(const Stall& stall) {
 }
 
 /// Each explains the end of a stall, and the first that does counts. Then they are tried on what is left.
-constexpr std::array kRules{copyEngine, gpuFull, lazyLoading, unrecordedEvent, queueAliasing, driverBatching};
+constexpr std::array kGpuRules{copyEngine,      gpuFull,       lazyLoading,
+                               unrecordedEvent, queueAliasing, driverBatching};
 /// These can hold for the shortest of stalls, and without calls.
 constexpr std::size_t kRulesOfResources = 2;
 
@@ -208,7 +209,7 @@ private:
     for (int i = 0; i < kMostCauses && time.length() > kGap; ++i) {
       const bool longEnough = time.length() > model_->latency() && s.call != kNoRow;
       std::optional<Wait> wait;
-      for (const auto rule : std::span(kRules).first(longEnough ? kRules.size() : kRulesOfResources)) {
+      for (const auto rule : std::span(kGpuRules).first(longEnough ? kGpuRules.size() : kRulesOfResources)) {
         if (!wait) wait = rule({model_, &s, time, &causes_});
       }
       if (!wait && longEnough) keep({.time = time, .operation = s.row, .confidence = Inferred});

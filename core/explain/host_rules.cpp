@@ -37,12 +37,12 @@ struct Call {
   }
 };
 
-struct Finding {
+struct Blame {
   Cause cause;
   Confidence confidence = Observed;
 };
 
-using Verdict = std::optional<Finding>;
+using Verdict = std::optional<Blame>;
 
 Verdict when(bool holds, Cause cause, Confidence confidence = Observed) {
   return holds ? Verdict({cause, confidence}) : std::nullopt;
@@ -66,7 +66,7 @@ Verdict startUp(const Call& c) {
     const CallKind earlier = c.model->kindOf(row);
     if (earlier == CallKind::Allocate || earlier == CallKind::Release) return {};
   }
-  return Finding{Cause::StartUp, Inferred};
+  return Blame{Cause::StartUp, Inferred};
 }
 
 Verdict hostSync(const Call& c) {
@@ -100,9 +100,9 @@ Verdict launchBlocking(const Call& c) {
               c.launchesBlock.value_or(Inferred));
 }
 
-Verdict lazyLoading(const Call& c) {
+Verdict loadingCall(const Call& c) {
   if (c.time.length() <= kShortestLoad) return {};
-  if (c.kind == CallKind::LoadLibrary) return Finding{Cause::LazyLoading};
+  if (c.kind == CallKind::LoadLibrary) return Blame{Cause::LazyLoading};
   const auto loaded = c.operation == kNoRow ? std::nullopt : c.model->loadedItsKernel(c.operation);
   return when(loaded.has_value(), Cause::LazyLoading, loaded.value_or(Inferred));
 }
@@ -123,8 +123,8 @@ Verdict slowAllocation(const Call& c) {
 }
 
 /// The first that holds counts.
-constexpr std::array kRules{startUp,        hostSync,    blockingCopy, pageableCopy,
-                            launchBlocking, lazyLoading, implicitSync, slowAllocation};
+constexpr std::array kHostRules{startUp,        hostSync,    blockingCopy, pageableCopy,
+                                launchBlocking, loadingCall, implicitSync, slowAllocation};
 
 /// Where the variable was not recorded, it shows in that no kernel of some length outlasts its call.
 std::optional<Confidence> launchesBlock(const Model& model) {
@@ -167,7 +167,7 @@ void addCall(Call call, const Timed<Stamp>& issues, Interval within, std::vector
   if (call.operation != kNoRow && call.kind == CallKind::Other) {
     call.kind = call.model->kindOf(trace.issuingCall[call.operation]);
   }
-  for (const auto rule : kRules) {
+  for (const auto rule : kHostRules) {
     const Verdict verdict = rule(call);
     if (!verdict) continue;
     waits.push_back({.time = call.time.clippedTo(within),

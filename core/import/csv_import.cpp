@@ -9,7 +9,6 @@
 namespace overlapse::import {
 namespace {
 
-using enum Column;
 using Tool = CsvTrace::Tool;
 
 /// Splits "TITAN Xp (0)" or "sum(long*, int) [1231]" at the number in brackets that it ends in, if it does.
@@ -23,9 +22,11 @@ std::pair<std::string_view, Number> splitOffNumber(std::string_view text, char o
   return {number ? text.substr(0, bracket - 1) : text, number};
 }
 
-class Reader {
+class CsvReader {
+  using enum Column;
+
 public:
-  Reader(CsvTrace& table, Builder& out) : table_(&table), out_(&out) {}
+  CsvReader(CsvTrace& table, Builder& out) : table_(&table), out_(&out) {}
 
   void addRow() {
     const auto [name, suffix] = table_->tool() == Tool::Nvprof ? splitOffNumber(text(Name), '[', ']')
@@ -126,7 +127,7 @@ private:
 
 void readCsv(std::string_view text, Builder& out) {
   CsvTrace table;
-  Reader reader(table, out);
+  CsvReader reader(table, out);
   table.read(text, [&] { reader.addRow(); });
   for (const std::string& warning : table.warnings()) {
     out.capture().notes.push_back({Severity::Warning, "nvprof said: " + warning});

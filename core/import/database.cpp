@@ -37,8 +37,10 @@ Database::Database(const std::string& uri, int flags) {
 }
 
 Database Database::inFile(const fs::path& path) {
-  std::string uri = "file:";
-  for (const char8_t c : fs::absolute(path).generic_u8string()) {
+  const std::u8string whole = fs::absolute(path).generic_u8string();
+  // The host stays empty, also before a drive's letter or a network path.
+  std::string uri = whole.starts_with('/') ? "file://" : "file:///";
+  for (const char8_t c : whole) {
     uri += c == '/' ? "/" : fmt::format("%{:02x}", static_cast<unsigned>(c));
   }
   // As immutable it takes no lock and makes no journal, so it also opens on a read-only share.

@@ -163,9 +163,9 @@ Shape copyShape(const Event& event) {
   return shape;
 }
 
-class Reader {
+class KinetoReader {
 public:
-  explicit Reader(Builder& out) : out_(&out) {}
+  explicit KinetoReader(Builder& out) : out_(&out) {}
 
   void add(const Event& e) {
     if (e.phase != "X") return;
@@ -285,7 +285,7 @@ Gpu gpuOf(json::value object) {
 }
 
 void readDocument(json::value root, Builder& out) {
-  Reader reader(out);
+  KinetoReader reader(out);
   bool hasEvents = root.type() == json::json_type::array;
   const auto readEvents = [&](json::value events) {
     forEachElement(events, [&](json::value event) { reader.add(eventOf(event)); });

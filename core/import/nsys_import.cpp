@@ -18,7 +18,7 @@ std::uint32_t processOf(Number globalId) {
   return idOf((globalId.value_or(0) >> 24U) & kIdMask);
 }
 
-MemoryKind memoryKindOf(Number kind) {
+MemoryKind nsysMemoryKind(Number kind) {
   using enum MemoryKind;
   constexpr std::array kByKind{Pageable, Pinned, Device, Array, Managed, Device, Managed};
   return kind && *kind >= 0 && *kind < std::ssize(kByKind) ? kByKind.at(idOf(kind)) : Unknown;
@@ -29,9 +29,9 @@ Builder::Place placeAt(const Row& row, int first) {
   return {processOf(row[first]), idOf(row[first + 1]), idOf(row[first + 2]), idOf(row[first + 3])};
 }
 
-class Reader {
+class NsysReader {
 public:
-  Reader(Database& database, Builder& out)
+  NsysReader(Database& database, Builder& out)
       : database_(&database), out_(&out), strings_(database, "StringIds", "id", out) {}
 
   void readOperations() {
@@ -59,7 +59,7 @@ public:
                       out_->addOperation(r[0], stamp(r[1]), placeAt(r, 2),
                                          {.kind = OperationKind::Memset,
                                           .bytes = narrowed<std::uint64_t>(r[7]),
-                                          .destination = memoryKindOf(r[8])},
+                                          .destination = nsysMemoryKind(r[8])},
                                          r[6]);
                     });
     database_->each(
@@ -71,7 +71,7 @@ public:
                                        processOf(r[1]),
                                        idOf(r[2]),
                                        Correlation{idOf(r[3])},
-                                       memoryKindOf(r[4]),
+                                       nsysMemoryKind(r[4]),
                                        r[6] == 1 ? -bytes : bytes});
         });
 
@@ -178,8 +178,8 @@ private:
                        {.kind = OperationKind::Copy,
                         .bytes = narrowed<std::uint64_t>(r[7]),
                         .direction = directionOfCopyKind(r[8]),
-                        .source = memoryKindOf(r[9]),
-                        .destination = memoryKindOf(r[10])},
+                        .source = nsysMemoryKind(r[9]),
+                        .destination = nsysMemoryKind(r[10])},
                        r[6]);
   }
 
@@ -210,7 +210,7 @@ private:
 
 void readNsys(Database& database, Builder& out) {
   readNsysPlatform(database, out);
-  Reader reader(database, out);
+  NsysReader reader(database, out);
   reader.readOperations();
   reader.readHost();
   reader.readSyncs();

@@ -22,15 +22,15 @@ std::array<std::uint32_t, 3> wordsOf(std::string_view objectId) {
   return words;
 }
 
-MemoryKind memoryKindOf(Number kind) {
+MemoryKind nvprofMemoryKind(Number kind) {
   using enum MemoryKind;
   constexpr std::array kByKind{Unknown, Pageable, Pinned, Device, Array, Managed, Device, Managed};
   return idOf(kind) < kByKind.size() ? kByKind.at(idOf(kind)) : Unknown;
 }
 
-class Reader {
+class NvprofReader {
 public:
-  Reader(Database& database, Builder& out)
+  NvprofReader(Database& database, Builder& out)
       : database_(&database), out_(&out), strings_(database, "StringTable", "_id_", out) {}
 
   /// First, since only calls name the process.
@@ -76,8 +76,8 @@ public:
                         add(r, {.kind = OperationKind::Copy,
                                 .bytes = narrowed<std::uint64_t>(r[7]),
                                 .direction = directionOfCopyKind(r[8]),
-                                .source = memoryKindOf(r[9]),
-                                .destination = memoryKindOf(r[10])});
+                                .source = nvprofMemoryKind(r[9]),
+                                .destination = nvprofMemoryKind(r[10])});
                       });
     }
     database_->each("CUPTI_ACTIVITY_KIND_MEMSET",
@@ -86,7 +86,7 @@ public:
                     [&](const Row& r) {
                       add(r, {.kind = OperationKind::Memset,
                               .bytes = narrowed<std::uint64_t>(r[7]),
-                              .destination = memoryKindOf(r[8])});
+                              .destination = nvprofMemoryKind(r[8])});
                     });
   }
 
@@ -109,10 +109,10 @@ public:
         "CUPTI_ACTIVITY_KIND_MEMORY", {"start", "end", "deviceId", "memoryKind", "bytes"}, [&](const Row& r) {
           const std::int64_t bytes = std::max<std::int64_t>(r[4].value_or(0), 0);
           if (stamp(r[0])) {
-            out_->addMemoryChange(r[0], {{}, process_, idOf(r[2]), {}, memoryKindOf(r[3]), bytes});
+            out_->addMemoryChange(r[0], {{}, process_, idOf(r[2]), {}, nvprofMemoryKind(r[3]), bytes});
           }
           if (stamp(r[0]) && stamp(r[1])) {
-            out_->addMemoryChange(r[1], {{}, process_, idOf(r[2]), {}, memoryKindOf(r[3]), -bytes});
+            out_->addMemoryChange(r[1], {{}, process_, idOf(r[2]), {}, nvprofMemoryKind(r[3]), -bytes});
           }
         });
   }
@@ -214,7 +214,7 @@ private:
 
 void readNvprof(Database& database, Builder& out) {
   if (out.capture().source.empty()) out.capture().source = "nvprof";
-  Reader reader(database, out);
+  NvprofReader reader(database, out);
   reader.readCalls();
   reader.readOperations();
   reader.readMemory();

@@ -4,10 +4,10 @@ overlapse_library(messages
   PUBLIC overlapse::scenario overlapse::trace
   PRIVATE overlapse::formats nlohmann_json::nlohmann_json)
 
-overlapse_library(host SOURCES host_linux.cpp PUBLIC overlapse::trace)
+overlapse_library(host SOURCES host_${OVERLAPSE_SYSTEM}.cpp PUBLIC overlapse::trace)
 
 overlapse_library(launch
-  SOURCES block_reports.cpp call_times.cpp installation.cpp point_records.cpp probe.cpp process_posix.cpp
+  SOURCES block_reports.cpp call_times.cpp child_${OVERLAPSE_SYSTEM}.cpp installation.cpp point_records.cpp probe.cpp process.cpp
           recording.cpp runner_process.cpp scenario_run.cpp spool.cpp
   PUBLIC overlapse::host overlapse::messages
   PRIVATE overlapse::ovl)

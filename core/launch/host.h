@@ -18,9 +18,7 @@ std::optional<std::uint64_t> freeHostBytes();
 /// The memory that this process occupies.
 std::optional<std::uint64_t> residentBytes();
 
-/// Where a user keeps scenarios of their own: OVERLAPSE_SCENARIOS, else a folder among their data. It need
-/// not exist.
-fs::path ownScenariosFolder();
+fs::path userDataFolder();
 
 fs::path thisProgram();
 

@@ -1,9 +1,9 @@
-#include <cstdlib>
 #include <fstream>
 
 #include <fmt/core.h>
 #include <sys/utsname.h>
 
+#include "core/base/system.h"
 #include "core/base/text.h"
 #include "core/base/units.h"
 #include "core/launch/host.h"
@@ -54,15 +54,9 @@ std::optional<std::uint64_t> residentBytes() {
   return kibibytes ? std::optional(*kibibytes * kKiB) : std::nullopt;
 }
 
-fs::path ownScenariosFolder() {
-  const auto variable = [](const char* name) -> fs::path {
-    const char* value =
-        std::getenv(name);  // NOLINT(concurrency-mt-unsafe): nothing sets one while this runs.
-    return value == nullptr ? "" : value;
-  };
-  if (fs::path chosen = variable("OVERLAPSE_SCENARIOS"); !chosen.empty()) return chosen;
+fs::path userDataFolder() {
   const fs::path data = variable("XDG_DATA_HOME");
-  return (data.empty() ? variable("HOME") / ".local/share" : data) / "overlapse/scenarios";
+  return data.empty() ? fs::path(variable("HOME")) / ".local/share" : data;
 }
 
 fs::path thisProgram() {

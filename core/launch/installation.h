@@ -11,6 +11,7 @@ struct Installation {
   fs::path gui;
   fs::path presets;
   fs::path recordings;
+  /// OVERLAPSE_SCENARIOS, else a folder among the user's data. It need not exist.
   fs::path ownScenarios;
 
   /// `prefix` holds bin/, lib/ and share/.

@@ -19,6 +19,8 @@ struct Machine {
   std::optional<std::uint64_t> idleFreeBytes;
   /// Why runs here cannot be traced, if they cannot.
   std::optional<std::string> cannotTrace;
+  /// False on Windows without a toolkit, where the runner calls the driver itself.
+  bool hasRuntime = true;
 };
 
 }  // namespace overlapse

@@ -33,6 +33,8 @@ Json machineJson(const Machine& machine) {
           {"sm_count", capacity.smCount},
           {"memory_pools", capacity.hasMemoryPools},
           {"shared", capacity.shared},
+          {"watchdog", capacity.hasWatchdog},
+          {"runtime", machine.hasRuntime},
           {"idle_free_bytes", orNull(machine.idleFreeBytes)},
           {"other_processes", orNull(machine.otherProcesses)},
           {"cannot_trace", orNull(machine.cannotTrace)}};
@@ -49,10 +51,12 @@ Machine machineFrom(const Json& json) {
                    .totalDeviceBytes = json.at("total_bytes"),
                    .smCount = json.at("sm_count"),
                    .hasMemoryPools = json.at("memory_pools"),
-                   .shared = json.at("shared")},
+                   .shared = json.at("shared"),
+                   .hasWatchdog = json.at("watchdog")},
       .otherProcesses = unlessNull<std::uint32_t>(json.at("other_processes")),
       .idleFreeBytes = unlessNull<std::uint64_t>(json.at("idle_free_bytes")),
-      .cannotTrace = unlessNull<std::string>(json.at("cannot_trace"))};
+      .cannotTrace = unlessNull<std::string>(json.at("cannot_trace")),
+      .hasRuntime = json.at("runtime")};
 }
 
 std::optional<Message> messageFrom(const Json& json) {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <deque>
+#include <thread>
 
 #include <fmt/core.h>
 
@@ -9,7 +10,7 @@
 #include "core/launch/probe.h"
 #include "core/launch/runner_process.h"
 #include "core/scenario/differences.h"
-#include "core/scenario/schedule.h"
+#include "core/scenario/watchdog.h"
 
 namespace overlapse {
 namespace {
@@ -41,6 +42,17 @@ Machine probeFor(const ScenarioFile& file, const Installation& installation, con
     return probeMachine(installation, file.scenario.device, watch);
   } catch (const InputError& error) {
     throw InputError(file.source.describe(std::array{Problem{"device", error.what()}}));
+  }
+}
+
+void giveTimeToStop(const std::string& warning, const Watch& watch) {
+  constexpr int kTenthsOfSeconds = 50;
+  if (!watch.warn) return;
+  watch.warn(warning);
+  for (int left = kTenthsOfSeconds; left > 0; --left) {
+    watch.report(0, fmt::format("Starting in {} s, unless you stop it", (left + 9) / 10));
+    std::this_thread::sleep_for(std::chrono::milliseconds(100));
+    watch.throwIfStopped();
   }
 }
 
@@ -244,7 +256,16 @@ Capture runScenario(const ScenarioFile& file, const Installation& installation, 
   const Machine machine = probeFor(file, installation, watch);
   const Schedule schedule = soundSchedule(file, machine.capacity);
 
+  const auto danger = watchdogWarning(schedule, machine.capacity);
+  if (danger) giveTimeToStop(*danger, watch);
+
   Series series(schedule, machine, installation, watch);
+  if (danger) series.note(Severity::Info, *danger);
+  if (!machine.hasRuntime) {
+    series.note(Severity::Info,
+                "With no CUDA toolkit installed, each call of the runtime was made as the driver's own. "
+                "Calls can cost a little less that way.");
+  }
   for (std::size_t i = 0; i < schedule.scenario.steps.size(); ++i) {
     const auto* used = std::get_if<step::Launch>(&schedule.scenario.steps[i].work);
     const auto* asked = std::get_if<step::Launch>(&file.scenario.steps[i].work);

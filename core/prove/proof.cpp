@@ -41,7 +41,8 @@ public:
       watch_->report((done + std::max(fraction, 0.0)) / (2 * kTurns), activity);
     };
     file.scenario.trace = traced;
-    Capture capture = runScenario(file, *installation_, {watch_->stop, report});
+    Capture capture =
+        runScenario(file, *installation_, {watch_->stop, report, runs_ == 1 ? watch_->warn : nullptr});
     watch_->throwIfStopped();
     if (!succeeded(capture)) {
       throw RunError(fmt::format("Nothing is proved, since a run failed. {}",

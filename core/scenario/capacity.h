@@ -22,6 +22,8 @@ struct Capacity {
   bool hasMemoryPools = true;
   /// Whether another program, a desktop included, holds memory on the device.
   bool shared = false;
+  /// Whether the system ends kernels that keep a display waiting.
+  bool hasWatchdog = false;
 };
 
 }  // namespace overlapse

@@ -13,8 +13,6 @@
 namespace overlapse {
 namespace {
 
-using Kind = Target::Kind;
-
 /// The events of one name.
 struct EventPool {
   bool createdByStep = false;
@@ -53,7 +51,7 @@ public:
     for (std::uint32_t round = 0; round < scenario_->rounds && plan_.problems.empty(); ++round) {
       for (std::size_t first = 0; first < steps.size();) {
         std::size_t last = first;
-        while (last < steps.size() && steps[last].on.kind == Kind::Each) ++last;
+        while (last < steps.size() && steps[last].on.kind == Target::Kind::Each) ++last;
         if (last == first) {
           issueOnce(last++, round);
         } else {
@@ -75,14 +73,15 @@ private:
 
   void issueOnce(std::size_t step, std::uint32_t round) {
     const Target on = scenario_->steps[step].on;
-    const std::uint32_t stream = on.kind == Kind::Rotate ? (round % scenario_->streams.count) + 1 : on.stream;
+    const std::uint32_t stream =
+        on.kind == Target::Kind::Rotate ? (round % scenario_->streams.count) + 1 : on.stream;
     if (stream > scenario_->streams.count) {
       fail(stepField(step, "on"),
            fmt::format("on = {}, but streams.count is {}. Pick another stream, or add streams.", stream,
                        scenario_->streams.count));
     }
     // A rotating step deals its mix over the rounds, as one for each stream does over the streams.
-    const std::size_t hands = on.kind == Kind::Rotate ? scenario_->rounds : 1;
+    const std::size_t hands = on.kind == Target::Kind::Rotate ? scenario_->rounds : 1;
     for (std::size_t turn = round % hands; turn < std::max(hands, mixSize(step)); turn += hands) {
       issue(step, stream, turn);
     }

@@ -7,7 +7,9 @@
 #include <memory>
 #include <utility>
 
+#if __has_include(<cxxabi.h>)
 #include <cxxabi.h>
+#endif
 
 #include "core/base/text.h"
 
@@ -74,10 +76,13 @@ std::string toDepth(std::string_view name, int levels) {
 
 std::string demangled(std::string_view name) {
   std::string text(name);
+#if __has_include(<cxxabi.h>)  // Visual Studio has nothing for the mangling that CUDA uses.
   if (!name.starts_with("_Z")) return text;
   const std::unique_ptr<char, decltype(&std::free)> plain(
       abi::__cxa_demangle(text.c_str(), nullptr, nullptr, nullptr), &std::free);
-  return plain ? plain.get() : text;
+  if (plain) return plain.get();
+#endif
+  return text;
 }
 
 std::string shortKernelName(std::string_view name) {

@@ -2,10 +2,13 @@ set(OVERLAPSE_CUDA_ARCH all CACHE STRING "nvcc's -arch: all (every GPU of the to
 
 set(fatbin ${CMAKE_CURRENT_BINARY_DIR}/kernels.fatbin)
 set(embedded ${CMAKE_CURRENT_BINARY_DIR}/fatbin.cpp)
+if(NOT CMAKE_CROSSCOMPILING)
+  set(host_compiler -ccbin ${CMAKE_CXX_COMPILER})
+endif()
 add_custom_command(
   OUTPUT ${fatbin}
   COMMAND ${CUDAToolkit_NVCC_EXECUTABLE} -fatbin -arch=${OVERLAPSE_CUDA_ARCH} -std=c++17 -Xfatbin -compress-all
-          -Wno-deprecated-gpu-targets -Werror all-warnings -ccbin ${CMAKE_CXX_COMPILER} -I${PROJECT_SOURCE_DIR}
+          -Wno-deprecated-gpu-targets -Werror all-warnings ${host_compiler} -I${PROJECT_SOURCE_DIR}
           ${CMAKE_CURRENT_SOURCE_DIR}/kernels.cu -o ${fatbin}
   DEPENDS kernels.cu arguments.h ${PROJECT_SOURCE_DIR}/core/base/block_report.h
   COMMENT "Compiling the kernels (-arch=${OVERLAPSE_CUDA_ARCH})"

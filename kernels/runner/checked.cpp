@@ -14,8 +14,8 @@ std::string_view wayOut(cudaError_t status) {
     case cudaErrorLaunchTimeout: return " The display's watchdog ended a kernel: give each launch less work.";
     case cudaErrorNoKernelImageForDevice:
     case cudaErrorUnsupportedPtxVersion:
-      return " The toolkit that built Overlapse does not suit this GPU and driver: run ./dev build on this "
-             "machine.";
+      return " The toolkit that built Overlapse does not suit this GPU and driver: update the driver, or run "
+             "./dev build on this machine.";
     case cudaErrorDevicesUnavailable:
       return " Another process may hold the GPU in exclusive mode: see nvidia-smi.";
     case cudaErrorIllegalAddress:

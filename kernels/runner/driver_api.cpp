@@ -1,6 +1,9 @@
 #include "kernels/runner/driver_api.h"
 
+#include <array>
+
 #include "core/base/error.h"
+#include "kernels/toolkit/libraries.h"
 
 namespace overlapse::runner {
 namespace {
@@ -13,7 +16,7 @@ void checkDriver(CUresult status, std::string_view call) {
 }  // namespace
 
 DriverApi::DriverApi()
-    : library_("libcuda.so.1"),
+    : library_(kDriverLibrary),
       init_(library_.find<decltype(cuInit)>("cuInit")),
       createEvent_(library_.find<decltype(cuEventCreate)>("cuEventCreate")) {
   if (init_ == nullptr || createEvent_ == nullptr) {
@@ -23,6 +26,30 @@ DriverApi::DriverApi()
 
 void DriverApi::init() const {
   checkDriver(init_(0), "cuInit");
+}
+
+// The runtime has these only in cudaDeviceProp, whose layout differs between the releases that it may be of.
+std::string DriverApi::nameOf(int device) const {
+  std::array<char, 256> name{};
+  checkDriver(library_.find<decltype(cuDeviceGetName)>("cuDeviceGetName")(name.data(), name.size(), device),
+              "cuDeviceGetName");
+  return name.data();
+}
+
+std::uint64_t DriverApi::memoryOf(int device) const {
+  std::size_t bytes = 0;
+  checkDriver(library_.find<decltype(cuDeviceTotalMem)>("cuDeviceTotalMem_v2")(&bytes, device),
+              "cuDeviceTotalMem");
+  return bytes;
+}
+
+std::optional<std::uint64_t> DriverApi::adapterOf(int device) const {
+  auto* const query = library_.find<decltype(cuDeviceGetLuid)>("cuDeviceGetLuid");
+  std::uint64_t luid = 0;
+  unsigned nodes = 0;
+  const bool found =
+      query != nullptr && query(reinterpret_cast<char*>(&luid), &nodes, device) == CUDA_SUCCESS;
+  return found ? std::optional(luid) : std::nullopt;
 }
 
 OwnedEvent DriverApi::createEvent(bool timing) const {

@@ -1,8 +1,11 @@
 #pragma once
 
+#include <optional>
+
 #include <cuda.h>
 
-#include "kernels/runner/shared_library.h"
+#include "core/base/system.h"
+#include "kernels/runner/checked.h"
 
 namespace overlapse::runner {
 
@@ -13,6 +16,10 @@ public:
   DriverApi();
 
   void init() const;
+  [[nodiscard]] std::string nameOf(int device) const;
+  [[nodiscard]] std::uint64_t memoryOf(int device) const;
+  /// What Windows knows the device by. Nothing on Linux, or under TCC.
+  [[nodiscard]] std::optional<std::uint64_t> adapterOf(int device) const;
   /// The runtime and the driver have the same events, so either can destroy it.
   [[nodiscard]] OwnedEvent createEvent(bool timing) const;
 

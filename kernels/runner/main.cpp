@@ -1,9 +1,7 @@
-#include <csignal>
 #include <span>
 
-#include <sys/prctl.h>
-
 #include "core/base/error.h"
+#include "core/base/system.h"
 #include "kernels/runner/points.h"
 #include "kernels/runner/say.h"
 #include "kernels/runner/survey.h"
@@ -33,7 +31,7 @@ void dispatch(std::span<char*> arguments) {
         "run` "
         "starts it for you.");
   }
-  prctl(PR_SET_PDEATHSIG, SIGKILL);  // If the launcher is killed, nothing else would enforce the time limit.
+  endWithLauncher();  // If the launcher is killed, nothing else would enforce the time limit.
   runPoints(std::vector<fs::path>(arguments.begin(), arguments.end()), budget, entered);
 }
 

@@ -20,7 +20,7 @@ int Nvml::call(const char* name, Arguments... arguments) const {
   return function == nullptr ? kFunctionNotFound : function(arguments...);
 }
 
-Nvml::Nvml() : library_("libnvidia-ml.so.1") {
+Nvml::Nvml() : library_(kOnWindows ? "nvml.dll" : "libnvidia-ml.so.1") {
   call("nvmlInit_v2");
 }
 
@@ -53,6 +53,8 @@ std::optional<std::uint32_t> Nvml::countProcesses(const char* function, int devi
 }
 
 std::optional<std::uint32_t> Nvml::computeProcesses(int device) const {
+  // Under WDDM, programs that only draw are listed here too. busyWithGraphics() sees those that matter.
+  if (driverModel(device) == "WDDM") return 0;
   return countProcesses("nvmlDeviceGetComputeRunningProcesses_v3", device);
 }
 
@@ -65,6 +67,18 @@ std::optional<bool> Nvml::persistenceMode(int device) const {
   return call("nvmlDeviceGetPersistenceMode", handleOf(device), &enabled) == kSuccess
              ? std::optional(enabled != 0)
              : std::nullopt;
+}
+
+std::string Nvml::driverModel(int device) const {
+  constexpr std::array kModels{"WDDM", "TCC", "MCDM"};
+  // Only the newer function knows of MCDM.
+  for (const char* function : {"nvmlDeviceGetDriverModel_v2", "nvmlDeviceGetDriverModel"}) {
+    unsigned current = 0;
+    unsigned pending = 0;
+    if (call(function, handleOf(device), &current, &pending) == kSuccess && current < kModels.size())
+      return kModels.at(current);
+  }
+  return {};
 }
 
 std::optional<std::uint64_t> Nvml::freeBytes(int device) const {

@@ -4,7 +4,8 @@
 #include <optional>
 #include <string>
 
-#include "kernels/runner/shared_library.h"
+#include "core/base/system.h"
+#include "kernels/runner/checked.h"
 
 namespace overlapse::runner {
 
@@ -25,6 +26,8 @@ public:
 
   [[nodiscard]] std::optional<std::uint32_t> graphicsProcesses(int device) const;
   [[nodiscard]] std::optional<bool> persistenceMode(int device) const;
+  /// Empty on Linux.
+  [[nodiscard]] std::string driverModel(int device) const;
   [[nodiscard]] std::optional<std::uint64_t> freeBytes(int device) const;
 
   /// Whether graphics keep the device busy, which a desktop at rest does not.

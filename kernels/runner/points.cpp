@@ -5,7 +5,6 @@
 
 #include <fmt/core.h>
 #include <nvtx3/nvToolsExt.h>
-#include <unistd.h>
 
 #include "core/base/error.h"
 #include "core/launch/spool_protocol.h"
@@ -94,7 +93,7 @@ void runPoints(std::span<const fs::path> files, std::optional<Nanos> budget, Clo
 
   const TracerLink tracer;
   check(cudaSetDevice(static_cast<int>(first.device)), "cudaSetDevice");
-  nvtxNameOsThreadA(static_cast<std::uint32_t>(gettid()), "Host thread");
+  nvtxNameOsThreadA(threadId(), "Host thread");
   const auto start = Clock::now();
   for (std::size_t i = 0;; ++i) {
     const auto isLast = [&] { return i + 1 == files.size() || (budget && Clock::now() - start > *budget); };

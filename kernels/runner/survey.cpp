@@ -3,12 +3,21 @@
 #include <fmt/core.h>
 
 #include "core/base/error.h"
+#include "kernels/runner/driver_api.h"
 #include "kernels/runner/kernel_library.h"
 #include "kernels/runner/nvml.h"
+#include "kernels/runner/scheduling.h"
 #include "kernels/tracer/entry_points.h"
 
 namespace overlapse::runner {
 namespace {
+
+/// 0 where the driver stands in for it.
+int runtimeRelease() {
+  int release = 0;
+  static_cast<void>(cudaRuntimeGetVersion(&release));
+  return release;
+}
 
 int countDevices(int driverVersion) {
   if (driverVersion == 0) {
@@ -19,10 +28,10 @@ int countDevices(int driverVersion) {
   int count = 0;
   const cudaError_t status = cudaGetDeviceCount(&count);
   if (status == cudaErrorInsufficientDriver) {
-    throw NoGpuError(
-        fmt::format("The NVIDIA driver supports CUDA {}, but this Overlapse was built with {}. Update the "
-                    "driver, or run ./dev build on this machine.",
-                    cudaReleaseName(driverVersion), cudaReleaseName(CUDART_VERSION)));
+    throw NoGpuError(fmt::format(
+        "The NVIDIA driver supports CUDA {}, which is too old for the runtime of CUDA {}. Update the driver, "
+        "or use an older toolkit of 12.8 or later.",
+        cudaReleaseName(driverVersion), cudaReleaseName(std::max(runtimeRelease(), CUDART_VERSION))));
   }
   if (status != cudaSuccess || count == 0) {
     throw NoGpuError(
@@ -32,21 +41,27 @@ int countDevices(int driverVersion) {
   return count;
 }
 
-Gpu queryGpu(int device) {
-  cudaDeviceProp p{};
-  check(cudaGetDeviceProperties(&p, device), "cudaGetDeviceProperties");
+std::uint64_t attributeOf(int device, cudaDeviceAttr attribute) {
+  int value = 0;
+  check(cudaDeviceGetAttribute(&value, attribute, device), "cudaDeviceGetAttribute");
+  return static_cast<std::uint64_t>(value);
+}
+
+Gpu queryGpu(int device, const DriverApi& driver) {
+  const auto its = [device](cudaDeviceAttr attribute) { return attributeOf(device, attribute); };
   return {.id = static_cast<std::uint32_t>(device),
-          .name = std::data(p.name),
-          .computeCapability = fmt::format("{}.{}", p.major, p.minor),
-          .smCount = p.multiProcessorCount,
-          .memoryBytes = p.totalGlobalMem,
-          .copyEngines = p.asyncEngineCount,
-          .threadsPerSm = p.maxThreadsPerMultiProcessor,
-          .blocksPerSm = p.maxBlocksPerMultiProcessor,
-          .registersPerSm = p.regsPerMultiprocessor,
-          .sharedPerSm = p.sharedMemPerMultiprocessor,
-          .sharedPerBlock = p.sharedMemPerBlockOptin,
-          .reservedSharedPerBlock = p.reservedSharedMemPerBlock};
+          .name = driver.nameOf(device),
+          .computeCapability = fmt::format("{}.{}", its(cudaDevAttrComputeCapabilityMajor),
+                                           its(cudaDevAttrComputeCapabilityMinor)),
+          .smCount = its(cudaDevAttrMultiProcessorCount),
+          .memoryBytes = driver.memoryOf(device),
+          .copyEngines = its(cudaDevAttrAsyncEngineCount),
+          .threadsPerSm = its(cudaDevAttrMaxThreadsPerMultiProcessor),
+          .blocksPerSm = its(cudaDevAttrMaxBlocksPerMultiprocessor),
+          .registersPerSm = its(cudaDevAttrMaxRegistersPerMultiprocessor),
+          .sharedPerSm = its(cudaDevAttrMaxSharedMemoryPerMultiprocessor),
+          .sharedPerBlock = its(cudaDevAttrMaxSharedMemoryPerBlockOptin),
+          .reservedSharedPerBlock = its(cudaDevAttrReservedSharedMemoryPerBlock)};
 }
 
 Capacity measureCapacity(const Gpu& gpu) {
@@ -66,10 +81,8 @@ Capacity measureCapacity(const Gpu& gpu) {
   capacity.freeDeviceBytes = free;
   capacity.totalDeviceBytes = total;
   capacity.smCount = static_cast<std::uint32_t>(gpu.smCount.value_or(1));
-  int pools = 0;
-  check(cudaDeviceGetAttribute(&pools, cudaDevAttrMemoryPoolsSupported, static_cast<int>(gpu.id)),
-        "cudaDeviceGetAttribute");
-  capacity.hasMemoryPools = pools != 0;
+  capacity.hasMemoryPools = attributeOf(static_cast<int>(gpu.id), cudaDevAttrMemoryPoolsSupported) != 0;
+  capacity.hasWatchdog = attributeOf(static_cast<int>(gpu.id), cudaDevAttrKernelExecTimeout) != 0;
   return capacity;
 }
 
@@ -89,13 +102,15 @@ void tryTracer(const fs::path& tracer, Machine& machine) {
         "build again.";
     return;
   }
-  const SharedLibrary library(tracer.c_str());
-  if (auto* release = library.find<decltype(overlapseCuptiRelease)>("overlapseCuptiRelease")) {
-    machine.platform.cupti = cudaReleaseName(release());
+  const SharedLibrary library(tracer);
+  auto* const release = library.find<decltype(overlapseCuptiRelease)>("overlapseCuptiRelease");
+  const char* obstacle = nullptr;
+  if (release == nullptr) {
+    machine.cannotTrace = fmt::format("The tracer cannot be loaded: {}.", library.error());
+  } else if (const int number = release(&obstacle); number != 0) {
+    machine.platform.cupti = cudaReleaseName(number);
   } else {
-    machine.cannotTrace =
-        fmt::format("The tracer cannot be loaded: {}. Add the folder of CUDA {}'s CUPTI to LD_LIBRARY_PATH.",
-                    library.error(), cudaReleaseName(CUDART_VERSION));
+    machine.cannotTrace = obstacle;
   }
 }
 
@@ -115,9 +130,14 @@ Machine surveyMachine(std::optional<int> device, const fs::path& tracer) {
   const Nvml nvml;
   machine.platform.driver = nvml.driverVersion();
   machine.platform.driverCuda = cudaReleaseName(driverVersion);
-  machine.platform.toolkit = cudaReleaseName(CUDART_VERSION);
+  machine.hasRuntime = runtimeRelease() != 0;
+  if (machine.hasRuntime) machine.platform.toolkit = cudaReleaseName(runtimeRelease());
+  const DriverApi driver;
+  machine.platform.driverModel = nvml.driverModel(device.value_or(0));
+  if (const auto adapter = driver.adapterOf(device.value_or(0)))
+    machine.platform.hardwareScheduling = hardwareSchedulingOf(*adapter);
   for (int i = 0; i < count; ++i) {
-    machine.platform.gpus.emplace_back(queryGpu(i)).persistenceMode = nvml.persistenceMode(i);
+    machine.platform.gpus.emplace_back(queryGpu(i, driver)).persistenceMode = nvml.persistenceMode(i);
   }
   if (device) lookClosely(*device, nvml, machine);
   tryTracer(tracer, machine);

@@ -1,18 +1,25 @@
 # FindCUDAToolkit's own CUDA::cupti misses some layouts, in which the headers are under extras/.
-find_path(CUPTI_INCLUDE_DIR cupti.h HINTS ${CUDAToolkit_INCLUDE_DIRS} ${CUDAToolkit_LIBRARY_ROOT}/extras/CUPTI/include)
-find_library(CUPTI_LIBRARY cupti HINTS ${CUDAToolkit_LIBRARY_DIR} ${CUDAToolkit_LIBRARY_ROOT}/extras/CUPTI/lib64)
-if(NOT CUPTI_INCLUDE_DIR OR NOT CUPTI_LIBRARY)
+find_path(CUPTI_INCLUDE_DIR cupti.h NO_CMAKE_FIND_ROOT_PATH
+  HINTS ${CUDAToolkit_INCLUDE_DIRS} ${CUDAToolkit_LIBRARY_ROOT}/extras/CUPTI/include)
+if(NOT WIN32)
+  find_library(CUPTI_LIBRARY cupti HINTS ${CUDAToolkit_LIBRARY_DIR} ${CUDAToolkit_LIBRARY_ROOT}/extras/CUPTI/lib64)
+endif()
+if(NOT CUPTI_INCLUDE_DIR OR NOT (CUPTI_LIBRARY OR WIN32))
   message(WARNING "CUPTI was not found. Runs will give untraced times and no timeline.")
   return()
 endif()
 
 overlapse_library(activity
-  SOURCES buffer_pool.cpp translator.cpp
-  PUBLIC overlapse::trace CUDA::toolkit ${CUPTI_LIBRARY})
+  SOURCES buffer_pool.cpp cupti_library.cpp translator.cpp
+  PUBLIC overlapse::trace overlapse::toolkit)
 target_include_directories(overlapse_activity SYSTEM PUBLIC ${CUPTI_INCLUDE_DIR})
+get_filename_component(found_in "${CUPTI_LIBRARY}" DIRECTORY)
+set(OVERLAPSE_CUPTI_FOLDER "${found_in}" CACHE PATH "Where the tracer looks for CUPTI if there is none beside it")
+target_compile_definitions(overlapse_activity PRIVATE OVERLAPSE_CUPTI_FOLDER="${OVERLAPSE_CUPTI_FOLDER}")
 
-add_library(overlapse-tracer MODULE cupti_control.cpp entry_points.cpp session.cpp)
-overlapse_configure(overlapse-tracer)
+add_library(overlapse-tracer MODULE cupti_control.cpp entry_points.cpp exit_${OVERLAPSE_SYSTEM}.cpp session.cpp)
 target_link_libraries(overlapse-tracer PRIVATE overlapse::activity overlapse::ovl)
-target_link_options(overlapse-tracer PRIVATE LINKER:--exclude-libs,ALL LINKER:--no-undefined)
-set_target_properties(overlapse-tracer PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${OVERLAPSE_LIB_DIR})
+overlapse_private_library(overlapse-tracer)
+if(NOT WIN32)
+  target_link_options(overlapse-tracer PRIVATE LINKER:--exclude-libs,ALL LINKER:--no-undefined)
+endif()

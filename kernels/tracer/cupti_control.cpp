@@ -32,7 +32,7 @@ void check(CUptiResult status, std::string_view call) {
     throw RunError("Another profiler holds CUPTI, which serves one at a time. Run without it.");
   }
   const char* text = "an unknown error";
-  cuptiGetResultString(status, &text);
+  cupti().getResultString(status, &text);
   throw RunError(fmt::format("{} failed with {}.", call, text));
 }
 
@@ -42,25 +42,26 @@ void claimCupti(CUpti_BuffersCallbackRequestFunc takeBuffer,
                 CUpti_BuffersCallbackCompleteFunc consumeBuffer) {
   // No callback is wanted. Subscribing is how profilers in one process learn of each other.
   CUpti_SubscriberHandle subscriber = nullptr;
-  check(cuptiSubscribe(
+  check(cupti().subscribe(
             &subscriber, [](void*, CUpti_CallbackDomain, CUpti_CallbackId, const void*) {}, nullptr),
         "cuptiSubscribe");
-  check(cuptiSetThreadIdType(CUPTI_ACTIVITY_THREAD_ID_TYPE_SYSTEM), "cuptiSetThreadIdType");
+  check(cupti().setThreadIdType(CUPTI_ACTIVITY_THREAD_ID_TYPE_SYSTEM), "cuptiSetThreadIdType");
   std::uint8_t zeroed = 1;
   std::size_t size = sizeof zeroed;
-  check(cuptiActivitySetAttribute(CUPTI_ACTIVITY_ATTR_ZEROED_OUT_ACTIVITY_BUFFER, &size, &zeroed),
+  check(cupti().activitySetAttribute(CUPTI_ACTIVITY_ATTR_ZEROED_OUT_ACTIVITY_BUFFER, &size, &zeroed),
         "cuptiActivitySetAttribute");
-  check(cuptiActivityRegisterCallbacks(takeBuffer, consumeBuffer), "cuptiActivityRegisterCallbacks");
-  for (const CUpti_ActivityKind kind : kDescriptions) check(cuptiActivityEnable(kind), "cuptiActivityEnable");
+  check(cupti().activityRegisterCallbacks(takeBuffer, consumeBuffer), "cuptiActivityRegisterCallbacks");
+  for (const CUpti_ActivityKind kind : kDescriptions)
+    check(cupti().activityEnable(kind), "cuptiActivityEnable");
 }
 
 void setRecording(bool on) {
   for (const CUpti_ActivityKind kind : kActivities) {
-    check(on ? cuptiActivityEnable(kind) : cuptiActivityDisable(kind),
+    check(on ? cupti().activityEnable(kind) : cupti().activityDisable(kind),
           on ? "cuptiActivityEnable" : "cuptiActivityDisable");
   }
   // The runtime asks this at every launch, which would double the calls recorded and tell nothing.
-  if (on) cuptiActivityEnableDriverApi(CUPTI_DRIVER_TRACE_CBID_cuKernelGetName, 0);
+  if (on) cupti().activityEnableDriverApi(CUPTI_DRIVER_TRACE_CBID_cuKernelGetName, 0);
 }
 
 }  // namespace overlapse::tracer

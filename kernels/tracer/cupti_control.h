@@ -1,6 +1,6 @@
 #pragma once
 
-#include <cupti.h>
+#include "kernels/tracer/cupti_library.h"
 
 // Switching CUPTI on and off. Failures throw RunError.
 namespace overlapse::tracer {

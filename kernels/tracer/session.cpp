@@ -1,18 +1,17 @@
 #include "kernels/tracer/session.h"
 
 #include <condition_variable>
-#include <csignal>
-#include <cstdlib>
 #include <thread>
 #include <utility>
 
 #include <fmt/core.h>
-#include <unistd.h>
 
+#include "core/base/system.h"
 #include "core/formats/ovl/record_writer.h"
 #include "core/launch/spool_protocol.h"
 #include "kernels/tracer/buffer_pool.h"
 #include "kernels/tracer/cupti_control.h"
+#include "kernels/tracer/exit.h"
 #include "kernels/tracer/translator.h"
 
 namespace overlapse::tracer {
@@ -26,14 +25,9 @@ constexpr std::size_t kMostBuffers = 256;
 /// A program can make a new name or size for every step, for days.
 constexpr std::size_t kMostNamesAndShapes = 50'000;
 
-std::string_view variable(const char* name) {
-  const char* value = std::getenv(name);  // NOLINT(concurrency-mt-unsafe): there is no other way.
-  return value == nullptr ? "" : value;
-}
-
 fs::path fileOfThisProcess(std::string_view ending) {
   return fs::path(variable(kSpoolVariable)) /
-         fmt::format("{}-{}{}", getpid(), Clock::now().time_since_epoch().count(), ending);
+         fmt::format("{}-{}{}", processId(), Clock::now().time_since_epoch().count(), ending);
 }
 
 /// Standard error still works on a full disk, and the file where the program has redirected that.
@@ -53,7 +47,8 @@ struct Window {
 };
 
 Window windowToRecord() {
-  const auto instants = split(variable(kWindowVariable), ',');
+  const std::string window = variable(kWindowVariable);
+  const auto instants = split(window, ',');
   if (instants.size() != 2) return {};
   const auto instant = [](std::string_view text) {
     return Clock::time_point(Nanos(std::stoll(std::string(text))));
@@ -77,7 +72,7 @@ public:
     const bool recording = window.contains(Clock::now());
     if (recording) setRecording(true);
     flusher_ = std::jthread([this, window, recording](const std::stop_token& stop) {
-      guarded([&] { translator_.nameThread(static_cast<std::uint32_t>(gettid()), "Overlapse tracer"); });
+      guarded([&] { translator_.nameThread(threadId(), "Overlapse tracer"); });
       try {
         keepFlushing(window, recording, stop);
       } catch (const std::exception& error) {
@@ -98,7 +93,7 @@ public:
     if (buffer == nullptr) return;
     guarded([&] {
       for (CUpti_Activity* record = nullptr;
-           cuptiActivityGetNextRecord(buffer, usedBytes, &record) == CUPTI_SUCCESS;) {
+           cupti().activityGetNextRecord(buffer, usedBytes, &record) == CUPTI_SUCCESS;) {
         translator_.add(*record);
       }
       writeBatch();
@@ -108,9 +103,9 @@ public:
   }
 
   void finish() noexcept {
-    if (getpid() != process_) return;  // A forked child inherits the exit handler, but not the thread.
+    if (processId() != process_) return;  // A forked child inherits the exit handler, but not the thread.
     flusher_ = {};
-    cuptiActivityFlushAll(CUPTI_ACTIVITY_FLAG_FLUSH_FORCED);
+    cupti().activityFlushAll(CUPTI_ACTIVITY_FLAG_FLUSH_FORCED);
     guarded([&] {
       writeBatch();
       if (pool_.outstanding() > 0) {
@@ -124,10 +119,7 @@ public:
 
 private:
   static void keepFlushing(const Window& window, bool recording, const std::stop_token& stop) {
-    // Signals are for the program's own threads.
-    sigset_t signals{};
-    sigfillset(&signals);
-    pthread_sigmask(SIG_BLOCK, &signals, nullptr);
+    ignoreSignalsOnThisThread();
     std::mutex idle;
     std::unique_lock lock(idle);
     std::condition_variable_any wake;
@@ -137,14 +129,14 @@ private:
       auto next = now + kFlushPeriod;
       if (now < window.to) next = std::min(next, recording ? window.to : window.from);
       if (wake.wait_until(lock, stop, next, [&] { return stop.stop_requested(); })) return;
-      cuptiActivityFlushAll(0);
+      cupti().activityFlushAll(0);
     }
   }
 
   /// The traced program must carry on whatever happens to us.
   template <typename Work>
   void guarded(const Work& work) noexcept {
-    if (getpid() != process_) return;  // A forked child must not write into its parent's spool.
+    if (processId() != process_) return;  // A forked child must not write into its parent's spool.
     const std::scoped_lock lock(mutex_);
     try {
       if (!closed_) work();
@@ -156,7 +148,7 @@ private:
 
   void writeBatch() {
     std::size_t dropped = 0;
-    cuptiActivityGetNumDroppedRecords(nullptr, 0, &dropped);
+    cupti().activityGetNumDroppedRecords(nullptr, 0, &dropped);
     translator_.addDropped(dropped);
     writer_.write(translator_.batch());
     translator_.clearBatch();
@@ -167,13 +159,13 @@ private:
     file_.flush();
   }
 
-  pid_t process_ = getpid();
+  std::uint32_t process_ = processId();
   BufferPool pool_{kMostBuffers};
   std::mutex mutex_;
   OutputFile file_;
   ovl::BlockWriter blocks_{file_};
   ovl::RecordWriter writer_{blocks_};
-  Translator translator_{static_cast<std::uint32_t>(process_)};
+  Translator translator_{process_};
   bool closed_ = false;
   std::jthread flusher_;
 };
@@ -188,6 +180,7 @@ void start() {
   if (variable(kSpoolVariable).empty()) {
     throw RunError(fmt::format("{} is not set. Start the program through overlapse.", kSpoolVariable));
   }
+  cupti();
   session();
   claimCupti(
       [](std::uint8_t** buffer, std::size_t* bytes, std::size_t* mostRecords) {
@@ -198,7 +191,7 @@ void start() {
       [](CUcontext, std::uint32_t, std::uint8_t* buffer, std::size_t, std::size_t used) {
         session().consume(buffer, used);
       });
-  if (std::atexit(finishOnce) != 0) throw RunError("Cannot register an exit handler.");
+  runBeforeExit(finishOnce);
   session().begin();
 }
 

@@ -305,7 +305,7 @@ NameId Translator::callName(CUpti_CallbackDomain domain, CUpti_CallbackId id) {
   const auto [known, isNew] = callNames_.try_emplace((std::uint64_t{domain} << 32U) | id);
   if (isNew) {
     const char* name = nullptr;
-    const bool named = cuptiGetCallbackName(domain, id, &name) == CUPTI_SUCCESS && name != nullptr;
+    const bool named = cupti().getCallbackName(domain, id, &name) == CUPTI_SUCCESS && name != nullptr;
     known->second = records_.names.intern(named ? std::string(callNameWithoutVersion(name))
                                                 : fmt::format("CUDA call {}", id));
   }

@@ -6,9 +6,8 @@
 #include <unordered_map>
 #include <utility>
 
-#include <cupti.h>
-
 #include "core/trace/records.h"
+#include "kernels/tracer/cupti_library.h"
 
 namespace overlapse::tracer {
 

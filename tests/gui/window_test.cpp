@@ -4,6 +4,7 @@
 #include "app/gui/window/preferences.h"
 #include "core/formats/capture_file.h"
 #include "tests/gui/window_driver.h"
+#include "tests/support/file_size_limit.h"
 
 namespace overlapse::test {
 namespace {

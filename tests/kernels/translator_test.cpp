@@ -63,7 +63,7 @@ TEST(CallbackNames, AreCuptisOwn) {
                                      {CallbackDomain::Driver, CUPTI_CB_DOMAIN_DRIVER_API}}) {
     for (std::uint32_t id = 1; id < 450; ++id) {
       const char* name = nullptr;
-      ASSERT_EQ(cuptiGetCallbackName(theirs, id, &name), CUPTI_SUCCESS);
+      ASSERT_EQ(tracer::cupti().getCallbackName(theirs, id, &name), CUPTI_SUCCESS);
       EXPECT_EQ(import::callbackName(ours, id), callNameWithoutVersion(name));
     }
   }

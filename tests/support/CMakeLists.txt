@@ -6,7 +6,7 @@ overlapse_library(test_support OWN_HEADERS
 target_precompile_headers(overlapse_test_support PRIVATE
   <filesystem> <fstream> <random> <fmt/format.h> <gmock/gmock.h> <rapidcheck.h>)
 # Tests are compiled far more often than their own speed matters.
-target_compile_options(overlapse_test_support PUBLIC -O0)
+target_compile_options(overlapse_test_support PUBLIC $<$<NOT:$<CXX_COMPILER_ID:MSVC>>:-O0>)
 
 overlapse_test_program(fake-runner SOURCES fake_runner.cpp LINK overlapse::test_builder overlapse::messages overlapse::ovl)
 add_dependencies(overlapse_test_support fake-runner)

@@ -1,26 +1,11 @@
 #include "tests/support/environment.h"
 
-#include <csignal>
-
-#include <sys/resource.h>
-
 #include "core/formats/json.h"
 #include "core/launch/host.h"
 #include "core/scenario/presets.h"
 #include "core/scenario/schedule.h"
 
 namespace overlapse::test {
-namespace {
-
-std::uint64_t exchangeFileSizeLimit(std::uint64_t bytes) {
-  rlimit limit{};
-  getrlimit(RLIMIT_FSIZE, &limit);
-  const std::uint64_t before = std::exchange(limit.rlim_cur, bytes);
-  setrlimit(RLIMIT_FSIZE, &limit);
-  return before;
-}
-
-}  // namespace
 
 fs::path fixture(std::string_view name) {
   return helper("fixtures") / name;
@@ -36,7 +21,7 @@ fs::path recording(std::string_view preset) {
 
 Installation fakeInstallation() {
   Installation installation = Installation::current();
-  installation.runner = helper("fake-runner");
+  installation.runner = helper(kOnWindows ? "fake-runner.exe" : "fake-runner");
   installation.ownScenarios = helper("no-scenarios");
   return installation;
 }
@@ -70,14 +55,6 @@ Outcome outcomeOf(const Command& command) {
       runProcess(command, [&](std::string_view line) { outcome.output.append(line).push_back('\n'); });
   if (ending.kind == Ending::Kind::Exited) outcome.status = ending.code;
   return outcome;
-}
-
-FileSizeLimit::FileSizeLimit(std::uint64_t bytes) : before_(exchangeFileSizeLimit(bytes)) {
-  static_cast<void>(std::signal(SIGXFSZ, SIG_IGN));
-}
-
-FileSizeLimit::~FileSizeLimit() {
-  exchangeFileSizeLimit(before_);
 }
 
 }  // namespace overlapse::test

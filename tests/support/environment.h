@@ -6,6 +6,7 @@
 #include <gmock/gmock.h>
 
 #include "core/base/error.h"
+#include "core/base/system.h"
 #include "core/launch/installation.h"
 #include "core/launch/process.h"
 #include "core/scenario/scenario_file.h"
@@ -35,18 +36,6 @@ struct Outcome {
 };
 
 Outcome outcomeOf(const Command& command);
-
-/// While it exists, this process and its children can write only so much to any file, as on a full disk.
-class FileSizeLimit {
-public:
-  explicit FileSizeLimit(std::uint64_t bytes);
-  ~FileSizeLimit();
-  FileSizeLimit(const FileSizeLimit&) = delete;
-  FileSizeLimit& operator=(const FileSizeLimit&) = delete;
-
-private:
-  std::uint64_t before_;
-};
 
 /// For a function that must throw `Error` with all of `parts` in its message.
 template <typename Error = InputError, typename... Parts>

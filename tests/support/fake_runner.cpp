@@ -7,6 +7,7 @@
 #include <thread>
 
 #include "core/base/overloaded.h"
+#include "core/base/system.h"
 #include "core/formats/ovl/record_writer.h"
 #include "core/launch/messages.h"
 #include "core/launch/spool_protocol.h"
@@ -17,14 +18,11 @@
 namespace overlapse::test {
 namespace {
 
+constexpr int kKillSignal = kOnWindows ? SIGTERM : 9;
 constexpr std::int64_t kPeriod = 100'000;
 
 void say(const Message& message) {
   std::cout << toLine(message) + "\n" << std::flush;
-}
-
-const char* variable(const char* name) {
-  return std::getenv(name);  // NOLINT(concurrency-mt-unsafe): there is one thread.
 }
 
 int probe(std::string_view device) {
@@ -37,7 +35,8 @@ int probe(std::string_view device) {
                                .sharedPerBlock = 96 * kKiB,
                                .highestPriority = -5,
                                .totalDeviceBytes = 4 * kGiB,
-                               .smCount = 4},
+                               .smCount = 4,
+                               .hasWatchdog = !variable("FAKE_WATCHDOG").empty()},
                   .otherProcesses = 0,
                   .idleFreeBytes = 4 * kGiB};
   machine.capacity.threadsPerBlock.fill(1024);
@@ -96,8 +95,8 @@ void writeSpool(const Records& records, const fs::path& folder, bool finishes) {
 }
 
 void sayRepeats(const Scenario& scenario, const Plan& plan, bool traced) {
-  const char* connections = variable("CUDA_DEVICE_MAX_CONNECTIONS");
-  Repeat repeat{Nanos((traced ? 22'000 : 20'000) + (connections == nullptr ? 0 : std::stoi(connections))),
+  const std::string connections = variable("CUDA_DEVICE_MAX_CONNECTIONS");
+  Repeat repeat{Nanos((traced ? 22'000 : 20'000) + (connections.empty() ? 0 : std::stoi(connections))),
                 Nanos(100)};
   if (hasSlowHost(scenario)) repeat.wall *= 2;
   if (scenario.startUp.timed) repeat.startUp.emplace()[Phase::Kernel] = repeat.wall;
@@ -115,14 +114,14 @@ void sayRepeats(const Scenario& scenario, const Plan& plan, bool traced) {
 /// With a budget it takes two points, as if each had used half of it.
 int execute(std::span<const std::string> arguments) {
   if (arguments[0] == "--for") arguments = arguments.subspan(2, 2);
-  const char* spool = variable(kSpoolVariable);
+  const std::string spool = variable(kSpoolVariable);
   TraceBuilder builder;
   std::int64_t time = 0;
   for (const std::string& path : arguments) {
     const Scenario scenario = concrete(loadScenario(path).scenario);
     const Plan plan = planOf(scenario);
     const std::string& mishap = scenario.description;
-    if (spool != nullptr && mishap != "loads no tracer") {
+    if (!spool.empty() && mishap != "loads no tracer") {
       if (time > 0) builder.range(kNextPointMark, time - 1, time - 1);
       const auto period = kPeriod + (10 * std::ssize(plan.actions));
       for (std::uint32_t i = 0; i < scenario.repeats; ++i, time += period) {
@@ -130,11 +129,11 @@ int execute(std::span<const std::string> arguments) {
       }
       writeSpool(builder.records(), spool, mishap != "is killed" && mishap != "hangs");
     }
-    sayRepeats(scenario, plan, spool != nullptr);
+    sayRepeats(scenario, plan, !spool.empty());
 
-    if (mishap == "is killed") return std::raise(SIGKILL);
+    if (mishap == "is killed") return std::raise(kKillSignal);
     if (mishap == "hangs") std::this_thread::sleep_for(std::chrono::minutes(2));
-    if (mishap == "faults" || (mishap == "faults untraced" && spool == nullptr)) {
+    if (mishap == "faults" || (mishap == "faults untraced" && spool.empty())) {
       say(message::Failed{"cudaDeviceSynchronize failed: an illegal memory access was encountered."});
       return static_cast<int>(ExitStatus::RunFailed);
     }

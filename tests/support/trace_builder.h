@@ -48,4 +48,6 @@ private:
   std::map<Shape, ShapeId> shapes_;
 };
 
+inline constexpr auto kAt = TraceBuilder::at;
+
 }  // namespace overlapse::test

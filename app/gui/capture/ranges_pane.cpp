@@ -8,7 +8,7 @@
 namespace overlapse::gui {
 namespace {
 
-enum class Key : std::uint8_t {
+enum class RangeKey : std::uint8_t {
   Name,
   Count,
   Total,
@@ -19,7 +19,7 @@ enum class Key : std::uint8_t {
   NcclExposed
 };
 
-constexpr auto kColumns = std::to_array<Column>({
+constexpr auto kRangeColumns = std::to_array<Column>({
     {"Range", "A click shows and judges the operations that were issued inside the ranges of this name.", 0,
      false},
     {"Count", "How many ranges have this name.", 5},
@@ -31,15 +31,15 @@ constexpr auto kColumns = std::to_array<Column>({
     {"Exposed", "Time with an NCCL kernel running and no other.", 8},
 });
 
-std::optional<double> rankOf(const RangeSummary& range, Key key) {
+std::optional<double> rankOf(const RangeSummary& range, RangeKey key) {
   const DeviceStats all = totalOf(range.devices);
   switch (key) {
-    case Key::Count: return static_cast<double>(range.count);
-    case Key::Operations: return static_cast<double>(all.kernels + all.copies + all.memsets);
-    case Key::Busy: return static_cast<double>(all.busy.count());
-    case Key::KernelOverlap: return all.kernelOverlapShare();
-    case Key::CopyOverlap: return all.copyKernelOverlapShare();
-    case Key::NcclExposed:
+    case RangeKey::Count: return static_cast<double>(range.count);
+    case RangeKey::Operations: return static_cast<double>(all.kernels + all.copies + all.memsets);
+    case RangeKey::Busy: return static_cast<double>(all.busy.count());
+    case RangeKey::KernelOverlap: return all.kernelOverlapShare();
+    case RangeKey::CopyOverlap: return all.copyKernelOverlapShare();
+    case RangeKey::NcclExposed:
       return all.ncclBusy == Nanos{}
                  ? std::nullopt
                  : std::optional(static_cast<double>((all.ncclBusy - all.ncclHidden).count()));
@@ -50,7 +50,7 @@ std::optional<double> rankOf(const RangeSummary& range, Key key) {
 class RangesModel : public TableModel {
 public:
   RangesModel(CaptureDocument& document, QObject* parent)
-      : TableModel(kColumns, parent),
+      : TableModel(kRangeColumns, parent),
         document_(&document),
         trace_(document.part()->trace),
         job_(document.monitor()) {
@@ -65,7 +65,7 @@ public:
   }
 
   void sort(int column, Qt::SortOrder order) override {
-    key_ = static_cast<Key>(column);
+    key_ = static_cast<RangeKey>(column);
     descending_ = order == Qt::DescendingOrder;
     arrange();
   }
@@ -74,8 +74,9 @@ public:
     return rows_.at(static_cast<std::size_t>(index.row())).name;
   }
   [[nodiscard]] bool hasNccl() const {
-    return std::ranges::any_of(
-        list_.ranges, [](const RangeSummary& range) { return rankOf(range, Key::NcclExposed).has_value(); });
+    return std::ranges::any_of(list_.ranges, [](const RangeSummary& range) {
+      return rankOf(range, RangeKey::NcclExposed).has_value();
+    });
   }
 
   [[nodiscard]] QString remark() const {
@@ -92,13 +93,15 @@ protected:
   [[nodiscard]] Colour colour(std::size_t /*row*/) const override { return currentPalette().range; }
 
   [[nodiscard]] std::string text(std::size_t row, int column) const override {
-    const auto key = static_cast<Key>(column);
+    const auto key = static_cast<RangeKey>(column);
     const auto rank = rankOf(rows_[row], key);
-    if (key == Key::Name) return trace_->names[rows_[row].name];
+    if (key == RangeKey::Name) return trace_->names[rows_[row].name];
     if (!rank) return "–";
-    if (key == Key::Count || key == Key::Operations) return formatCount(static_cast<std::uint64_t>(*rank));
-    return key == Key::KernelOverlap || key == Key::CopyOverlap ? formatShare(*rank)
-                                                                : formatDuration(scaled(Nanos(1), *rank));
+    if (key == RangeKey::Count || key == RangeKey::Operations)
+      return formatCount(static_cast<std::uint64_t>(*rank));
+    return key == RangeKey::KernelOverlap || key == RangeKey::CopyOverlap
+               ? formatShare(*rank)
+               : formatDuration(scaled(Nanos(1), *rank));
   }
 
 private:
@@ -109,8 +112,8 @@ private:
     std::ranges::stable_sort(rows_, [&](const RangeSummary& first, const RangeSummary& second) {
       const RangeSummary& a = descending_ ? second : first;
       const RangeSummary& b = descending_ ? first : second;
-      return key_ == Key::Name ? lowerCase(trace_->names[a.name]) < lowerCase(trace_->names[b.name])
-                               : rankOf(a, key_) < rankOf(b, key_);
+      return key_ == RangeKey::Name ? lowerCase(trace_->names[a.name]) < lowerCase(trace_->names[b.name])
+                                    : rankOf(a, key_) < rankOf(b, key_);
     });
     endResetModel();
   }
@@ -119,7 +122,7 @@ private:
   std::shared_ptr<const Trace> trace_;
   RangeList list_;
   std::vector<RangeSummary> rows_;
-  Key key_ = Key::Total;
+  RangeKey key_ = RangeKey::Total;
   bool descending_ = true;
   BackgroundJob job_;
 };
@@ -129,7 +132,7 @@ private:
 QWidget* rangesPane(CaptureDocument& document) {
   auto* pane = new QWidget;
   auto* model = new RangesModel(document, pane);
-  QTableView* view = model->makeView("ranges", static_cast<int>(Key::Total), Qt::DescendingOrder);
+  QTableView* view = model->makeView("ranges", static_cast<int>(RangeKey::Total), Qt::DescendingOrder);
   QLabel* note = paragraph({}, "quiet");
   note->setContentsMargins(8, 6, 8, 2);
   note->hide();
@@ -143,7 +146,7 @@ QWidget* rangesPane(CaptureDocument& document) {
   QObject::connect(view, &QTableView::clicked, pane, pick);
   QObject::connect(view, &QTableView::activated, pane, pick);
   QObject::connect(model, &QAbstractItemModel::modelReset, pane, [model, view, note] {
-    view->setColumnHidden(static_cast<int>(Key::NcclExposed), !model->hasNccl());
+    view->setColumnHidden(static_cast<int>(RangeKey::NcclExposed), !model->hasNccl());
     note->setText(model->remark());
     note->setVisible(!note->text().isEmpty());
   });

@@ -8,9 +8,9 @@
 namespace overlapse::gui {
 namespace {
 
-enum class Key : std::uint8_t { Name, Where, Count, Total, Median, Longest, Bandwidth };
+enum class SummaryKey : std::uint8_t { Name, Where, Count, Total, Median, Longest, Bandwidth };
 
-constexpr auto kColumns = std::to_array<Column>({
+constexpr auto kSummaryColumns = std::to_array<Column>({
     {"Name", "A click goes to the longest of that name.", 0, false},
     {"On", "Operations run on the GPU, calls on the host.", 4, false},
     {"Count", "How many there are.", 9},
@@ -20,13 +20,13 @@ constexpr auto kColumns = std::to_array<Column>({
     {"Bandwidth", "Bytes over the time for which they ran.", 10},
 });
 
-double rankOf(const NameSummary& s, Key key) {
+double rankOf(const NameSummary& s, SummaryKey key) {
   switch (key) {
-    case Key::Count: return static_cast<double>(s.durations.count);
-    case Key::Total: return static_cast<double>(s.total.count());
-    case Key::Median: return static_cast<double>(s.durations.median.count());
-    case Key::Longest: return static_cast<double>(s.durations.most.count());
-    case Key::Bandwidth:
+    case SummaryKey::Count: return static_cast<double>(s.durations.count);
+    case SummaryKey::Total: return static_cast<double>(s.total.count());
+    case SummaryKey::Median: return static_cast<double>(s.durations.median.count());
+    case SummaryKey::Longest: return static_cast<double>(s.durations.most.count());
+    case SummaryKey::Bandwidth:
       return static_cast<double>(s.bytes.value_or(0)) / static_cast<double>(s.total.count() + 1);
     default: return s.longest.kind == SpanKind::Call ? 1 : 0;
   }
@@ -35,14 +35,14 @@ double rankOf(const NameSummary& s, Key key) {
 class SummaryModel : public TableModel {
 public:
   SummaryModel(CaptureDocument& document, QObject* parent)
-      : TableModel(kColumns, parent), document_(&document), job_(document.monitor()) {
+      : TableModel(kSummaryColumns, parent), document_(&document), job_(document.monitor()) {
     connect(document_, &CaptureDocument::reportChanged, this, &SummaryModel::recount);
     connect(document_, &CaptureDocument::filterChanged, this, &SummaryModel::arrange);
     recount();
   }
 
   void sort(int column, Qt::SortOrder order) override {
-    key_ = static_cast<Key>(column);
+    key_ = static_cast<SummaryKey>(column);
     descending_ = order == Qt::DescendingOrder;
     arrange();
   }
@@ -69,14 +69,14 @@ protected:
 
   [[nodiscard]] std::string text(std::size_t row, int column) const override {
     const NameSummary& s = rows_[row];
-    switch (static_cast<Key>(column)) {
-      case Key::Name: return trace_->shownName(s.name);
-      case Key::Where: return s.longest.kind == SpanKind::Call ? "host" : "GPU";
-      case Key::Count: return formatCount(s.durations.count);
-      case Key::Total: return formatDuration(s.total);
-      case Key::Median: return formatDuration(s.durations.median);
-      case Key::Longest: return formatDuration(s.durations.most);
-      case Key::Bandwidth: break;
+    switch (static_cast<SummaryKey>(column)) {
+      case SummaryKey::Name: return trace_->shownName(s.name);
+      case SummaryKey::Where: return s.longest.kind == SpanKind::Call ? "host" : "GPU";
+      case SummaryKey::Count: return formatCount(s.durations.count);
+      case SummaryKey::Total: return formatDuration(s.total);
+      case SummaryKey::Median: return formatDuration(s.durations.median);
+      case SummaryKey::Longest: return formatDuration(s.durations.most);
+      case SummaryKey::Bandwidth: break;
     }
     return s.bytes ? formatBandwidth(*s.bytes, s.total) : "";
   }
@@ -106,8 +106,9 @@ private:
     std::ranges::stable_sort(rows_, [&](const NameSummary& first, const NameSummary& second) {
       const NameSummary& a = descending_ ? second : first;
       const NameSummary& b = descending_ ? first : second;
-      return key_ == Key::Name ? lowerCase(trace_->shownName(a.name)) < lowerCase(trace_->shownName(b.name))
-                               : rankOf(a, key_) < rankOf(b, key_);
+      return key_ == SummaryKey::Name
+                 ? lowerCase(trace_->shownName(a.name)) < lowerCase(trace_->shownName(b.name))
+                 : rankOf(a, key_) < rankOf(b, key_);
     });
     endResetModel();
   }
@@ -116,7 +117,7 @@ private:
   std::shared_ptr<const Trace> trace_;
   std::vector<NameSummary> all_;
   std::vector<NameSummary> rows_;
-  Key key_ = Key::Where;
+  SummaryKey key_ = SummaryKey::Where;
   bool descending_ = false;
   BackgroundJob job_;
 };
@@ -126,7 +127,7 @@ private:
 QWidget* summaryPane(CaptureDocument& document) {
   auto* pane = new QWidget;
   auto* model = new SummaryModel(document, pane);
-  QTableView* view = model->makeView("summary", static_cast<int>(Key::Where), Qt::AscendingOrder);
+  QTableView* view = model->makeView("summary", static_cast<int>(SummaryKey::Where), Qt::AscendingOrder);
   QLabel* note = paragraph({}, "quiet");
   note->setObjectName("summaryNote");
   note->setContentsMargins(8, 6, 8, 2);

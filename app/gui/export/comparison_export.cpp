@@ -11,7 +11,6 @@
 namespace overlapse::gui {
 namespace {
 
-constexpr double kMargin = 24;
 constexpr double kLine = 20;
 constexpr double kCaption = 30;
 constexpr double kTallestTimeline = 520;

@@ -13,7 +13,6 @@ namespace overlapse::gui {
 namespace {
 
 constexpr double kLeastPageHeight = 380;
-constexpr double kMargin = 24;
 constexpr double kTitleHeight = 62;
 constexpr double kFigureHeight = 62;
 constexpr double kLineHeight = 20;

@@ -10,6 +10,9 @@
 
 namespace overlapse::gui {
 
+/// Around every exported picture.
+inline constexpr int kMargin = 24;
+
 inline constexpr int kSmallestPicture = 200;
 inline constexpr int kLargestPicture = 16384;
 /// A page is laid out at about this width and then scaled, so that text keeps its share of a large picture.

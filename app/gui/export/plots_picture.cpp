@@ -9,7 +9,6 @@
 namespace overlapse::gui {
 namespace {
 
-constexpr int kMargin = 24;
 constexpr int kBottomMargin = 12;
 constexpr int kCaptionHeight = 38;
 constexpr int kGap = 18;

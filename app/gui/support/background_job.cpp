@@ -46,8 +46,13 @@ void BackgroundJob::launch(const QString& activity, std::function<Delivery(const
       if (monitor_ != nullptr) emit monitor_->changed();
     });
   };
+  const auto warn = [this](std::string_view words) {
+    QMetaObject::invokeMethod(this, [this, text = qt(words)] {
+      if (monitor_ != nullptr) emit monitor_->warned(text);
+    });
+  };
   threads_[generation] =
-      std::jthread([this, generation, progress, work = std::move(work)](const std::stop_token& stop) {
+      std::jthread([this, generation, progress, warn, work = std::move(work)](const std::stop_token& stop) {
         const auto failure = [this](const QString& message) -> Delivery {
           return [this, message] {
             if (monitor_ != nullptr) emit monitor_->failed(message);
@@ -55,7 +60,7 @@ void BackgroundJob::launch(const QString& activity, std::function<Delivery(const
         };
         Delivery deliver = [] {};
         try {
-          deliver = work(Watch{stop, progress});
+          deliver = work(Watch{stop, progress, warn});
         } catch (const Cancelled&) {  // NOLINT(bugprone-empty-catch): whoever cancelled knows.
         } catch (const std::bad_alloc&) {
           deliver = failure("There is not enough memory for that. Close some captures, and try again.");

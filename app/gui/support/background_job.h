@@ -28,6 +28,7 @@ public:
 signals:
   void changed();
   void failed(const QString& message);
+  void warned(const QString& message);
 
 private:
   friend class BackgroundJob;

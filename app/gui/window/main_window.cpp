@@ -86,6 +86,8 @@ MainWindow::MainWindow(const Installation& installation, std::vector<Preset> pre
 
   connect(&monitor_, &JobMonitor::failed, this,
           [this](const QString& message) { notices_->add({Severity::Failure, message.toStdString()}); });
+  connect(&monitor_, &JobMonitor::warned, this,
+          [this](const QString& message) { notices_->add({Severity::Warning, message.toStdString()}); });
   connect(files_, &FileCommands::wrote, this,
           [this](const QString& path) { statusBar()->showMessage("Wrote " + path, kMessageMilliseconds); });
   connect(files_, &FileCommands::wrote, &editor_->chooser(), &PresetChooser::reload);

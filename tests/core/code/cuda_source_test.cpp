@@ -62,6 +62,7 @@ std::string plannedCalls(const Scenario& scenario) {
 
 // All programs go into one file, each in a namespace, since compiling is what takes the time.
 TEST(CudaSource, MakesThePlansCallsInThePlansOrder) {
+  if (kOnWindows) GTEST_SKIP() << "It needs the compiler that built it.";
   std::mt19937 random(7);  // NOLINT(bugprone-random-generator-seed,cert-*): a failure must come back.
   const std::regex launch(R"((\w+)<<<.*, (streams\[.*\])>>>\([^()]*\))");
   std::vector<Scenario> scenarios;
@@ -83,9 +84,10 @@ TEST(CudaSource, MakesThePlansCallsInThePlansOrder) {
 
   const TemporaryFolder folder;
   replaceFile(folder.path() / "all.cpp", programs + main + "}");
-  const Outcome built = outcomeOf({OVERLAPSE_HOST_COMPILER,
-                                   {"-std=c++17", "-I", fixture("cuda-stand-in"), folder.path() / "all.cpp",
-                                    "-o", folder.path() / "all"}});
+  const Outcome built =
+      outcomeOf({OVERLAPSE_HOST_COMPILER,
+                 {"-std=c++17", "-I", fixture("cuda-stand-in").string(), (folder.path() / "all.cpp").string(),
+                  "-o", (folder.path() / "all").string()}});
   ASSERT_EQ(built.status, 0) << built.output.substr(0, 2000);
   const std::string output = outcomeOf({folder.path() / "all"}).output;
   const auto runs = split(std::string_view(output).substr(1), '@');

@@ -7,7 +7,6 @@
 namespace overlapse::test {
 namespace {
 
-using enum Cause;
 using testing::ElementsAre;
 using testing::HasSubstr;
 using testing::IsEmpty;
@@ -103,7 +102,7 @@ TEST_F(Program, WaitingForOnesOwnStreamAndALastSyncAreHealthy) {
 
 TEST_F(Program, AFullGpuIsNamedWithItsLimit) {
   launch(1, 5, 1000, 8000).launch(2, 990, 2000, 8000);
-  EXPECT_THAT(found(), ElementsAre(Pair(GpuFull, 980)));
+  EXPECT_THAT(found(), ElementsAre(Pair(Cause::GpuFull, 980)));
   EXPECT_THAT(
       explained().findings.at(0).summary,
       testing::AllOf(HasSubstr("10 SMs 100 times over"), HasSubstr("threads"), HasSubstr("gain little")));
@@ -117,7 +116,7 @@ TEST_F(Program, SharedMemoryCanFillAGpuWhoseThreadsAreIdle) {
 
 TEST_F(Program, AWaitBehindAKernelThatLeavesRoomIsNotGuessedAt) {
   launch(1, 5, 1000).launch(2, 1002, 2000);
-  EXPECT_THAT(found(), ElementsAre(Pair(Unexplained, 992)));
+  EXPECT_THAT(found(), ElementsAre(Pair(Cause::Unexplained, 992)));
 }
 
 TEST_F(Program, AFirstLaunchWaitsForAllBeforeItUnlessLoadingIsEager) {
@@ -125,17 +124,17 @@ TEST_F(Program, AFirstLaunchWaitsForAllBeforeItUnlessLoadingIsEager) {
       .call("cuLibraryGetKernel", 1)
       .call("cudaLaunchKernel")
       .kernel(2, 1002, 2000, 2, 0, "other");
-  EXPECT_THAT(found(), ElementsAre(Pair(LazyLoading, 991)));
+  EXPECT_THAT(found(), ElementsAre(Pair(Cause::LazyLoading, 991)));
   platform().variables["CUDA_MODULE_LOADING"] = "EAGER";
-  EXPECT_THAT(found(), ElementsAre(Pair(Unexplained, 991)));
+  EXPECT_THAT(found(), ElementsAre(Pair(Cause::Unexplained, 991)));
 }
 
 TEST_F(Program, TheDefaultStreamOrdersOnlyBlockingStreams) {
   launch(1, 5, 1000).launch(2, 1002, 2000);
   setStreams(StreamKind::Default, StreamKind::Blocking);
-  EXPECT_THAT(found(), ElementsAre(Pair(DefaultStream, 990)));
+  EXPECT_THAT(found(), ElementsAre(Pair(Cause::DefaultStream, 990)));
   setStreams(StreamKind::Default, StreamKind::NonBlocking);
-  EXPECT_THAT(found(), ElementsAre(Pair(Unexplained, 992)));
+  EXPECT_THAT(found(), ElementsAre(Pair(Cause::Unexplained, 992)));
 }
 
 TEST_F(Program, AnEventHoldsAStreamOnlyUntilItHasHappened) {
@@ -146,20 +145,20 @@ TEST_F(Program, AnEventHoldsAStreamOnlyUntilItHasHappened) {
       .launch(2, 1003, 2000)
       .event(SyncKind::StreamWaitEvent, 2)
       .launch(2, 2001, 2100);
-  EXPECT_THAT(found(), ElementsAre(Pair(EventWait, 983)));
+  EXPECT_THAT(found(), ElementsAre(Pair(Cause::EventWait, 983)));
   EXPECT_EQ(explained().findings.at(0).example.blocker.row, 0);
   records().syncs.clear();
-  EXPECT_EQ(explained().findings.at(0).cause(), EventWait);
+  EXPECT_EQ(explained().findings.at(0).cause(), Cause::EventWait);
   EXPECT_EQ(explained().findings.at(0).example.confidence, Confidence::Inferred);
 }
 
 TEST_F(Program, AliasingIsObservedInOneQueueAndRuledOutInTwo) {
   launch(1, 5, 1000).launch(1, 1001, 2000).launch(2, 1003, 2000);
-  EXPECT_THAT(found(), ElementsAre(Pair(QueueAliasing, 988)));
+  EXPECT_THAT(found(), ElementsAre(Pair(Cause::QueueAliasing, 988)));
   for (Operation& operation : records().operations.info) operation.queue = QueueId{3};
   EXPECT_THAT(explained().findings.at(0).summary, HasSubstr("hardware queue 3"));
   records().operations.info.back().queue = QueueId{4};
-  EXPECT_THAT(found(), ElementsAre(Pair(Unexplained, 988)));
+  EXPECT_THAT(found(), ElementsAre(Pair(Cause::Unexplained, 988)));
 }
 
 TEST_F(Program, CopiesOneWayTakeTurnsAndOppositeOnesNeedNot) {
@@ -169,7 +168,7 @@ TEST_F(Program, CopiesOneWayTakeTurnsAndOppositeOnesNeedNot) {
       .copy(2, 10, 1000, MemoryKind::Pinned, CopyDirection::DeviceToHost);
   EXPECT_THAT(found(), IsEmpty());
   call("cudaMemcpyAsync").copy(3, 1002, 2000);
-  EXPECT_THAT(found(), ElementsAre(Pair(CopyEngine, 987)));
+  EXPECT_THAT(found(), ElementsAre(Pair(Cause::CopyEngine, 987)));
 }
 
 TEST_F(Program, ABlockingCallGetsItsWholeDurationWhereWorkFollows) {
@@ -185,8 +184,9 @@ TEST_F(Program, ABlockingCallGetsItsWholeDurationWhereWorkFollows) {
       .launch(1, 4015, 4100)
       .call("cudaMemcpy", 500)
       .copy(1, 4101, 4510);
-  EXPECT_THAT(found(), ElementsAre(Pair(PageableCopy, 1000), Pair(BlockingCopy, 900), Pair(HostSync, 800),
-                                   Pair(ImplicitSync, 700), Pair(SlowAllocation, 600)));
+  EXPECT_THAT(found(), ElementsAre(Pair(Cause::PageableCopy, 1000), Pair(Cause::BlockingCopy, 900),
+                                   Pair(Cause::HostSync, 800), Pair(Cause::ImplicitSync, 700),
+                                   Pair(Cause::SlowAllocation, 600)));
 }
 
 TEST_F(Program, ASlowAllocationHasItsSizeAndTheMemoryInUse) {
@@ -201,14 +201,14 @@ TEST_F(Program, BlockingLaunchesShowWithoutTheirVariableUntilOneDoesNotBlock) {
   for (std::int64_t i = 0; i < 3; ++i) {
     call("cudaLaunchKernel", 1000).kernel(1, (i * 1000) + 5, (i * 1000) + 995);
   }
-  EXPECT_THAT(found(), ElementsAre(Pair(LaunchBlocking, 2000)));
+  EXPECT_THAT(found(), ElementsAre(Pair(Cause::LaunchBlocking, 2000)));
   launch(1, 3005, 3100);
-  EXPECT_THAT(found(), testing::Not(testing::Contains(testing::Key(LaunchBlocking))));
+  EXPECT_THAT(found(), testing::Not(testing::Contains(testing::Key(Cause::LaunchBlocking))));
 }
 
 TEST_F(Program, WorkOnTheHostCountsEvenWhileAnotherStreamIsBusy) {
   launch(1, 5, 1000).think(900).launch(2, 910, 1900);
-  EXPECT_THAT(found(), ElementsAre(Pair(HostBound, 905)));
+  EXPECT_THAT(found(), ElementsAre(Pair(Cause::HostBound, 905)));
 }
 
 TEST_F(Program, AStreamThatIsSeldomUsedIsNotLate) {
@@ -221,7 +221,7 @@ TEST_F(Program, OneStreamIsAFindingOnlyForKernelsThatLeaveRoom) {
   launch(1, 5, 1000, 8000).launch(1, 1001, 2000);
   EXPECT_THAT(found(), IsEmpty());
   launch(1, 2001, 3000);
-  EXPECT_THAT(found(), ElementsAre(Pair(SingleStream, 999)));
+  EXPECT_THAT(found(), ElementsAre(Pair(Cause::SingleStream, 999)));
   EXPECT_THAT(explained().findings.at(0).fix, testing::StartsWith("If these are independent"));
 }
 
@@ -237,22 +237,22 @@ TEST_F(Program, TheNodesOfAGraphAreNotJudged) {
 
 TEST_F(Program, OnlyWindowsBatchesAndOnlyUntilALaterCall) {
   launch(1, 3050, 4000).think(3000).call("cudaStreamQuery");
-  EXPECT_THAT(found(), ElementsAre(Pair(Unexplained, 3045)));
+  EXPECT_THAT(found(), ElementsAre(Pair(Cause::Unexplained, 3045)));
   platform().os = Os::Windows;
-  EXPECT_THAT(found(), ElementsAre(Pair(DriverBatching, 3045)));
+  EXPECT_THAT(found(), ElementsAre(Pair(Cause::DriverBatching, 3045)));
   platform().driverModel = "TCC";
-  EXPECT_THAT(found(), ElementsAre(Pair(Unexplained, 3045)));
+  EXPECT_THAT(found(), ElementsAre(Pair(Cause::Unexplained, 3045)));
 }
 
 TEST_F(Program, OnlyTheFirstLongCallMakesTheContext) {
   call("cudaMalloc", 100'000).call("cudaHostAlloc", 50'000).launch(1, 150'005, 151'000);
-  EXPECT_THAT(found(), ElementsAre(Pair(StartUp, 100'000), Pair(SlowAllocation, 50'000)));
+  EXPECT_THAT(found(), ElementsAre(Pair(Cause::StartUp, 100'000), Pair(Cause::SlowAllocation, 50'000)));
 }
 
 TEST_F(Program, AFileWithoutCallsSaysWhatItCannotTell) {
   copy(1, 0, 1000).copy(2, 1002, 2000).kernel(3, 5000, 6000);
   const Explanation explanation = explained();
-  EXPECT_THAT(found(), ElementsAre(Pair(CopyEngine, 1002)));
+  EXPECT_THAT(found(), ElementsAre(Pair(Cause::CopyEngine, 1002)));
   EXPECT_EQ(explanation.findings.at(0).example.confidence, Confidence::Inferred);
   EXPECT_THAT(explanation.limits, ElementsAre(HasSubstr("no calls")));
 }

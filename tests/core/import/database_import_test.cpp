@@ -144,7 +144,7 @@ TEST_F(Import, DamagedDatabasesNeverCrash) {
 }
 
 TEST_F(Import, ADatabaseIsOnlyReadWhateverItsName) {
-  const fs::path odd = path("in") / "a?mode=rw #1 é%20.db";
+  const fs::path odd = path("in") / (kOnWindows ? "a #1 é😀%20.db" : "a?mode=rw #1 é%20.db");
   fs::create_directory(path("in"));
   replaceFile(odd, database(kNsys));
   const auto written = fs::last_write_time(odd);

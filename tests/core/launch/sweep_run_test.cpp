@@ -55,8 +55,8 @@ TEST(SweepRun, MarksImpossiblePointsAndRunsTheRest) {
 TEST(SweepRun, GoesOnAfterAPointFails) {
   const Capture capture = sweepOf("description", "faults untraced, a, b, faults, is killed, c");
   EXPECT_FALSE(succeeded(capture));
-  EXPECT_THAT(obstaclesOf(capture),
-              ElementsAre(HasSubstr("illegal"), "", "", HasSubstr("illegal"), HasSubstr("signal 9"), ""));
+  EXPECT_THAT(obstaclesOf(capture), ElementsAre(HasSubstr("illegal"), "", "", HasSubstr("illegal"),
+                                                HasSubstr(kOnWindows ? "status 3" : "signal 9"), ""));
   for (const std::size_t i : {1U, 2U, 5U}) EXPECT_TRUE(timingOf(pointOf(capture, i)).tracingCost()) << i;
 }
 

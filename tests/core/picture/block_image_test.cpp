@@ -10,7 +10,7 @@
 namespace overlapse::test {
 namespace {
 
-Scene sceneOf(const TraceBuilder& builder, Interval time, double width) {
+Scene blockSceneOf(const TraceBuilder& builder, Interval time, double width) {
   const auto part = std::make_shared<const Part>(wholePart(builder.build(), ""));
   const Palette& palette = paletteOf(Theme::Light);
   return {part,
@@ -38,7 +38,7 @@ TEST(BlockImage, PutsEachBlockOnItsSmInItsKernelsColour) {
   TraceBuilder builder = twoKernels();
   addBlock(builder, 0, 1, 0, 500);
   addBlock(builder, 1, 1, 500, 1000);
-  const Scene scene = sceneOf(builder, TraceBuilder::at(0, 1000), 10);
+  const Scene scene = blockSceneOf(builder, TraceBuilder::at(0, 1000), 10);
   const LayoutRow& row = scene.layout.rows.back();
   const BlockImage image = blockImageOf(scene, row, 1);
   std::vector<Colour> expected(40);
@@ -64,7 +64,7 @@ TEST(BlockImage, InksThePixelsThatBlocksTouchAndNoOthers) {
       bySm.at(sm).push_back(TraceBuilder::at(start, end));
     }
     const std::int64_t from = 10 * anyOf(0, 50);
-    const Scene scene = sceneOf(builder, TraceBuilder::at(from, from + 500), 50);
+    const Scene scene = blockSceneOf(builder, TraceBuilder::at(from, from + 500), 50);
     const BlockImage image = blockImageOf(scene, scene.layout.rows.back(), 1);
     const std::size_t lines = image.height / 4;
     for (std::size_t sm = 0; sm < 4; ++sm) {
@@ -108,10 +108,10 @@ TEST(MemoryRow, ShowsASmallChangeOnTopOfALargeHolding) {
   };
   change(-5, MemoryKind::Device, 100 * kGiB);
   change(700, MemoryKind::Pinned, kGiB);
-  EXPECT_EQ(sceneOf(builder, TraceBuilder::at(0, 1000), 4).layout.rows.back().label, "Concurrency");
+  EXPECT_EQ(blockSceneOf(builder, TraceBuilder::at(0, 1000), 4).layout.rows.back().label, "Concurrency");
   change(300, MemoryKind::Device, 1 << 20);
   change(301, MemoryKind::Device, -(1 << 20));
-  const Scene scene = sceneOf(builder, TraceBuilder::at(0, 1000), 4);
+  const Scene scene = blockSceneOf(builder, TraceBuilder::at(0, 1000), 4);
   EXPECT_EQ(scene.layout.rows.back().detail, "100 GiB + 1 MiB");
   EXPECT_THAT(drawListOf(scene, 0, 1e6, 1).memory.at(0).heights, testing::ElementsAre(0.25, 1, 0.25, 0.25));
 }

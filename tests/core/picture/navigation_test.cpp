@@ -8,7 +8,6 @@
 namespace overlapse::test {
 namespace {
 
-constexpr auto kAt = TraceBuilder::at;
 using Move = Navigation::Move;
 
 TEST(Navigation, ZoomKeepsTheAnchorInPlace) {

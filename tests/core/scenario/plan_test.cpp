@@ -8,8 +8,6 @@
 namespace overlapse::test {
 namespace {
 
-using Kind = Target::Kind;
-
 /// Each action as a letter for its step, its stream, and its slot if that is not 0.
 std::string orderOf(const Scenario& scenario) {
   std::vector<std::string> words;
@@ -21,9 +19,10 @@ std::string orderOf(const Scenario& scenario) {
 }
 
 TEST(Plan, IssuesDepthOrBreadthFirstBetweenSingleSteps) {
-  Scenario s{
-      .steps = {
-          {step::Copy{}, {}}, {step::Launch{}, {}}, {step::Launch{}, {Kind::Default}}, {step::Copy{}, {}}}};
+  Scenario s{.steps = {{step::Copy{}, {}},
+                       {step::Launch{}, {}},
+                       {step::Launch{}, {Target::Kind::Default}},
+                       {step::Copy{}, {}}}};
   EXPECT_EQ(orderOf(s), "a1 b1 a2 b2 c0 d1 d2");
   s.order = IssueOrder::BreadthFirst;
   EXPECT_EQ(orderOf(s), "a1 a2 b1 b2 c0 d1 d2");
@@ -31,7 +30,8 @@ TEST(Plan, IssuesDepthOrBreadthFirstBetweenSingleSteps) {
 
 TEST(Plan, RotatesRoundsOverStreams) {
   EXPECT_EQ(
-      orderOf({.rounds = 3, .steps = {{step::Copy{}, {Kind::Rotate}}, {step::Launch{}, {Kind::Rotate}}}}),
+      orderOf({.rounds = 3,
+               .steps = {{step::Copy{}, {Target::Kind::Rotate}}, {step::Launch{}, {Target::Kind::Rotate}}}}),
       "a1 b1 a2 b2 a1 b1");
 }
 
@@ -41,7 +41,7 @@ TEST(Plan, DealsAMixSoThatNoKernelOrStreamIsLeftOut) {
   EXPECT_EQ(orderOf(s), "a1 a1:1");
   s.streams.count = 3;
   EXPECT_EQ(orderOf(s), "a1 a2:1 a3");
-  s.steps[0].on = {Kind::Rotate};
+  s.steps[0].on = {Target::Kind::Rotate};
   EXPECT_EQ(orderOf(s), "a1 a1:1");
   s.rounds = 4;
   EXPECT_EQ(orderOf(s), "a1 a2:1 a3 a1:1");
@@ -53,19 +53,19 @@ TEST(Plan, AWaitTakesTheLatestRecord) {
 }
 
 TEST(Plan, CreatedEventsAreRecordedInTurnAndDestroyedOldestFirst) {
-  const Scenario s{.steps = {{step::CreateEvents{.count = 2}, {Kind::Host}},
-                             {step::RecordEvent{.count = 3}, {Kind::Default}},
-                             {step::DestroyEvents{.count = 1}, {Kind::Host}}}};
+  const Scenario s{.steps = {{step::CreateEvents{.count = 2}, {Target::Kind::Host}},
+                             {step::RecordEvent{.count = 3}, {Target::Kind::Default}},
+                             {step::DestroyEvents{.count = 1}, {Target::Kind::Host}}}};
   EXPECT_EQ(orderOf(s), "a0 a0:1 b0 b0:1 b0 c0");
 }
 
 TEST(Plan, AddsUpTheMostMemoryInUseAtOnce) {
   const Plan plan = planOf({.rounds = 5,
-                            .steps = {{step::Allocate{1000}, {Kind::Host}},
+                            .steps = {{step::Allocate{1000}, {Target::Kind::Host}},
                                       {step::Copy{Direction::Upload, 64}, {}},
                                       {step::Launch{.elements = 100}, {}},
                                       {step::Copy{Direction::Download, 8}, {}},
-                                      {step::Free{}, {Kind::Host}}}});
+                                      {step::Free{}, {Target::Kind::Host}}}});
   EXPECT_EQ(plan.deviceBytes, 1000 + (2 * 400));
   EXPECT_EQ(plan.hostBytes, 64 + (2 * 8));
 }

@@ -5,6 +5,7 @@
 #include "core/scenario/presets.h"
 #include "core/scenario/step_references.h"
 #include "core/scenario/sweep_values.h"
+#include "core/scenario/watchdog.h"
 #include "tests/support/environment.h"
 #include "tests/support/properties.h"
 
@@ -164,6 +165,19 @@ TEST(Schedule, EveryPointOfEveryPresetFitsASmallLaptop) {
       EXPECT_EQ(point.obstacle.value_or(Problem{}).message, "") << name;
     }
   }
+}
+
+TEST(Watchdog, NoPresetTripsItOnASmallGpu) {
+  Capacity capacity = smallLaptop();
+  capacity.hasWatchdog = true;
+  for (const Preset& known : loadPresets(Installation::current().presets)) {
+    EXPECT_EQ(watchdogWarning(scheduleOf(known.file.scenario, capacity), capacity), std::nullopt)
+        << known.name;
+  }
+  const Schedule heavy =
+      scheduleOf(preset("small-grids", {"steps.1.iterations=1000000000"}).scenario, capacity);
+  EXPECT_TRUE(watchdogWarning(heavy, capacity));
+  EXPECT_FALSE(watchdogWarning(heavy, smallLaptop()));
 }
 
 TEST(Schedule, DoesNotFillAGpuThatOthersUseUnlessAsked) {

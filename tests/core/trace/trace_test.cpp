@@ -9,8 +9,6 @@ namespace {
 
 using testing::ElementsAre;
 
-constexpr auto kAt = TraceBuilder::at;
-
 TEST(Lanes, HoldEveryOperationOnceAndNeverOverlap) {
   checkProperty([] {
     const auto operations = anyOperations();

@@ -1,7 +1,6 @@
-#include "core/launch/process.h"
-
 #include <thread>
 
+#include "core/launch/process.h"
 #include "tests/support/environment.h"
 
 namespace overlapse::test {

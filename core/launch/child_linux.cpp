@@ -12,18 +12,10 @@
 #include <unistd.h>
 
 #include "core/base/error.h"
-#include "core/launch/process.h"
+#include "core/launch/child.h"
 
 namespace overlapse {
 namespace {
-
-using namespace std::chrono_literals;
-using Clock = std::chrono::steady_clock;
-
-constexpr int kPollMilliseconds = 20;
-/// Between asking a program to end and killing it.
-constexpr auto kGrace = 2s;
-constexpr std::size_t kMaxLineBytes = 1U << 20U;
 
 std::vector<char*> pointersTo(std::vector<std::string>& strings) {
   std::vector<char*> pointers;
@@ -75,81 +67,56 @@ int spawn(const Command& command, std::optional<int> output, pid_t& pid) {
       fmt::format("Cannot start {}: {}.", command.program.string(), std::generic_category().message(error)));
 }
 
-/// A process group that does not outlive this object.
-class Child {
-public:
-  explicit Child(const Command& command) {
-    std::array<int, 2> ends{-1, -1};
-    const int error = pipe2(ends.data(), O_CLOEXEC) == 0 ? spawn(command, ends[1], pid_) : errno;
-    close(ends[1]);
-    output_ = ends[0];
-    if (error == 0) return;
-    close(output_);
-    throwCannotStart(command, error);
-  }
-
-  ~Child() {
-    signal(SIGKILL);
-    waitpid(pid_, nullptr, 0);
-    close(output_);
-  }
-
-  Child(const Child&) = delete;
-  Child& operator=(const Child&) = delete;
-
-  void signal(int number) const { kill(-pid_, number); }
-
-  /// Leaves the leader unreaped, so that its id cannot pass to another group before we signal it.
-  [[nodiscard]] std::optional<Ending> ending() const {
-    siginfo_t info{};
-    if (waitid(P_PID, static_cast<id_t>(pid_), &info, WEXITED | WNOHANG | WNOWAIT) != 0) {
-      return Ending{Ending::Kind::Exited, -1};
-    }
-    if (info.si_pid == 0) return std::nullopt;
-    return Ending{info.si_code == CLD_EXITED ? Ending::Kind::Exited : Ending::Kind::Killed, info.si_status};
-  }
-
-  /// Appends what arrives within the wait, and returns whether anything did.
-  bool read(std::string& text, int waitMilliseconds) {
-    pollfd request{open_ ? output_ : -1, POLLIN, 0};
-    if (poll(&request, 1, open_ ? waitMilliseconds : 1) <= 0) return false;
-    std::array<char, 4096> buffer{};
-    const auto size = ::read(output_, buffer.data(), buffer.size());
-    if (size == 0) open_ = false;
-    if (size > 0) text.append(buffer.data(), static_cast<std::size_t>(size));
-    return size > 0;
-  }
-
-private:
-  pid_t pid_ = 0;
-  int output_ = -1;
-  bool open_ = true;
-};
-
-void takeLines(std::string& text, const std::function<void(std::string_view)>& onLine) {
-  std::size_t from = 0;
-  for (auto to = text.find('\n'); to != std::string::npos; to = text.find('\n', from)) {
-    onLine(std::string_view(text).substr(from, to - from));
-    from = to + 1;
-  }
-  text.erase(0, from);
-  if (text.size() <= kMaxLineBytes) return;
-  onLine(text);
-  text.clear();
-}
-
 }  // namespace
 
-std::string Ending::describe() const {
-  switch (kind) {
-    case Kind::Exited: return fmt::format("ended with status {}", code);
-    case Kind::Killed:
-      return fmt::format("was killed by signal {}{}", code,
-                         code == SIGKILL ? " (which the system also sends when memory runs out)" : "");
-    case Kind::Cancelled: return "was cancelled";
-    case Kind::TimedOut: break;
+struct Child::Handles {
+  pid_t group = 0;
+  int output = -1;
+  bool open = true;
+};
+
+Child::Child(const Command& command) : handles_(std::make_unique<Handles>()) {
+  std::array<int, 2> ends{-1, -1};
+  const int error = pipe2(ends.data(), O_CLOEXEC) == 0 ? spawn(command, ends[1], handles_->group) : errno;
+  close(ends[1]);
+  handles_->output = ends[0];
+  if (error == 0) return;
+  close(handles_->output);
+  throwCannotStart(command, error);
+}
+
+Child::~Child() {
+  kill();
+  waitpid(handles_->group, nullptr, 0);
+  close(handles_->output);
+}
+
+void Child::askToEnd() const {
+  ::kill(-handles_->group, SIGTERM);
+}
+
+void Child::kill() const {
+  ::kill(-handles_->group, SIGKILL);
+}
+
+// It leaves the leader unreaped, so that its id cannot pass to another group before we signal it.
+std::optional<Ending> Child::ending() const {
+  siginfo_t info{};
+  if (waitid(P_PID, static_cast<id_t>(handles_->group), &info, WEXITED | WNOHANG | WNOWAIT) != 0) {
+    return Ending{Ending::Kind::Exited, -1};
   }
-  return "ran out of time";
+  if (info.si_pid == 0) return std::nullopt;
+  return Ending{info.si_code == CLD_EXITED ? Ending::Kind::Exited : Ending::Kind::Killed, info.si_status};
+}
+
+bool Child::read(std::string& text, std::chrono::milliseconds wait) {
+  pollfd request{handles_->open ? handles_->output : -1, POLLIN, 0};
+  if (poll(&request, 1, handles_->open ? static_cast<int>(wait.count()) : 1) <= 0) return false;
+  std::array<char, 4096> buffer{};
+  const auto size = ::read(handles_->output, buffer.data(), buffer.size());
+  if (size == 0) handles_->open = false;
+  if (size > 0) text.append(buffer.data(), static_cast<std::size_t>(size));
+  return size > 0;
 }
 
 std::map<std::string, std::string> environmentOf(const Command& command) {
@@ -181,30 +148,6 @@ Ending runAttached(const Command& command) {
   }
   return WIFEXITED(status) ? Ending{Ending::Kind::Exited, WEXITSTATUS(status)}
                            : Ending{Ending::Kind::Killed, WTERMSIG(status)};
-}
-
-Ending runProcess(const Command& command, const std::function<void(std::string_view)>& onLine,
-                  const std::stop_token& stop, Deadline deadline) {
-  Child child(command);
-  std::string text;
-  std::optional<Ending> interruption;
-  while (true) {
-    child.read(text, kPollMilliseconds);
-    takeLines(text, onLine);
-    if (const auto ending = child.ending()) {
-      child.signal(SIGKILL);
-      while (child.read(text, 0)) takeLines(text, onLine);
-      if (!text.empty()) onLine(text);
-      return ending->succeeded() ? *ending : interruption.value_or(*ending);
-    }
-    if (interruption) {
-      if (Clock::now() >= deadline) child.signal(SIGKILL);
-    } else if (stop.stop_requested() || Clock::now() >= deadline) {
-      interruption = Ending{stop.stop_requested() ? Ending::Kind::Cancelled : Ending::Kind::TimedOut};
-      deadline = Clock::now() + kGrace;
-      child.signal(SIGTERM);
-    }
-  }
 }
 
 }  // namespace overlapse

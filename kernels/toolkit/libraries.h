@@ -1,0 +1,17 @@
+#pragma once
+
+#include <string_view>
+#include <vector>
+
+#include "core/base/files.h"
+#include "core/base/system.h"
+
+namespace overlapse {
+
+inline constexpr const char* kDriverLibrary = kOnWindows ? "nvcuda.dll" : "libcuda.so.1";
+
+/// The DLLs whose names begin with `stem` in the CUDA toolkits of this Windows machine: those of CUDA_PATH
+/// first, then the others from the newest on.
+std::vector<fs::path> toolkitDlls(std::string_view stem);
+
+}  // namespace overlapse

@@ -1,0 +1,32 @@
+#pragma once
+
+#include "kernels/tracer/cupti_headers.h"
+
+namespace overlapse::tracer {
+
+/// CUPTI's functions. They are found at run time: a program can bring a CUPTI that is too old for our
+/// records, and on Windows the name of the DLL changes with each release.
+struct Cupti {
+  /// Coded like CUDART_VERSION.
+  int release = 0;
+
+  decltype(cuptiActivityDisable)* activityDisable = nullptr;
+  decltype(cuptiActivityEnable)* activityEnable = nullptr;
+  decltype(cuptiActivityEnableDriverApi)* activityEnableDriverApi = nullptr;
+  decltype(cuptiActivityFlushAll)* activityFlushAll = nullptr;
+  decltype(cuptiActivityGetNextRecord)* activityGetNextRecord = nullptr;
+  decltype(cuptiActivityGetNumDroppedRecords)* activityGetNumDroppedRecords = nullptr;
+  decltype(cuptiActivityRegisterCallbacks)* activityRegisterCallbacks = nullptr;
+  decltype(cuptiActivitySetAttribute)* activitySetAttribute = nullptr;
+  decltype(cuptiGetCallbackName)* getCallbackName = nullptr;
+  decltype(cuptiGetResultString)* getResultString = nullptr;
+  /// CUPTI exports this for injection libraries, and declares it in no header.
+  CUptiResult (*nvtxInitialize2)(void* exportTable) = nullptr;
+  decltype(cuptiSetThreadIdType)* setThreadIdType = nullptr;
+  decltype(cuptiSubscribe)* subscribe = nullptr;
+};
+
+/// The first that suits. Throws RunError, naming those that do not.
+const Cupti& cupti();
+
+}  // namespace overlapse::tracer
