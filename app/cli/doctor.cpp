@@ -37,8 +37,9 @@ void describeMachine(const Machine& machine) {
          *gpu->persistenceMode ? "on" : "off, so the driver may start the GPU afresh for each process");
   }
   line("Trace", machine.cannotTrace ? "no. " + *machine.cannotTrace : "yes, with CUPTI " + platform.cupti);
-  if (machine.capacity.hasWatchdog)
+  if (machine.capacity.hasWatchdog) {
     line("Note", "This GPU has a display watchdog, so Overlapse warns before a kernel of seconds.");
+  }
   if (!machine.otherProcesses) {
     line("Note", "NVML does not answer, so Overlapse cannot warn of other processes on the GPU.");
   }

@@ -128,6 +128,15 @@ CLI::App* addExport(CLI::App& app, ExportOptions& options) {
   return command;
 }
 
+/// `rest` is empty, or -- and what follows it.
+int recordWith(RecordOptions options, std::span<char*> rest) {
+  if (!rest.empty()) options.command.insert(options.command.end(), rest.begin() + 1, rest.end());
+  if (options.command.empty()) {
+    throw InputError("Name the program to record: overlapse record -- PROGRAM [ARGUMENTS]");
+  }
+  return record(Installation::current(), options);
+}
+
 int dispatch(int argc, char** argv) {
   // What follows -- is the program's own, and CLI11 would take some of it apart.
   const std::span arguments(argv, static_cast<std::size_t>(argc));
@@ -138,8 +147,7 @@ int dispatch(int argc, char** argv) {
   app.set_version_flag("--version", "Overlapse " + std::string(version()));
   app.footer(
       "Exit status: 0 done, 1 --fail-over exceeded, 2 bad arguments or input, 3 no usable GPU, 4 the run "
-      "failed. record passes on "
-      "the program's own.");
+      "failed. record passes on the program's own.");
   app.require_subcommand(0, 1);
 
   bool presetsAsJson = false;
@@ -169,15 +177,7 @@ int dispatch(int argc, char** argv) {
   } catch (const CLI::ParseError& error) {
     return static_cast<int>(app.exit(error) == 0 ? ExitStatus::Done : ExitStatus::BadInput);
   }
-  if (recordCommand->parsed()) {
-    if (dashes != arguments.end()) {
-      recordOptions.command.insert(recordOptions.command.end(), dashes + 1, arguments.end());
-    }
-    if (recordOptions.command.empty()) {
-      throw InputError("Name the program to record: overlapse record -- PROGRAM [ARGUMENTS]");
-    }
-    return record(Installation::current(), recordOptions);
-  }
+  if (recordCommand->parsed()) return recordWith(recordOptions, {dashes, arguments.end()});
 
   const Context context{Installation::current(), watchTerminal()};
   const auto carryOut = [&] {

@@ -17,8 +17,9 @@ extern "C" std::size_t __wrap_mbrtowc(wchar_t* letter, const char* text, std::si
   if (text == nullptr || size == 0) return 0;
   // Four bytes make two units of UTF-16: the first three give one, and the state carries their last bits
   // over.
-  if (state != nullptr && *state != 0)
+  if (state != nullptr && *state != 0) {
     return give(static_cast<std::uint32_t>(std::exchange(*state, 0)) | (byte(0) & 0x3FU), 1);
+  }
 
   const auto length = static_cast<std::size_t>(std::countl_one(static_cast<std::uint8_t>(text[0])));
   if (length == 0) return give(byte(0), byte(0) == 0 ? 0 : 1);

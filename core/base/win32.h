@@ -17,18 +17,18 @@ struct HandleCloser {
 using Handle = std::unique_ptr<void, HandleCloser>;
 
 inline std::wstring wide(std::string_view text) {
-  const auto size = static_cast<int>(text.size());
   std::wstring result(text.size(), L'\0');
-  result.resize(
-      static_cast<std::size_t>(MultiByteToWideChar(CP_UTF8, 0, text.data(), size, result.data(), size)));
+  const int length = MultiByteToWideChar(CP_UTF8, 0, text.data(), static_cast<int>(text.size()),
+                                         result.data(), static_cast<int>(result.size()));
+  result.resize(static_cast<std::size_t>(length));
   return result;
 }
 
 inline std::string narrow(std::wstring_view text) {
-  const auto size = static_cast<int>(text.size());
   std::string result(3 * text.size(), '\0');
-  result.resize(static_cast<std::size_t>(
-      WideCharToMultiByte(CP_UTF8, 0, text.data(), size, result.data(), 3 * size, nullptr, nullptr)));
+  const int length = WideCharToMultiByte(CP_UTF8, 0, text.data(), static_cast<int>(text.size()),
+                                         result.data(), static_cast<int>(result.size()), nullptr, nullptr);
+  result.resize(static_cast<std::size_t>(length));
   return result;
 }
 

@@ -63,8 +63,9 @@ PROCESS_INFORMATION start(const Command& command, DWORD flags, STARTUPINFOW& sta
   std::wstring line = quoted(program.make_preferred().native());
   for (const std::string& argument : command.arguments) line += L' ' + quoted(win32::wide(argument));
   std::wstring block;
-  for (const auto& [name, value] : variablesOf(command))
+  for (const auto& [name, value] : variablesOf(command)) {
     block += win32::wide(fmt::format("{}={}", name, value)) + L'\0';
+  }
   PROCESS_INFORMATION process{};
   require(CreateProcessW(nullptr, line.data(), nullptr, nullptr, TRUE, flags | CREATE_UNICODE_ENVIRONMENT,
                          block.data(), command.folder.empty() ? nullptr : command.folder.c_str(), &startUp,
@@ -156,8 +157,9 @@ bool Child::read(std::string& text, std::chrono::milliseconds wait) {
   if (waiting() == 0) WaitForSingleObject(handles_->process.get(), static_cast<DWORD>(wait.count()));
   std::string bytes(waiting(), '\0');
   DWORD size = 0;
-  if (!bytes.empty())
+  if (!bytes.empty()) {
     ReadFile(handles_->output.get(), bytes.data(), static_cast<DWORD>(bytes.size()), &size, nullptr);
+  }
   text.append(bytes, 0, size);
   return size > 0;
 }

@@ -30,15 +30,15 @@ std::vector<Nanos> Viewport::columnEdges(std::size_t count) const {
 
 std::vector<Tick> ticksOf(const Viewport& viewport, Nanos origin) {
   constexpr double kPixelsPerLetter = 7;
-  constexpr double kGap = 48;
+  constexpr double kBetweenLabels = 48;
   const Nanos first = viewport.time.start - origin;
   const Nanos last = viewport.time.end - origin;
   const Nanos largest = std::max(abs(first), abs(last));
   const auto stepFor = [&](double pixels) {
     return roundStep(viewport.durationOf(std::min(pixels, viewport.width)));
   };
-  const auto letters = static_cast<double>(formatOffset(largest, largest, stepFor(kGap)).size());
-  const Nanos step = stepFor((letters * kPixelsPerLetter) + kGap);
+  const auto letters = static_cast<double>(formatOffset(largest, largest, stepFor(kBetweenLabels)).size());
+  const Nanos step = stepFor((letters * kPixelsPerLetter) + kBetweenLabels);
   const Nanos minor = step % 5 == Nanos{} ? step / 5 : step;
 
   std::vector<Tick> ticks;

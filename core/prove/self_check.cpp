@@ -33,8 +33,9 @@ struct Bench {
   [[nodiscard]] Capture run(const ScenarioFile& file) const {
     Capture capture = runScenario(file, *installation, *watch);
     watch->throwIfStopped();
-    if (!succeeded(capture))
+    if (!succeeded(capture)) {
       throw RunError(capture.notes.empty() ? "The run failed." : capture.notes.back().text);
+    }
     return capture;
   }
 

@@ -75,8 +75,9 @@ std::string Nvml::driverModel(int device) const {
   for (const char* function : {"nvmlDeviceGetDriverModel_v2", "nvmlDeviceGetDriverModel"}) {
     unsigned current = 0;
     unsigned pending = 0;
-    if (call(function, handleOf(device), &current, &pending) == kSuccess && current < kModels.size())
+    if (call(function, handleOf(device), &current, &pending) == kSuccess && current < kModels.size()) {
       return kModels.at(current);
+    }
   }
   return {};
 }

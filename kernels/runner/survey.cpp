@@ -134,8 +134,9 @@ Machine surveyMachine(std::optional<int> device, const fs::path& tracer) {
   if (machine.hasRuntime) machine.platform.toolkit = cudaReleaseName(runtimeRelease());
   const DriverApi driver;
   machine.platform.driverModel = nvml.driverModel(device.value_or(0));
-  if (const auto adapter = driver.adapterOf(device.value_or(0)))
+  if (const auto adapter = driver.adapterOf(device.value_or(0))) {
     machine.platform.hardwareScheduling = hardwareSchedulingOf(*adapter);
+  }
   for (int i = 0; i < count; ++i) {
     machine.platform.gpus.emplace_back(queryGpu(i, driver)).persistenceMode = nvml.persistenceMode(i);
   }

@@ -15,8 +15,9 @@ std::set<fs::path, std::greater<>> newestFirst(const fs::path& folder) {
 
 std::vector<fs::path> toolkitDlls(std::string_view stem) {
   std::vector<fs::path> toolkits;
-  if (const std::string chosen = variable("CUDA_PATH"); !chosen.empty())
+  if (const std::string chosen = variable("CUDA_PATH"); !chosen.empty()) {
     toolkits.emplace_back(fs::absolute(chosen));
+  }
   std::ranges::copy(newestFirst(fs::path(variable("ProgramFiles")) / "NVIDIA GPU Computing Toolkit" / "CUDA"),
                     std::back_inserter(toolkits));
   std::vector<fs::path> found;

@@ -51,8 +51,9 @@ void claimCupti(CUpti_BuffersCallbackRequestFunc takeBuffer,
   check(cupti().activitySetAttribute(CUPTI_ACTIVITY_ATTR_ZEROED_OUT_ACTIVITY_BUFFER, &size, &zeroed),
         "cuptiActivitySetAttribute");
   check(cupti().activityRegisterCallbacks(takeBuffer, consumeBuffer), "cuptiActivityRegisterCallbacks");
-  for (const CUpti_ActivityKind kind : kDescriptions)
+  for (const CUpti_ActivityKind kind : kDescriptions) {
     check(cupti().activityEnable(kind), "cuptiActivityEnable");
+  }
 }
 
 void setRecording(bool on) {

@@ -14,8 +14,9 @@ struct Candidate {
 };
 
 std::vector<Candidate> candidates() {
-  if (const std::string chosen = variable("OVERLAPSE_CUPTI"); !chosen.empty())
+  if (const std::string chosen = variable("OVERLAPSE_CUPTI"); !chosen.empty()) {
     return {{fs::absolute(chosen)}};
+  }
   std::vector<Candidate> found;
   if (kOnWindows) {
     for (const fs::path& path : toolkitDlls("cupti64_")) found.push_back({path});
@@ -69,8 +70,9 @@ Cupti findCupti() {
     const SharedLibrary library(path, condition);
     try {
       if (library.handle() != nullptr) return functionsOf(library);
-      if (path.is_absolute() && fs::exists(path))
+      if (path.is_absolute() && fs::exists(path)) {
         throw RunError(fmt::format("cannot be loaded ({})", library.error()));
+      }
     } catch (const RunError& refusal) {
       refusals += fmt::format("{} {}. ", path.filename().string(), refusal.what());
     }

@@ -46,8 +46,9 @@ void redirectExit(HMODULE module) {
          ++name, ++entry) {
       // A name follows a hint of two bytes.
       if (!IMAGE_SNAP_BY_ORDINAL64(*name) &&
-          std::strcmp(inModule<char>(module, *name + 2), "ExitProcess") == 0)
+          std::strcmp(inModule<char>(module, *name + 2), "ExitProcess") == 0) {
         redirect(*entry);
+      }
     }
   }
 }

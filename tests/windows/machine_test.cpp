@@ -13,8 +13,9 @@ class OnWindows : public testing::Test {
 protected:
   OnWindows() {
     const fs::path prefix = thisProgram().parent_path().parent_path();
-    for (const char* folder : {"bin", "lib/overlapse", "share", "kit/bin", "kit/extras/CUPTI/lib64"})
+    for (const char* folder : {"bin", "lib/overlapse", "share", "kit/bin", "kit/extras/CUPTI/lib64"}) {
       fs::create_directories(root_ / folder);
+    }
     for (const char* part : {"bin/overlapse.exe", "bin/overlapse-runner.exe", "lib/overlapse", "share"}) {
       fs::copy(prefix / part, root_ / part, fs::copy_options::recursive);
     }

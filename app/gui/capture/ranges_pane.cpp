@@ -97,8 +97,9 @@ protected:
     const auto rank = rankOf(rows_[row], key);
     if (key == RangeKey::Name) return trace_->names[rows_[row].name];
     if (!rank) return "–";
-    if (key == RangeKey::Count || key == RangeKey::Operations)
+    if (key == RangeKey::Count || key == RangeKey::Operations) {
       return formatCount(static_cast<std::uint64_t>(*rank));
+    }
     return key == RangeKey::KernelOverlap || key == RangeKey::CopyOverlap
                ? formatShare(*rank)
                : formatDuration(scaled(Nanos(1), *rank));

@@ -56,7 +56,7 @@ public:
       scene.layout = fitted(std::move(scene.layout), canvas.size.height() - kRulerHeight, 0);
       scene.viewport = canvas.viewportOf(scene.viewport.time);
       painter.save();
-      painter.translate(canvas.snap(kMargin / 2), canvas.snap(y + kCaption));
+      painter.translate(canvas.snap(kMargin / 2.0), canvas.snap(y + kCaption));
       ScenePainter().paint(painter, scene, canvas);
       painter.restore();
       y += kCaption + canvas.size.height();

@@ -53,7 +53,7 @@ public:
     painter.fillRect(QRectF({}, size), qt(palette_.surface));
     paintHeader(painter, size.width());
 
-    constexpr double kInset = kMargin / 2;
+    constexpr double kInset = kMargin / 2.0;
     const double top = std::round(headerHeight() * pixelRatio) / pixelRatio;
     const Canvas canvas{{size.width() - (2 * kInset),
                          std::max(2 * kRulerHeight, size.height() - top - legendHeight(size.width()))},
@@ -145,7 +145,7 @@ private:
       }
       at.rx() += needed + 22;
     }
-    return flowFindings(painter, width, at.y() + kLineHeight) - top + (kMargin / 2);
+    return flowFindings(painter, width, at.y() + kLineHeight) - top + (kMargin / 2.0);
   }
 
   /// Returns where it ends.

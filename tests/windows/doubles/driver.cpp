@@ -92,8 +92,9 @@ CUresult cuLaunchKernel(CUfunction kernel, unsigned gridX, unsigned /*gridY*/, u
   while (now() < end) {
   }
   const SharedLibrary cupti("cupti64_2025.2.1.dll", SharedLibrary::If::AlreadyLoaded);
-  if (auto* note = cupti.find<void(const char*, unsigned, std::uint64_t, std::uint64_t)>("noteKernel"))
+  if (auto* note = cupti.find<void(const char*, unsigned, std::uint64_t, std::uint64_t)>("noteKernel")) {
     note(name.c_str(), gridX, start, end);
+  }
   return CUDA_SUCCESS;
 }
 // NOLINTEND(readability-inconsistent-declaration-parameter-name)
