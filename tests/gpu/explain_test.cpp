@@ -1,9 +1,12 @@
 #include <iostream>
 #include <sstream>
 
+#include "core/analysis/repeats.h"
 #include "core/explain/occupancy.h"
+#include "core/launch/recording.h"
 #include "core/prove/proof.h"
 #include "core/scenario/presets.h"
+#include "tests/gpu/built_program.h"
 #include "tests/gpu/gpu_test.h"
 
 namespace overlapse::test {
@@ -35,6 +38,25 @@ TEST_F(OnGpu, EachMistakeGetsItsCauseFirstAndItsFixIsMeasured) {
     EXPECT_TRUE(proof.fix && proof.fix->cause == proof.explanation.findings.at(0).cause()) << mistake.name;
     EXPECT_EQ(spell(proof.explanation.findings.at(0).cause()), mistake.name.substr(kPrefix.size()));
   }
+}
+
+TEST_F(OnGpu, OtherProgramsGetTheirCauseAndLookAlikesGetNone) {
+  const BuiltProgram program(contentsOf(fixture("look_alikes.cu")), "-arch=native");
+  const auto run = [](const Command& command) { return runProcess(command, [](std::string_view) {}); };
+  std::istringstream names(outcomeOf(program.command()).output);
+  std::size_t cases = 0;
+  for (std::string name; names >> name; ++cases) {
+    const Capture capture =
+        recordProgram({{program.command().program, {name}}, {}, {}}, Installation::current(), run)
+            .capture.value();
+    const Explanation explanation =
+        explainPart(std::make_shared<const Part>(judgedPart(capture, "work").value()), capture.platform);
+    EXPECT_THAT(name, testing::StartsWith(explanation.healthy
+                                              ? "healthy"
+                                              : std::string(spell(explanation.findings.at(0).cause()))))
+        << explanation.verdict;
+  }
+  EXPECT_GT(cases, 20);
 }
 
 }  // namespace

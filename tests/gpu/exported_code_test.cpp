@@ -5,34 +5,18 @@
 #include "core/code/cuda_source.h"
 #include "core/launch/scenario_run.h"
 #include "core/launch/spool.h"
+#include "tests/gpu/built_program.h"
 #include "tests/gpu/gpu_test.h"
 
 namespace overlapse::test {
 namespace {
-
-/// An exported program, built with nothing but nvcc.
-class Reproducer {
-public:
-  Reproducer(const std::string& source, const std::string& flag) {
-    replaceFile(folder_.path() / "repro.cu", source);
-    const Outcome built = outcomeOf(
-        {OVERLAPSE_NVCC,
-         {flag, "-Wno-deprecated-gpu-targets", folder_.path() / "repro.cu", "-o", command().program}});
-    EXPECT_EQ(std::tuple(built.status, built.output), std::tuple(0, ""));
-  }
-
-  [[nodiscard]] Command command() const { return {folder_.path() / "repro"}; }
-
-private:
-  TemporaryFolder folder_;
-};
 
 // Between them these points have every kind of step, every kernel and every helper.
 TEST(ExportedCode, CompilesWithoutAWarning) {
   const ScenarioFile keys = loadScenario(fixture("v2/every-key.toml"));
   for (const std::string& source : {cudaSourceOf(loadScenario(fixture("v1/every-step.toml"))),
                                     cudaSourceOf(keys, 0), cudaSourceOf(keys, 6), cudaSourceOf(keys, 12)}) {
-    const Reproducer compiled(source, "-c");
+    const BuiltProgram compiled(source, "-c");
   }
 }
 
@@ -46,7 +30,7 @@ TEST_F(OnGpu, ExportedCodeTakesAsLongAsTheRunner) {
     const Capture whole = runScenario(preset(name), Installation::current());
     const Capture point = pointOf(whole, pointNumbered(whole, number));
     const Outcome outcome = outcomeOf(
-        Reproducer(cudaSourceOf(parseScenario(point.scenario.value(), name)), "-arch=native").command());
+        BuiltProgram(cudaSourceOf(parseScenario(point.scenario.value(), name)), "-arch=native").command());
     ASSERT_THAT(outcome.output, testing::StartsWith("A repeat: median "));
     const double exported = std::stod(outcome.output.substr(outcome.output.find_first_of("0123456789")));
     const double runner =
@@ -69,7 +53,7 @@ TEST_F(OnGpu, ExportedCodeDoesWhatTheRunnerDoes) {
     return shapes;
   };
   const ScenarioFile file = loadScenario(fixture("v1/every-step.toml"));
-  const Reproducer program(cudaSourceOf(file), "-arch=native");
+  const BuiltProgram program(cudaSourceOf(file), "-arch=native");
   const Spool spool;
   ASSERT_EQ(outcomeOf(spool.traced(program.command(), Installation::current().tracer)).status, 0);
   ScenarioFile once = file;
@@ -79,7 +63,7 @@ TEST_F(OnGpu, ExportedCodeDoesWhatTheRunnerDoes) {
 
   const ScenarioFile keys = loadScenario(fixture("v2/every-key.toml"));
   for (const std::size_t point : {0U, 6U, 12U}) {
-    const Outcome outcome = outcomeOf(Reproducer(cudaSourceOf(keys, point), "-arch=native").command());
+    const Outcome outcome = outcomeOf(BuiltProgram(cudaSourceOf(keys, point), "-arch=native").command());
     EXPECT_EQ(outcome.status, 0) << outcome.output;
   }
 }
