@@ -14,6 +14,8 @@ CallKind callKindOf(std::string_view name) {
                                                             {"EventSynchronize", Sync},
                                                             {"CtxSynchronize", Sync},
                                                             {"ThreadSynchronize", Sync},
+                                                            {"StreamQuery", Query},
+                                                            {"EventQuery", Query},
                                                             {"FreeAsync", Allocate},
                                                             {"MemFreeAsync", Allocate},
                                                             {"Free", Release},

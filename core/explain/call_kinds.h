@@ -9,6 +9,8 @@ namespace overlapse {
 enum class CallKind : std::uint8_t {
   Other,
   Sync,
+  /// Asks whether work has ended, without waiting for it.
+  Query,
   /// Waits for the device before it acts.
   Release,
   Allocate,

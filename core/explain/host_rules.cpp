@@ -10,12 +10,17 @@ using enum Confidence;
 constexpr Nanos kShortestBlock = 25us;
 constexpr Nanos kShortestLoad = 50us;
 constexpr Nanos kShortestContext = 10ms;
+/// Fewer queries in a row, or over less time, are only a look at how far the work is.
+constexpr Row kFewestPolls = 4;
+constexpr Nanos kShortestPolling = 100us;
 /// Between the clocks of the host and the GPU.
 constexpr Nanos kSkew = 5us;
 
 struct Call {
   const Model* model = nullptr;
+  /// Queries in a row count as one call, and this is the last of them.
   Row row = kNoRow;
+  Row repeats = 1;
   CallKind kind{};
   Interval time;
   /// What it issued; kNoRow if nothing.
@@ -54,7 +59,7 @@ Verdict startUp(const Call& c) {
   if (c.kind == CallKind::StartUp || c.model->compiled(c.row)) {
     return when(c.time.length() > kShortestLoad, Cause::StartUp);
   }
-  if (c.time.length() < kShortestContext) return {};
+  if (c.time.length() < kShortestContext || c.repeats > 1) return {};
   const Trace& trace = c.model->trace();
   const auto startedBefore = [&](const Lane& lane) {
     return trace.streams[StreamId{lane.track}].process == c.model->process() &&
@@ -71,6 +76,19 @@ Verdict startUp(const Call& c) {
 
 Verdict hostSync(const Call& c) {
   return when(c.kind == CallKind::Sync, Cause::HostSync);
+}
+
+// A loop of queries is a sync if it stopped when an operation had just ended.
+Verdict polling(const Call& c) {
+  if (c.repeats < kFewestPolls || c.time.length() < kShortestPolling) return {};
+  const Trace& trace = c.model->trace();
+  const Interval lastTwo{trace.calls.start[c.row - 1] - c.model->latency(), c.time.end + kSkew};
+  const auto endsThen = [&](const Lane& lane) {
+    const Lane rows = rowsTouching(trace.operations, lane, lastTwo);
+    return rows.first < rows.last && trace.operations.end[rows.first] <= lastTwo.end &&
+           trace.streams[StreamId{lane.track}].process == c.model->process();
+  };
+  return when(std::ranges::any_of(trace.operationLanes.lanes, endsThen), Cause::HostSync, Inferred);
 }
 
 // An upload of pageable memory returns before it ends, and a copy within the device does not block at all.
@@ -109,7 +127,7 @@ Verdict loadingCall(const Call& c) {
 
 // Some calls are known to wait for the device. Any other has to have spent most of a long time doing so.
 Verdict implicitSync(const Call& c) {
-  if (c.time.length() <= kShortestBlock || c.operation != kNoRow) return {};
+  if (c.time.length() <= kShortestBlock || c.operation != kNoRow || c.repeats > 1) return {};
   const Nanos waited = c.timeForDrain();
   if (c.kind == CallKind::Release) return when(waited > kShortestBlock, Cause::ImplicitSync);
   return when(waited > 8 * kShortestBlock && waited > c.time.length() * 7 / 10, Cause::ImplicitSync,
@@ -123,7 +141,7 @@ Verdict slowAllocation(const Call& c) {
 }
 
 /// The first that holds counts.
-constexpr std::array kHostRules{startUp,        hostSync,    blockingCopy, pageableCopy,
+constexpr std::array kHostRules{startUp,        hostSync,    polling,      blockingCopy,  pageableCopy,
                                 launchBlocking, loadingCall, implicitSync, slowAllocation};
 
 /// Where the variable was not recorded, it shows in that no kernel of some length outlasts its call.
@@ -191,8 +209,11 @@ void addBlockingCalls(const Model& model, const std::vector<bool>& judged, std::
     for (const Interval& within : model.part().issued) {
       const Lane rows = rowsTouching(trace.calls, outermost, within);
       for (Row row = rows.first; row < rows.last; ++row) {
-        addCall({&model, row, model.kindOf(row), trace.calls.time(row), kNoRow, blocking}, issues, within,
-                waits);
+        const Row first = row;
+        const CallKind kind = model.kindOf(row);
+        while (kind == CallKind::Query && row + 1 < rows.last && model.kindOf(row + 1) == kind) ++row;
+        const Interval time{trace.calls.start[first], trace.calls.end[row]};
+        addCall({&model, row, row - first + 1, kind, time, kNoRow, blocking}, issues, within, waits);
       }
     }
   }

@@ -58,7 +58,7 @@ constexpr std::array<Words, kCauseCount> kWords{{
      "Use the Async call, with pinned memory, on the stream of the work that needs the data.",
      "cudaMemcpyAsync(to, from, bytes, kind, stream);"},
     {"The host syncs before more work", "syncs on the host",
-     "{blocker} blocked the host for {time}, so {who} was issued late.",
+     "{detail}{blocker} blocked the host for {time}, so {who} was issued late.",
      "Issue all work first, and sync once, when the host needs a result. Order streams with events, which do "
      "not block the host.",
      "cudaEventRecord(done, a); cudaStreamWaitEvent(b, done);"},
@@ -182,6 +182,7 @@ std::string detailOf(const Wait& wait, const Trace& trace, const Platform& platf
       return trace.shapeOf(wait.blocker.row).direction == trace.shapeOf(wait.operation).direction
                  ? ""
                  : ". Uploads and downloads never overlap here, as with one engine for both";
+    case Cause::HostSync: return wait.confidence == Confidence::Inferred ? "A loop of " : "";
     case Cause::PageableCopy: return pageableBytesOf(wait.blocker.row, trace);
     case Cause::SlowAllocation: return allocationOf(wait.blocker.row, trace);
     case Cause::HostBound: {

@@ -47,6 +47,11 @@ public:
     return *this;
   }
 
+  Program& poll(int times) {
+    for (int i = 0; i < times; ++i) call("cudaEventQuery", 1).think(9);
+    return *this;
+  }
+
   Program& think(std::int64_t length) {
     now_ += length;
     return *this;
@@ -187,6 +192,17 @@ TEST_F(Program, ABlockingCallGetsItsWholeDurationWhereWorkFollows) {
   EXPECT_THAT(found(), ElementsAre(Pair(Cause::PageableCopy, 1000), Pair(Cause::BlockingCopy, 900),
                                    Pair(Cause::HostSync, 800), Pair(Cause::ImplicitSync, 700),
                                    Pair(Cause::SlowAllocation, 600)));
+}
+
+TEST_F(Program, ALoopOfQueriesUntilTheWorkEndsIsASync) {
+  launch(1, 5, 990).poll(100).launch(2, 1010, 2000);
+  EXPECT_THAT(found(), ElementsAre(Pair(Cause::HostSync, 991)));
+  EXPECT_THAT(explained().findings.at(0).summary, HasSubstr("A loop of cudaEventQuery blocked the host"));
+}
+
+TEST_F(Program, QueriesThatWaitForNothingAreTheHostsOwnTime) {
+  launch(1, 5, 3000).poll(100).launch(2, 1010, 3000);
+  EXPECT_THAT(found(), ElementsAre(Pair(Cause::HostBound, 1005)));
 }
 
 TEST_F(Program, ASlowAllocationHasItsSizeAndTheMemoryInUse) {
