@@ -41,7 +41,7 @@ TEST_F(OnGpu, EachMistakeGetsItsCauseFirstAndItsFixIsMeasured) {
 }
 
 TEST_F(OnGpu, OtherProgramsGetTheirCauseAndLookAlikesGetNone) {
-  const BuiltProgram program(contentsOf(fixture("look_alikes.cu")), "-arch=native");
+  const BuiltProgram program(contentsOf(fixture("look-alikes/look_alikes.cu")), "-arch=native");
   const auto run = [](const Command& command) { return runProcess(command, [](std::string_view) {}); };
   std::istringstream names(outcomeOf(program.command()).output);
   std::size_t cases = 0;
