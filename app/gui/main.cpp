@@ -2,6 +2,7 @@
 
 #include <QApplication>
 #include <QCommandLineParser>
+#include <QScreen>
 
 #include "app/gui/export/picture.h"
 #include "app/gui/export/plots_picture.h"
@@ -149,6 +150,9 @@ int dispatch(int argc, char** argv) {
   } else {
     applyTheme(themeOf(parser).value_or(preferences::theme().value_or(currentTheme())));
     MainWindow window(Installation::current(), parser.positionalArguments());
+    // As large as the screen, it would leave no room for its frame.
+    const QSize spare = window.screen()->availableSize() - window.size();
+    if (spare.isEmpty()) window.setWindowState(window.windowState() | Qt::WindowMaximized);
     window.show();
     return QApplication::exec();
   }
