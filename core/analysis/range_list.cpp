@@ -14,11 +14,16 @@ struct Issue {
   auto operator<=>(const Issue&) const = default;
 };
 
+/// Of the operations that were issued between the start of the first range and the end of the last.
 std::vector<Issue> issuesOf(const Trace& trace) {
+  const Nanos from = std::ranges::min(trace.ranges.start);
+  const Nanos to = std::ranges::max(trace.ranges.end);
   std::vector<Issue> issues;
-  issues.reserve(trace.operations.size());
+  reserveColumn(issues, trace.operations.size());
   for (Row row = 0; row < trace.operations.size(); ++row) {
-    if (!trace.lostItsCall(row)) issues.push_back({trace.streamOf(row).process, trace.issuedAt(row), row});
+    if (trace.lostItsCall(row)) continue;
+    const Nanos time = trace.issuedAt(row);
+    if (from <= time && time < to) issues.push_back({trace.streamOf(row).process, time, row});
   }
   std::ranges::stable_sort(issues);  // A merge sort, which gains from the runs that streams are.
   return issues;
@@ -38,7 +43,7 @@ std::vector<DeviceStats> statsOf(const std::shared_ptr<const Trace>& trace, std:
   auto next = issues.begin();
   for (const auto& [from, to] : stretches) {
     for (next = std::lower_bound(next, issues.end(), from); next != issues.end() && *next < to; ++next) {
-      part.operations.push_back(next->operation);
+      appendTo(part.operations, next->operation);
       part.window = part.window.joinedWith(trace->operations.time(next->operation));
     }
   }

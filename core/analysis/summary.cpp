@@ -39,7 +39,7 @@ public:
     }
     entry.total = saturatingSum(entry.total, duration);
     if (bytes) entry.bytes = entry.bytes.value_or(0) + *bytes;
-    durations.push_back(duration);
+    appendTo(durations, duration);
   }
 
   void moveTo(std::vector<NameSummary>& summaries) && {

@@ -5,10 +5,7 @@
 namespace overlapse::explain {
 
 DeviceHistory::DeviceHistory(const Trace& trace, const Gpu* gpu, Timed<Stamp> starts, Nanos latency)
-    : trace_(&trace),
-      limits_(gpu),
-
-      starts_(std::move(starts)) {
+    : trace_(&trace), limits_(gpu), starts_(std::move(starts)) {
   starts_.sort();
   oneEngine_ = (gpu != nullptr && gpu->copyEngines == 1U) || !directionsOverlap();
   occupancies_.reserve(trace.shapes.size());
@@ -16,7 +13,7 @@ DeviceHistory::DeviceHistory(const Trace& trace, const Gpu* gpu, Timed<Stamp> st
   addRooms();
 
   Stamp last;
-  lastEnding_.reserve(starts_.entries.size());
+  reserveColumn(lastEnding_, starts_.entries.size());
   for (const auto& [start, row] : starts_.entries) {
     const Stamp end{trace.operations.end[row], row};
     last.keepLater(end);
@@ -27,7 +24,7 @@ DeviceHistory::DeviceHistory(const Trace& trace, const Gpu* gpu, Timed<Stamp> st
     EngineUse use =
         runs.empty() || runs.back().use.last.time + latency < start ? EngineUse{start, end} : runs.back().use;
     use.last.keepLater(end);
-    runs.push_back({start, use});
+    appendTo(runs, {start, use});
   }
 }
 
@@ -108,7 +105,7 @@ void DeviceHistory::addRoom(Nanos time, std::span<const Stamp> running, const Re
     if (holdsAny || onEmptiest == 0) room.kernel = kNoRow;
   }
   if (room.kernel != kNoRow || (!rooms_.entries.empty() && rooms_.entries.back().kernel != kNoRow)) {
-    rooms_.entries.push_back(room);
+    appendTo(rooms_.entries, room);
   }
 }
 

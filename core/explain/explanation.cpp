@@ -20,7 +20,7 @@ std::vector<Wait> waitsOf(const Part& part, const Platform& platform, const Watc
   for (const Lane& lane : trace.operationLanes.lanes) {
     const Lane rows = rowsTouching(trace.operations, lane, part.window);
     auto& own = byProcess[trace.streams[StreamId{lane.track}].process];
-    for (Row row = rows.first; row < rows.last; ++row) own.push_back(row);
+    for (Row row = rows.first; row < rows.last; ++row) appendTo(own, row);
   }
 
   std::vector<Wait> waits;
@@ -30,7 +30,7 @@ std::vector<Wait> waitsOf(const Part& part, const Platform& platform, const Watc
     const std::size_t first = waits.size();
     addBlockingCalls(model, judged, waits);
     std::vector<Interval> blocked;
-    for (const Wait& wait : std::span(waits).subspan(first)) blocked.push_back(wait.time);
+    for (const Wait& wait : std::span(waits).subspan(first)) appendTo(blocked, wait.time);
     addWaitsOfOperations(model, judged, coverOf(std::move(blocked)), waits, watch);
   }
   for (Wait& wait : waits) wait.time = wait.time.clippedTo(part.window);
@@ -41,7 +41,7 @@ std::vector<Wait> waitsOf(const Part& part, const Platform& platform, const Watc
 class Tally {
 public:
   void add(const Trace& trace, const Wait& wait) {
-    times_.push_back(wait.time);
+    appendTo(times_, wait.time);
     auto& [total, longest] =
         byBlocker_[wait.blocker.row == kNoRow ? kNoRow : number(trace.nameOf(wait.blocker))];
     total += std::min(wait.time.length(), Nanos::max() - total);
@@ -132,11 +132,12 @@ Explanation explainPart(const std::shared_ptr<const Part>& part, const Platform&
             : std::pair(SpanKind::Operation, number(trace.operations.info[wait.operation].stream));
     auto& own = explanation.waits[track];
     // They come nearly in order: only those of one operation can be out of it.
-    auto place = own.end();
-    while (place != own.begin() && own.end() - place < 8 && (place - 1)->time.start > wait.time.start) {
-      --place;
+    appendTo(own, wait);
+    for (auto place = own.end() - 1;
+         place != own.begin() && own.end() - place <= 8 && (place - 1)->time.start > wait.time.start;
+         --place) {
+      std::iter_swap(place - 1, place);
     }
-    own.insert(place, wait);
   }
   const auto startOf = [](const Wait& wait) { return wait.time.start; };
   for (auto& [track, own] : explanation.waits) {

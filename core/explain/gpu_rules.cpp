@@ -180,7 +180,7 @@ private:
 
   void keep(const Wait& wait) {
     if (wait.time.length() <= Nanos{}) return;
-    waits_->push_back(wait);
+    appendTo(*waits_, wait);
     causes_[wait.operation] = wait.cause;
   }
 
@@ -234,7 +234,7 @@ private:
       late.start = std::max(late.start, model_->trace().operations.end[crowding->kernel]);
     }
     blocked_->forEachGapIn(late, [&](Interval gap) {
-      waits_->push_back({gap, s.row, {SpanKind::Call, s.call}, Cause::HostBound});
+      appendTo(*waits_, {gap, s.row, {SpanKind::Call, s.call}, Cause::HostBound});
     });
   }
 
@@ -253,7 +253,7 @@ private:
         s.history->limits().known ? 2 * ahead.blocks <= ahead.capacity : ahead.blocks <= kFewestSms;
     if (queued.end <= queued.start || !leavesRoom || s.history->crowdingBefore(queued.end, s.row)) return;
     model_->severalStreams(s.row).forEachGapIn(queued, [&](Interval gap) {
-      waits_->push_back({gap, s.row, {SpanKind::Operation, s.stream.row}, Cause::SingleStream, Inferred});
+      appendTo(*waits_, {gap, s.row, {SpanKind::Operation, s.stream.row}, Cause::SingleStream, Inferred});
     });
   }
 

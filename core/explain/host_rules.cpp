@@ -167,7 +167,7 @@ std::map<ThreadId, Timed<Stamp>> issuesByThread(const Model& model, const std::v
   for (const Stamp& issue : model.issues().entries) {
     const Row call = model.trace().issuingCall[issue.row];
     if (call != kNoRow && judged[issue.row]) {
-      threads[model.trace().calls.info[call].thread].entries.push_back(issue);
+      appendTo(threads[model.trace().calls.info[call].thread].entries, issue);
     }
   }
   return threads;
@@ -188,7 +188,7 @@ void addCall(Call call, const Timed<Stamp>& issues, Interval within, std::vector
   for (const auto rule : kHostRules) {
     const Verdict verdict = rule(call);
     if (!verdict) continue;
-    waits.push_back({.time = call.time.clippedTo(within),
+    appendTo(waits, {.time = call.time.clippedTo(within),
                      .operation = issues.entries[next].row,
                      .blocker = {SpanKind::Call, call.row},
                      .cause = verdict->cause,

@@ -46,9 +46,9 @@ Model::Model(const Part& part, const Platform& platform, std::uint32_t process,
     : part_(&part), platform_(&platform), process_(process), latency_(batchesWork(platform) ? 150us : 25us) {
   for (const std::string& name : trace().names) kinds_.push_back(callKindOf(name));
   std::map<std::uint32_t, Timed<Stamp>> starts;
-  issues_.entries.reserve(operations.size());
+  reserveColumn(issues_.entries, operations.size());
   for (const Row row : operations) {
-    starts[trace().streamOf(row).device].entries.push_back({trace().operations.start[row], row});
+    appendTo(starts[trace().streamOf(row).device].entries, {trace().operations.start[row], row});
     // One whose call was lost was issued before all whose calls were not.
     const Nanos called = trace().lostItsCall(row) ? trace().extent.start : trace().issuedAt(row);
     issues_.entries.push_back({called, row});
@@ -70,7 +70,7 @@ void Model::addDrains() {
     Nanos other = Nanos::min();
   };
   std::map<std::uint32_t, Ends> devices;
-  drains_.reserve(issues_.entries.size());
+  reserveColumn(drains_, issues_.entries.size());
   for (const auto& [called, row] : issues_.entries) {
     const std::uint32_t device = trace().streamOf(row).device;
     auto& [last, other] = devices[device];
@@ -110,7 +110,7 @@ void Model::addCalls() {
       if (!namesWaits && kindOf(row) == CallKind::WaitForEvent) {
         eventWaits_.entries.push_back({trace().calls.start[row]});
       }
-      if (batches) flushes_.entries.push_back({trace().calls.start[row], row});
+      if (batches) appendTo(flushes_.entries, {trace().calls.start[row], row});
     }
   }
   eventWaits_.sort();

@@ -5,6 +5,7 @@
 #include <utility>
 #include <vector>
 
+#include "core/base/columns.h"
 #include "core/base/interval.h"
 
 // Lists in order of time, for a sweep that asks about one instant after another.
@@ -44,6 +45,7 @@ public:
     const auto earlier = [](const Entry& a, const Entry& b) { return a.time < b.time; };
     std::vector<Entry> merged;
     while (!std::ranges::is_sorted(entries, earlier)) {
+      reserveColumn(merged, entries.size());
       merged.resize(entries.size());
       auto out = merged.begin();
       for (auto first = entries.begin(); first != entries.end();) {
@@ -67,7 +69,7 @@ public:
   void add(Interval interval) {
     auto& all = pieces_.entries;
     if (interval.end <= interval.start) return;
-    if (all.empty() || all.back().end < interval.start) all.push_back({interval.start, interval.end});
+    if (all.empty() || all.back().end < interval.start) appendTo(all, {interval.start, interval.end});
     all.back().end = std::max(all.back().end, interval.end);
   }
 
@@ -105,7 +107,7 @@ inline Cover coverOf(std::vector<Interval> intervals) {
     Nanos end;
   };
   Timed<Entry> sorted;
-  sorted.entries.reserve(intervals.size());
+  reserveColumn(sorted.entries, intervals.size());
   for (const Interval& interval : std::exchange(intervals, {})) {
     sorted.entries.push_back({interval.start, interval.end});
   }

@@ -23,9 +23,9 @@ struct Spans : SpanTimes {
   std::vector<Info> info;
 
   void add(Interval when, const Info& what) {
-    start.push_back(when.start);
-    end.push_back(when.end);
-    info.push_back(what);
+    appendTo(start, when.start);
+    appendTo(end, when.end);
+    appendTo(info, what);
   }
 
   void reserve(std::size_t rows) {
