@@ -36,14 +36,19 @@ std::ifstream openInput(const fs::path& path) {
   return input;
 }
 
-std::string readFile(const fs::path& path, std::uint64_t limit) {
+std::ifstream openInput(const fs::path& path, std::uint64_t limit) {
   auto input = openInput(path);
   const auto size = fs::file_size(path);
   if (size > limit) {
     throw InputError(fmt::format("{} is {}, but a file of this kind can be {} at most.", path.string(),
                                  formatBytes(size), formatBytes(limit)));
   }
-  return readUpTo(input, size);
+  return input;
+}
+
+std::string readFile(const fs::path& path, std::uint64_t limit) {
+  auto input = openInput(path, limit);
+  return readUpTo(input, fs::file_size(path));
 }
 
 std::string readUpTo(std::istream& input, std::uint64_t count) {

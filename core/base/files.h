@@ -16,6 +16,9 @@ namespace fs = std::filesystem;
 /// Opens a regular file for reading bytes, or throws InputError.
 std::ifstream openInput(const fs::path& path);
 
+/// The same, for a file of at most `limit` bytes.
+std::ifstream openInput(const fs::path& path, std::uint64_t limit);
+
 /// The whole of a file of at most `limit` bytes, or throws InputError.
 std::string readFile(const fs::path& path, std::uint64_t limit);
 

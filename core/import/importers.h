@@ -4,6 +4,7 @@
 
 #include "core/import/builder.h"
 #include "core/import/database.h"
+#include "core/import/unpack.h"
 
 // One function for each format. They throw Unreadable.
 namespace overlapse::import {
@@ -12,7 +13,7 @@ void readNsys(Database& database, Builder& out);
 void readNsysPlatform(Database& database, Builder& out);
 void readNvprof(Database& database, Builder& out);
 void readVisualProfiler(std::string xml, Builder& out);
-void readKineto(std::string text, Builder& out);
+void readKineto(const Pieces& text, Builder& out);
 void readCsv(std::string_view text, Builder& out);
 
 /// Whether a table of GPU operations begins within this text.

@@ -7,6 +7,7 @@
 
 #include "core/import/decimal.h"
 #include "core/import/importers.h"
+#include "core/import/json_slices.h"
 #include "core/import/unreadable.h"
 #include "core/trace/kernel_names.h"
 
@@ -17,38 +18,6 @@ namespace {
 namespace json = simdjson::ondemand;
 
 constexpr std::int64_t kMicrosecond = 1000;
-constexpr int kMaxNesting = 100;
-
-/// simdjson looks only at what it is asked for, and does not say where a fault is.
-void requireSoundText(std::string_view text) {
-  const auto lineOf = [&](std::size_t position) {
-    return std::ranges::count(text.substr(0, position), '\n') + 1;
-  };
-  int depth = 0;
-  bool inString = false;
-  for (std::size_t i = 0; i < text.size(); ++i) {
-    const char c = text[i];
-    if (c == '"') inString = !inString;
-    const bool escapes = inString && c == '\\';
-    if (escapes) ++i;
-    if (escapes && i < text.size() &&
-        std::string_view(R"("\/bfnrtu)").find(text[i]) == std::string_view::npos) {
-      throw Unreadable(
-          fmt::format("is not JSON: line {} has a backslash that is not escaped, as some versions of PyTorch "
-                      "write paths on Windows. Replace each \\ in those paths with /.",
-                      lineOf(i)));
-    }
-    if (!inString) depth += static_cast<int>(c == '{' || c == '[') - static_cast<int>(c == '}' || c == ']');
-    if (depth > kMaxNesting) {
-      throw Unreadable(
-          fmt::format("nests deeper than {} at line {}, which no trace does.", kMaxNesting, lineOf(i)));
-    }
-  }
-  if (depth > 0 || inString) {
-    throw Unreadable(fmt::format("is cut off: its JSON ends unfinished at line {}. Export or copy it again.",
-                                 lineOf(text.size())));
-  }
-}
 
 /// Old files have some numbers in quotes.
 Number numberOf(json::value value, std::int64_t unit = 1) {
@@ -170,7 +139,7 @@ public:
   void add(const Event& e) {
     if (e.phase != "X") return;
     if (e.is({"kernel", "Kernel", "gpu_memcpy", "Memcpy", "gpu_memset", "Memset", "cuda_sync"})) {
-      onGpu_.push_back(e);
+      keep(e);
     } else if (e.is({"gpu_migration"})) {
       out_->addMigration(e.start, e.end(), idOf(e.device), directionIn(e.name), e.bytes);
     } else if (e.is({"cuda_runtime", "cuda_driver", "Runtime"})) {
@@ -198,7 +167,9 @@ public:
       if (!e.process && call != calls_.end() && call->at(0) == e.correlation) e.process = call->at(2);
       if (e.process) processOfDevice[e.device] = e.process;
     }
-    for (Event& e : onGpu_) {
+    for (; !onGpu_.empty(); onGpu_.pop_front()) {
+      out_->watch().throwIfStopped();
+      Event& e = onGpu_.front();
       if (!e.process) e.process = processOfDevice[e.device];
       addFromGpu(e);
     }
@@ -207,6 +178,15 @@ public:
 private:
   /// Correlation id, start and process.
   using Call = std::array<Number, 3>;
+
+  /// An event's words last only as long as its slice of the file.
+  void keep(Event e) {
+    for (std::string_view* word : {&e.phase, &e.category, &e.name}) {
+      const auto known = words_.find(*word);
+      *word = known == words_.end() ? *words_.emplace(*word).first : *known;
+    }
+    onGpu_.push_back(e);
+  }
 
   void addFromGpu(const Event& e) {
     if (e.is({"kernel", "Kernel"})) {
@@ -256,6 +236,7 @@ private:
 
   Builder* out_;
   std::vector<Call> calls_;
+  std::set<std::string, std::less<>> words_;
   std::deque<Event> onGpu_;
   std::set<std::pair<Number, Number>> records_;
 };
@@ -284,12 +265,10 @@ Gpu gpuOf(json::value object) {
           figure("sharedMemPerBlockOptin")};
 }
 
-void readDocument(json::value root, Builder& out) {
-  KinetoReader reader(out);
+void readDocument(json::value root, KinetoReader& reader, Builder& out) {
   bool hasEvents = root.type() == json::json_type::array;
   const auto readEvents = [&](json::value events) {
     forEachElement(events, [&](json::value event) { reader.add(eventOf(event)); });
-    reader.finish();
   };
   const auto release = [](json::value value) {
     const auto version = narrowed<int>(numberOf(value));
@@ -320,18 +299,22 @@ void readDocument(json::value root, Builder& out) {
 
 }  // namespace
 
-void readKineto(std::string text, Builder& out) {
-  requireSoundText(text);
+void readKineto(const Pieces& text, Builder& out) {
   out.capture().source = "PyTorch's profiler, or another Chrome trace";
-  const std::size_t size = text.size();
-  text.resize(size + simdjson::SIMDJSON_PADDING);
+  KinetoReader reader(out);
+  json::parser parser;
+  const auto parse = [&](std::string part) {
+    const std::size_t size = part.size();
+    part.resize(size + simdjson::SIMDJSON_PADDING);
+    json::document document = parser.iterate(part.data(), size, part.size());
+    readDocument(document.get_value(), reader, out);
+  };
   try {
-    json::parser parser;
-    json::document document = parser.iterate(text.data(), size, text.size());
-    readDocument(document.get_value(), out);
+    parse(sliceEvents(text, parse));
   } catch (const simdjson::simdjson_error& error) {
     throw Unreadable(fmt::format("is not sound JSON in UTF-8. {}", error.what()));
   }
+  reader.finish();
 }
 
 }  // namespace overlapse::import

@@ -20,7 +20,6 @@ enum class Format : std::uint8_t { Unknown, Capture, Database, Gzip, Json, Xml, 
 
 /// A program's own output can come before nvprof's table.
 constexpr std::size_t kBytesLookedAt = kMiB;
-constexpr std::string_view kByteOrderMark = "\xef\xbb\xbf";
 
 Format formatOf(std::string_view bytes) {
   bytes = bytes.substr(0, kBytesLookedAt);
@@ -83,13 +82,11 @@ void readNsysReport(const fs::path& path, Builder& out) {
 }
 
 void readBytes(std::string bytes, Builder& out) {
-  if (bytes.starts_with(kGzipSignature)) bytes = gunzip(bytes, out.watch());
   const Format format = formatOf(bytes);
   if (bytes.starts_with(kByteOrderMark)) bytes.erase(0, kByteOrderMark.size());
   out.watch().report(0, "Reading records");
   switch (format) {
     case Format::Database: readDatabase(Database::inMemory(std::move(bytes)), out); break;
-    case Format::Json: readKineto(std::move(bytes), out); break;
     case Format::Xml: readVisualProfiler(std::move(bytes), out); break;
     case Format::Csv: readCsv(bytes, out); break;
     default:
@@ -98,9 +95,34 @@ void readBytes(std::string bytes, Builder& out) {
   }
 }
 
+void readPacked(std::string packed, Builder& out) {
+  if (formatOf(gunzip(packed, {}, kBytesLookedAt)) == Format::Json) {
+    readKineto(gunzipInPieces(packed, out.watch()), out);
+  } else {
+    readBytes(gunzip(std::exchange(packed, {}), out.watch()), out);
+  }
+}
+
+void readJsonFile(const fs::path& path, Builder& out) {
+  auto input = openInput(path, kMaxTextBytes);
+  const auto size = static_cast<double>(fs::file_size(path));
+  std::uint64_t done = 0;
+  std::string piece;
+  const auto next = [&]() -> std::string_view {
+    out.watch().throwIfStopped();
+    out.watch().report(static_cast<double>(done) / size, "Reading records");
+    piece = readUpTo(input, kMiB);
+    done += piece.size();
+    return piece;
+  };
+  readKineto(next, out);
+}
+
 void importFile(const fs::path& path, Format format, Builder& out) {
   switch (format) {
     case Format::Database: readDatabase(Database::inFile(path), out); break;
+    case Format::Gzip: readPacked(readFile(path, kMaxTextBytes), out); break;
+    case Format::Json: readJsonFile(path, out); break;
     case Format::NsysReport: readNsysReport(path, out); break;
     case Format::Utf16: throw Unreadable("is text in UTF-16, as PowerShell's > writes it. Save it as UTF-8.");
     case Format::Unknown:

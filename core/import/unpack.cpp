@@ -9,42 +9,79 @@
 #include "core/import/unreadable.h"
 
 namespace overlapse::import {
+namespace {
 
-std::string gunzip(std::string_view packed, const Watch& watch) {
-  // Real traces shrink by up to about 40. Deflate can reach 1000.
-  constexpr std::uint64_t kLargestRatio = 250;
-  constexpr std::uint64_t kAlwaysAllowed = 64 * kMiB;
-  constexpr int kGzipWindow = 16 + MAX_WBITS;
-  z_stream stream{};
-  if (inflateInit2(&stream, kGzipWindow) != Z_OK) throw std::bad_alloc();
-  const std::unique_ptr<z_stream, decltype(&inflateEnd)> guard(&stream, &inflateEnd);
-  stream.next_in = reinterpret_cast<const Bytef*>(packed.data());
-  stream.avail_in = static_cast<uInt>(packed.size());
+class Inflater {
+public:
+  Inflater(std::string_view packed, const Watch& watch) : packed_(packed), watch_(&watch) {
+    constexpr int kGzipWindow = 16 + MAX_WBITS;
+    if (inflateInit2(&stream_, kGzipWindow) != Z_OK) throw std::bad_alloc();
+    stream_.next_in = reinterpret_cast<const Bytef*>(packed.data());
+    stream_.avail_in = static_cast<uInt>(packed.size());
+  }
+  ~Inflater() { inflateEnd(&stream_); }
+  Inflater(const Inflater&) = delete;
+  Inflater& operator=(const Inflater&) = delete;
 
-  std::string text;
-  std::string piece(kMiB, '\0');
-  while (true) {
-    watch.throwIfStopped();
-    const std::size_t used = packed.size() - stream.avail_in;
-    watch.report(static_cast<double>(used) / static_cast<double>(packed.size() + 1), "Unpacking");
-    if (text.size() > kMaxTextBytes || text.size() > kAlwaysAllowed + (kLargestRatio * used)) {
-      throw Unreadable(
-          fmt::format("unpacks to over {}, or to over {} times its size, which is the most that Overlapse "
-                      "reads. Record a shorter run.",
-                      formatBytes(kMaxTextBytes), kLargestRatio));
-    }
-    stream.next_out = reinterpret_cast<Bytef*>(piece.data());
-    stream.avail_out = kMiB;
-    const int status = inflate(&stream, Z_NO_FLUSH);
-    text.append(piece, 0, kMiB - stream.avail_out);
+  std::string_view next() {
+    stream_.next_out = reinterpret_cast<Bytef*>(piece_.data());
+    stream_.avail_out = kMiB;
+    while (!ended_ && stream_.avail_out > 0) step();
+    unpacked_ += kMiB - stream_.avail_out;
+    requireRealSize();
+    watch_->throwIfStopped();
+    watch_->report(static_cast<double>(used()) / static_cast<double>(packed_.size() + 1), "Unpacking");
+    return std::string_view(piece_).substr(0, kMiB - stream_.avail_out);
+  }
+
+private:
+  [[nodiscard]] std::size_t used() const { return packed_.size() - stream_.avail_in; }
+
+  void step() {
+    const int status = inflate(&stream_, Z_NO_FLUSH);
     if (status == Z_STREAM_END) {
-      if (!packed.substr(packed.size() - stream.avail_in).starts_with(kGzipSignature)) return text;
-      inflateReset(&stream);
+      ended_ = !packed_.substr(used()).starts_with(kGzipSignature);
+      inflateReset(&stream_);
     } else if (status != Z_OK) {
       throw Unreadable(fmt::format("has compressed data that is {}. Copy it again.",
                                    status == Z_BUF_ERROR ? "cut off" : "damaged"));
     }
   }
+
+  void requireRealSize() const {
+    // Real traces shrink by up to about 40. Deflate can reach 1000.
+    constexpr std::uint64_t kLargestRatio = 250;
+    constexpr std::uint64_t kAlwaysAllowed = 64 * kMiB;
+    if (unpacked_ <= kMaxTextBytes && unpacked_ <= kAlwaysAllowed + (kLargestRatio * used())) return;
+    throw Unreadable(
+        fmt::format("unpacks to over {}, or to over {} times its size, which is the most that Overlapse "
+                    "reads. Record a shorter run.",
+                    formatBytes(kMaxTextBytes), kLargestRatio));
+  }
+
+  std::string_view packed_;
+  const Watch* watch_;
+  z_stream stream_{};
+  std::string piece_ = std::string(kMiB, '\0');
+  std::uint64_t unpacked_ = 0;
+  bool ended_ = false;
+};
+
+}  // namespace
+
+Pieces gunzipInPieces(std::string_view packed, const Watch& watch) {
+  return [inflater = std::make_shared<Inflater>(packed, watch)] { return inflater->next(); };
+}
+
+std::string gunzip(std::string_view packed, const Watch& watch, std::size_t enough) {
+  Inflater inflater(packed, watch);
+  std::string text;
+  while (text.size() < enough) {
+    const std::string_view piece = inflater.next();
+    if (piece.empty()) break;
+    text += piece;
+  }
+  return text;
 }
 
 void appendFromBase64(std::string_view text, std::string& bytes) {

@@ -1,8 +1,11 @@
+#include <set>
+
 #include <fmt/core.h>
 
 #include "core/formats/capture_file.h"
 #include "core/formats/chrome_export.h"
 #include "core/formats/csv_export.h"
+#include "core/import/json_slices.h"
 #include "tests/core/import/import_test.h"
 
 namespace overlapse::test {
@@ -53,6 +56,41 @@ TEST_F(Import, PyTorchsFractionsOfAMicrosecondAreExact) {
   EXPECT_EQ(traceOf(capture).shapeOf(1).destination, MemoryKind::Pageable);
   EXPECT_EQ(capture.platform.gpus.at(0).smCount, 80);
   EXPECT_EQ(statsOf(open(gzipped(std::string("\xef\xbb\xbf") + kKineto))), statsOf(capture));
+}
+
+TEST(JsonSlices, OnlyEventsAreCutOutWhereverThePiecesEnd) {
+  const std::string text =
+      R"({"a": [1, 2], "b": {"traceEvents": [3, 4]}, "traceEvents" : [{"n": "\"],["},[5, 6],{}], "c": [7, 8]})";
+  for (std::size_t length = 1; length <= text.size(); ++length) {
+    std::string_view rest = text;
+    const auto next = [&] {
+      const std::string_view piece = rest.substr(0, length);
+      rest.remove_prefix(piece.size());
+      return piece;
+    };
+    std::vector<std::string> slices;
+    EXPECT_EQ(import::sliceEvents(
+                  next, [&](std::string slice) { slices.push_back(std::move(slice)); }, 0),
+              R"({"a": [1, 2], "b": {"traceEvents": [3, 4]}, "traceEvents" : [{}], "c": [7, 8]})");
+    EXPECT_THAT(slices, ElementsAre(R"([{"n": "\"],["}])", "[[5, 6]]"));
+  }
+}
+
+TEST_F(Import, ATraceOfManySlicesIsTheSameAndShowsProgress) {
+  const std::string spread = replaced(kKineto, "},\n", "}" + std::string(kMiB, ' ') + ",\n");
+  const Capture whole = open(kKineto);
+  for (const std::string& bytes :
+       {spread, gzipped(spread), spread.substr(0, spread.size() - 1).substr(spread.find("[\n"))}) {
+    replaceFile(path(), bytes);
+    std::set<double> progress;
+    const Capture sliced =
+        openCapture(path(), {{}, [&](double fraction, std::string_view) { progress.insert(fraction); }});
+    EXPECT_EQ(statsOf(sliced), statsOf(whole));
+    EXPECT_EQ(statsOf(sliced, "ProfilerStep#1"), statsOf(whole, "ProfilerStep#1"));
+    EXPECT_EQ(namesOf(sliced), namesOf(whole));
+    EXPECT_GE(progress.size(), 6);
+  }
+  EXPECT_THAT(opening(spread.substr(0, spread.size() - 9)), refuses("cut off", "line 9"));
 }
 
 TEST_F(Import, ARangeHasOnlyWhatItsOwnProcessIssuedInIt) {
