@@ -7,20 +7,30 @@ namespace {
 
 constexpr double kThickness = 3;
 
+/// The first wait that starts after the instant. It is most often among the first few, so the search widens
+/// from there.
+auto firstWaitAfter(std::span<const Wait> waits, Nanos instant) {
+  std::size_t reach = 1;
+  while (reach < waits.size() && waits[reach].time.start <= instant) reach *= 2;
+  return std::ranges::upper_bound(waits.begin() + static_cast<std::ptrdiff_t>(reach / 2),
+                                  waits.begin() + static_cast<std::ptrdiff_t>(std::min(reach, waits.size())),
+                                  instant, {}, [](const Wait& wait) { return wait.time.start; });
+}
+
 void addBars(const Scene& scene, std::span<const Wait> waits, const Band& band, std::vector<WaitBar>& bars) {
   const Viewport& viewport = scene.viewport;
-  const auto startOf = [](const Wait& wait) { return wait.time.start; };
   const auto first = std::ssize(bars);
   for (double x = viewport.left; x < viewport.right();) {
     const Nanos instant = viewport.timeAt(x + 0.5);
-    const auto next = std::ranges::upper_bound(waits, instant, {}, startOf);
-    if (next == waits.begin() || !(next - 1)->time.contains(instant)) {
+    const auto next = firstWaitAfter(waits, instant);
+    const bool anyBegan = next != waits.begin();
+    if (anyBegan) waits = {next - 1, waits.end()};
+    if (!anyBegan || !waits.front().time.contains(instant)) {
       x = next == waits.end() ? viewport.right()
                               : std::max(x + 1, std::floor(viewport.clampedXOf(next->time.start)));
       continue;
     }
-    const Wait& wait = *(next - 1);
-    waits = {next - 1, waits.end()};
+    const Wait& wait = waits.front();
     const double right = std::max(x + 1, std::round(viewport.clampedXOf(wait.time.end)));
     const double left = std::exchange(x, right);
     if (std::ranges::count(scene.explanation->findings, wait.cause, &Finding::cause) == 0) continue;

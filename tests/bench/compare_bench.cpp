@@ -58,6 +58,7 @@ const std::shared_ptr<const Comparison>& comparison() {
 void oneTimeline(benchmark::State& state) {
   gui::TimelineView view;
   view.setPart(comparison()->sides[0]->report.part, *captures()[0]);
+  view.setExplanation(comparison()->explanations[0]);
   drawFrames(state, view, {&view});
 }
 
