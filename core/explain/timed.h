@@ -1,12 +1,12 @@
 #pragma once
 
 #include <algorithm>
-#include <span>
 #include <utility>
 #include <vector>
 
 #include "core/base/columns.h"
 #include "core/base/interval.h"
+#include "core/base/search.h"
 
 // Lists in order of time, for a sweep that asks about one instant after another.
 namespace overlapse::explain {
@@ -20,17 +20,7 @@ public:
 
   /// How many lie before `instant`.
   [[nodiscard]] std::size_t countBefore(Nanos instant) const {
-    std::size_t low = std::min(hint_, entries.size());
-    std::size_t high = low;
-    for (std::size_t step = 1; low > 0 && entries[low - 1].time >= instant; step *= 2) {
-      low -= std::min(low, step);
-    }
-    for (std::size_t step = 1; high < entries.size() && entries[high].time < instant; step *= 2) {
-      high = std::min(entries.size(), high + step);
-    }
-    const auto near = std::span(entries).subspan(low, high - low);
-    hint_ = low + static_cast<std::size_t>(std::ranges::lower_bound(near, instant, {}, &Entry::time) -
-                                           near.begin());
+    hint_ = countLeading<Entry>(entries, hint_, [&](const Entry& entry) { return entry.time < instant; });
     return hint_;
   }
 

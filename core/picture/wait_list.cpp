@@ -2,30 +2,23 @@
 
 #include <cmath>
 
+#include "core/base/search.h"
+
 namespace overlapse {
 namespace {
 
 constexpr double kThickness = 3;
-
-/// The first wait that starts after the instant. It is most often among the first few, so the search widens
-/// from there.
-auto firstWaitAfter(std::span<const Wait> waits, Nanos instant) {
-  std::size_t reach = 1;
-  while (reach < waits.size() && waits[reach].time.start <= instant) reach *= 2;
-  return std::ranges::upper_bound(waits.begin() + static_cast<std::ptrdiff_t>(reach / 2),
-                                  waits.begin() + static_cast<std::ptrdiff_t>(std::min(reach, waits.size())),
-                                  instant, {}, [](const Wait& wait) { return wait.time.start; });
-}
 
 void addBars(const Scene& scene, std::span<const Wait> waits, const Band& band, std::vector<WaitBar>& bars) {
   const Viewport& viewport = scene.viewport;
   const auto first = std::ssize(bars);
   for (double x = viewport.left; x < viewport.right();) {
     const Nanos instant = viewport.timeAt(x + 0.5);
-    const auto next = firstWaitAfter(waits, instant);
-    const bool anyBegan = next != waits.begin();
-    if (anyBegan) waits = {next - 1, waits.end()};
-    if (!anyBegan || !waits.front().time.contains(instant)) {
+    const std::size_t begun =
+        countLeading(waits, 0, [&](const Wait& wait) { return wait.time.start <= instant; });
+    const auto next = waits.begin() + static_cast<std::ptrdiff_t>(begun);
+    if (begun > 0) waits = {next - 1, waits.end()};
+    if (begun == 0 || !waits.front().time.contains(instant)) {
       x = next == waits.end() ? viewport.right()
                               : std::max(x + 1, std::floor(viewport.clampedXOf(next->time.start)));
       continue;

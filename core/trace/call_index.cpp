@@ -1,7 +1,8 @@
 #include "core/trace/call_index.h"
 
 #include <algorithm>
-#include <span>
+
+#include "core/base/search.h"
 
 namespace overlapse {
 
@@ -17,17 +18,9 @@ CallIndex::CallIndex(const Records& records) {
 }
 
 Row CallIndex::find(std::uint32_t process, Correlation correlation) {
-  if (entries_.empty()) return kNoRow;
   const std::uint64_t key = Entry{process, correlation, kNoRow}.key();
-  std::size_t from = entries_[previous_].key() < key ? previous_ : 0;
-  std::size_t step = 16;
-  for (; from + step < entries_.size() && entries_[from + step].key() < key; step *= 2) from += step;
-
-  const auto near = std::span(entries_).subspan(from, std::min(step + 1, entries_.size() - from));
-  const auto found = std::ranges::lower_bound(near, key, {}, &Entry::key);
-  if (found == near.end() || found->key() != key) return kNoRow;
-  previous_ = from + static_cast<std::size_t>(found - near.begin());
-  return found->call;
+  previous_ = countLeading<Entry>(entries_, previous_, [&](const Entry& entry) { return entry.key() < key; });
+  return previous_ < entries_.size() && entries_[previous_].key() == key ? entries_[previous_].call : kNoRow;
 }
 
 }  // namespace overlapse
