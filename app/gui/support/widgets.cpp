@@ -4,14 +4,45 @@
 
 #include <QAction>
 #include <QHeaderView>
+#include <QHelpEvent>
 #include <QScrollArea>
 #include <QStyle>
+#include <QStylePainter>
 #include <QTextDocument>
+#include <QToolTip>
 
 namespace overlapse::gui {
+namespace {
+
+/// QLabel cuts a line off in mid-letter, where "15.7 ms" can end up as "15.7 m".
+class ElidingLabel : public QLabel {
+protected:
+  void paintEvent(QPaintEvent* event) override {
+    if (fits()) {
+      QLabel::paintEvent(event);
+      return;
+    }
+    const QRect room = contentsRect();
+    QStylePainter(this).drawItemText(room, static_cast<int>(alignment()), palette(), isEnabled(),
+                                     fontMetrics().elidedText(text(), Qt::ElideRight, room.width()),
+                                     foregroundRole());
+  }
+
+  bool event(QEvent* event) override {
+    const auto* help = dynamic_cast<QHelpEvent*>(event);
+    if (help == nullptr || fits() || !toolTip().isEmpty()) return QLabel::event(event);
+    QToolTip::showText(help->globalPos(), plainTip(text()), this);
+    return true;
+  }
+
+private:
+  [[nodiscard]] bool fits() const { return wordWrap() || sizeHint().width() <= width(); }
+};
+
+}  // namespace
 
 QLabel* plainLabel(const QString& text, const char* role) {
-  auto* label = new QLabel;
+  auto* label = new ElidingLabel;
   label->setTextFormat(Qt::PlainText);
   label->setText(text);
   if (role != nullptr) label->setProperty("role", role);

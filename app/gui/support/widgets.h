@@ -29,7 +29,8 @@ inline QString textOf(const std::filesystem::path& path) {
   return QString::fromStdU16String(path.u16string());
 }
 
-/// `role` picks a look from style.qss: "quiet", "small" or "heading".
+/// `role` picks a look from style.qss: "quiet", "small" or "heading". With too little room it ends in "…",
+/// and its tooltip has the rest.
 QLabel* plainLabel(const QString& text = {}, const char* role = nullptr);
 /// Wraps, can be selected, and never makes its parent wider.
 QLabel* paragraph(const QString& text = {}, const char* role = nullptr);
