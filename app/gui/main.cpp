@@ -2,6 +2,7 @@
 
 #include <QApplication>
 #include <QCommandLineParser>
+#include <QMessageBox>
 #include <QScreen>
 
 #include "app/gui/export/picture.h"
@@ -116,6 +117,23 @@ void requireDisplay() {
       "--export OUT.png.");
 }
 
+int showWindow(const QCommandLineParser& parser) {
+  applyTheme(themeOf(parser).value_or(preferences::theme().value_or(currentTheme())));
+  std::optional<MainWindow> window;
+  try {
+    window.emplace(Installation::current(), parser.positionalArguments());
+  } catch (const InputError& error) {
+    // Explorer starts a program from inside a zip without its neighbours, and shows no standard error.
+    if (kOnWindows) QMessageBox::critical(nullptr, "Overlapse", plainTip(qt(error.what())));
+    throw;
+  }
+  // As large as the screen, it would leave no room for its frame.
+  const QSize spare = window->screen()->availableSize() - window->size();
+  if (spare.isEmpty()) window->setWindowState(window->windowState() | Qt::WindowMaximized);
+  window->show();
+  return QApplication::exec();
+}
+
 int dispatch(int argc, char** argv) {
   // The arguments decide whether a display is needed, so they are read before Qt looks for one.
   QStringList arguments;
@@ -148,13 +166,7 @@ int dispatch(int argc, char** argv) {
   } else if (windowless) {
     exportWithoutWindow(parser);
   } else {
-    applyTheme(themeOf(parser).value_or(preferences::theme().value_or(currentTheme())));
-    MainWindow window(Installation::current(), parser.positionalArguments());
-    // As large as the screen, it would leave no room for its frame.
-    const QSize spare = window.screen()->availableSize() - window.size();
-    if (spare.isEmpty()) window.setWindowState(window.windowState() | Qt::WindowMaximized);
-    window.show();
-    return QApplication::exec();
+    return showWindow(parser);
   }
   return 0;
 }

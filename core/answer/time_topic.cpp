@@ -130,13 +130,10 @@ void conclude(const Results& results, Answer& answer) {
 }
 
 bool queriesStreams(const SweepPoint& point) {
-  try {
-    return std::ranges::any_of(
-        concrete(parseScenario(point.scenario, "").scenario).steps,
-        [](const Step& step) { return std::holds_alternative<step::QueryStream>(step.work); });
-  } catch (const InputError&) {
-    return false;  // A newer release wrote it.
-  }
+  const auto scenario = readableScenario(point.scenario);
+  return scenario && std::ranges::any_of(concrete(*scenario).steps, [](const Step& step) {
+           return std::holds_alternative<step::QueryStream>(step.work);
+         });
 }
 
 void remarkOnQueries(const Capture& capture, Answer& answer) {

@@ -247,6 +247,14 @@ ScenarioFile loadScenario(const fs::path& path) {
   return file;
 }
 
+std::optional<Scenario> readableScenario(std::string_view toml) {
+  try {
+    return toml.empty() ? std::nullopt : std::optional(parseScenario(toml, "").scenario);
+  } catch (const InputError&) {
+    return std::nullopt;
+  }
+}
+
 std::string toToml(Scenario scenario) {
   std::string toml = fmt::format("format = {}\n", kScenarioFormat);
   Scenario plain;

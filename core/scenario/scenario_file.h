@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <map>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -31,6 +32,8 @@ struct ScenarioFile {
 /// These throw InputError with every problem that the text has by itself; checks.h has the rest.
 ScenarioFile parseScenario(std::string_view toml, std::string name);
 ScenarioFile loadScenario(const fs::path& path);
+/// Nothing if the text is empty or has a problem, as what a newer release wrote can.
+std::optional<Scenario> readableScenario(std::string_view toml);
 
 std::string toToml(Scenario scenario);
 

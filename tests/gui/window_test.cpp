@@ -5,6 +5,7 @@
 #include "core/formats/capture_file.h"
 #include "tests/gui/window_driver.h"
 #include "tests/support/file_size_limit.h"
+#include "tests/support/trace_builder.h"
 
 namespace overlapse::test {
 namespace {
@@ -42,6 +43,42 @@ TEST(Window, FitsASmallScreenInBothThemes) {
   EXPECT_EQ(driver.timeline().scrollLimit(), 0);
   driver.trigger("dark");
   EXPECT_EQ(driver.timeline().grab().toImage().pixelColor(2, 2), gui::qt(paletteOf(Theme::Dark).surface));
+}
+
+TEST(Window, StartedWithACaptureTheEditorHasItsScenario) {
+  const WindowDriver driver(withoutGpu(), {withoutGpu().recordings / "pipeline.ovl"});
+  EXPECT_EQ(driver.find<QComboBox>("presets").currentText(), "Upload, compute, download");
+}
+
+TEST(Window, StartedWithATraceTheEditorStepsAsideUntilAScenarioIsOpened) {
+  const TemporaryFolder folder;
+  saveCapture(TraceBuilder().kernel(1, 0, 10).capture(), folder.path() / "trace.ovl");
+  const WindowDriver driver(withoutGpu(), {folder.path() / "trace.ovl"});
+  EXPECT_THROW(std::ignore = driver.find("sidebar"), std::runtime_error);
+  replaceFile(driver.scratch("s.toml"), toToml(preset("pipeline").scenario));
+  driver.onDialog([&](QDialog& dialog) { WindowDriver::pickFile(dialog, driver.scratch("s.toml")); });
+  driver.trigger("openScenario");
+  EXPECT_EQ(driver.find<QComboBox>("presets").currentText(), "Upload, compute, download");
+}
+
+TEST(Window, StartedWithACaptureAnEditedScenarioIsKept) {
+  const WindowDriver driver(withoutGpu());
+  driver.type("streams.count", "7");
+  ASSERT_TRUE(driver.window().close());
+  gui::MainWindow next(withoutGpu(), {gui::textOf(withoutGpu().recordings / "pipeline.ovl")});
+  next.show();
+  ASSERT_TRUE(QTest::qWaitFor([&] { return !next.findChild<QWidget*>("sidebar")->isVisible(); }, 60'000));
+  ASSERT_TRUE(next.close());
+  EXPECT_EQ(gui::preferences::scenario().value_or(Scenario()).streams.count, 7);
+}
+
+TEST(Window, ALabelWithTooLittleRoomEndsInAnEllipsis) {
+  const std::unique_ptr<QLabel> cut(gui::plainLabel("14.7 ms of 15.7 ms"));
+  cut->resize(cut->sizeHint().width() - 8, 30);
+  QLabel shorter(cut->fontMetrics().elidedText(cut->text(), Qt::ElideRight, cut->width()));
+  shorter.resize(cut->size());
+  EXPECT_TRUE(shorter.text().endsWith("…"));
+  EXPECT_EQ(cut->grab().toImage(), shorter.grab().toImage());
 }
 
 TEST(Window, EditsReachTheRun) {

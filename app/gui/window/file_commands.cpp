@@ -63,8 +63,10 @@ void FileCommands::open(const QString& path) {
         preferences::addRecentFile(path);
         if (auto* scenario = std::get_if<Scenario>(&contents)) {
           scenario_->replace(std::move(*scenario));
+          emit scenarioOpened();
         } else {
           tabs_->add(std::get<OpenedCapture>(contents), path);
+          emit captureOpened();
         }
       });
 }
@@ -236,6 +238,7 @@ void FileCommands::editScenarioOfCapture() {
   try {
     const Capture& capture = *tabs_->current()->capture();
     scenario_->replace(parseScenario(capture.scenario.value_or(""), "The capture's scenario").scenario);
+    emit scenarioOpened();
   } catch (const InputError& error) {
     emit monitor_->failed(qt(error.what()));
   }

@@ -38,6 +38,10 @@ public:
 
 signals:
   void wrote(const QString& path);
+  /// It is in the editor.
+  void scenarioOpened();
+  /// It is the current tab.
+  void captureOpened();
 
 private:
   /// A job that deletes itself, so that several can run side by side.

@@ -12,6 +12,7 @@
 #include "app/gui/window/help.h"
 #include "app/gui/window/preferences.h"
 #include "core/analysis/headline.h"
+#include "core/scenario/scenario_file.h"
 
 namespace overlapse::gui {
 namespace {
@@ -91,6 +92,7 @@ MainWindow::MainWindow(const Installation& installation, std::vector<Preset> pre
   connect(files_, &FileCommands::wrote, this,
           [this](const QString& path) { statusBar()->showMessage("Wrote " + path, kMessageMilliseconds); });
   connect(files_, &FileCommands::wrote, &editor_->chooser(), &PresetChooser::reload);
+  connect(files_, &FileCommands::scenarioOpened, this, [this] { showEditor(true); });
   connect(code_, &CodePanel::saveRequested, files_, &FileCommands::saveCode);
   connect(recorder_, &RecordPanel::recordRequested, this, [this] { notices_->setNotes({}); });
   connect(recorder_, &RecordPanel::recordRequested, &gpu_, &GpuLink::record);
@@ -106,12 +108,7 @@ MainWindow::MainWindow(const Installation& installation, std::vector<Preset> pre
     if (!gpu_.missing().isEmpty()) showRecording();
   });
   updateActions();
-  if (files.size() == 2 && !files[0].endsWith(".toml") && !files[1].endsWith(".toml")) {
-    action("showEditor")->trigger();
-    comparing_->comparePaths(files[0], files[1]);
-    return;
-  }
-  for (const QString& file : files) files_->open(file);
+  startWith(files);
 }
 
 // Widgets and commands refer to the members, so they go first, and without a word to this window.
@@ -122,6 +119,35 @@ MainWindow::~MainWindow() {
   delete comparing_;
   delete takeCentralWidget();
   delete statusBar();
+}
+
+void MainWindow::startWith(const QStringList& files) {
+  const bool onlyCaptures = !files.isEmpty() && std::ranges::none_of(files, [](const QString& file) {
+    return file.endsWith(".toml", Qt::CaseInsensitive);
+  });
+  if (onlyCaptures && files.size() == 2) {
+    showEditor(false);
+    comparing_->comparePaths(files[0], files[1]);
+    return;
+  }
+  if (onlyCaptures) {
+    connect(files_, &FileCommands::captureOpened, this, &MainWindow::matchEditorToCapture,
+            Qt::SingleShotConnection);
+  }
+  for (const QString& file : files) files_->open(file);
+}
+
+void MainWindow::matchEditorToCapture() {
+  const Preset* preset = editor_->chooser().preset();
+  const bool edited = preset == nullptr || preset->file.scenario != scenario_.scenario();
+  const auto own = readableScenario(tabs_->current()->capture()->scenario.value_or(""));
+  if (own && !edited) scenario_.replace(*own);
+  showEditor(own == scenario_.scenario());
+}
+
+void MainWindow::showEditor(bool shown) {
+  action("showEditor")->setChecked(shown);
+  updateSidebar();
 }
 
 void MainWindow::showRecording() {

@@ -40,6 +40,11 @@ private:
   QAction* makeAction(const char* name, const QString& text, const QKeySequence& keys,
                       const std::function<void()>& act);
   [[nodiscard]] QAction* action(const char* name) const;
+  void startWith(const QStringList& files);
+  /// Another scenario beside a capture would read as the capture's. So the editor takes the capture's if that
+  /// loses no edit, and else steps aside.
+  void matchEditorToCapture();
+  void showEditor(bool shown);
   /// That of the preset in the editor, else of the first that has one.
   void showRecording();
   /// The left side is either the editor, perhaps with its code, or the recorder.

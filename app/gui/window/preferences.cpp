@@ -5,7 +5,6 @@
 #include <QSettings>
 
 #include "app/gui/support/widgets.h"
-#include "core/base/error.h"
 #include "core/scenario/scenario_file.h"
 
 namespace overlapse::gui::preferences {
@@ -53,12 +52,7 @@ void setTheme(Theme theme) {
 }
 
 std::optional<Scenario> scenario() {
-  const std::string toml = store().value("scenario").toString().toStdString();
-  try {
-    return toml.empty() ? std::nullopt : std::optional(parseScenario(toml, "The last scenario").scenario);
-  } catch (const InputError&) {
-    return std::nullopt;  // A newer release left it.
-  }
+  return readableScenario(store().value("scenario").toString().toStdString());
 }
 
 void setScenario(const Scenario& scenario) {
