@@ -45,9 +45,14 @@ make_tarball() {
 
 make_deb() {
   local root=$stage/debian/overlapse architecture depends
+  local maintainer="${DEBFULLNAME:-The Overlapse project} <${DEBEMAIL:-root@localhost}>"
   install_server "$root/usr"
   cmake --install "$build" --prefix "$root/usr" --component desktop --strip >/dev/null
   gzip -9n "$root"/usr/share/man/man1/*
+  ln -s overlapse.1.gz "$root/usr/share/man/man1/overlapse-runner.1.gz"
+  # Debian's policy wants one in every package.
+  printf 'overlapse (%s) unstable; urgency=medium\n\n  * Release %s.\n\n -- %s  %s\n' "$version" "$version" "$maintainer" \
+    "$(date -R)" | gzip -9n >"$root/usr/share/doc/overlapse/changelog.gz"
   cat "$root"/usr/share/doc/overlapse/{NOTICES.md,LICENSE} >"$root/usr/share/doc/overlapse/copyright"
   mkdir "$root/DEBIAN"
   printf 'Source: overlapse\n\nPackage: overlapse\nArchitecture: any\n' >"$stage/debian/control"
@@ -57,7 +62,7 @@ make_deb() {
 Package: overlapse
 Version: $version
 Architecture: $architecture
-Maintainer: ${DEBFULLNAME:-The Overlapse project} <${DEBEMAIL:-root@localhost}>
+Maintainer: $maintainer
 Installed-Size: $(du -sk "$root/usr" | cut -f1)
 Depends: ${depends#*=}, qt6-qpa-plugins, fonts-dejavu-core
 Section: devel
