@@ -144,6 +144,7 @@ int dispatch(int argc, char** argv) {
   const auto dashes = records ? std::ranges::find(arguments, std::string_view("--")) : arguments.end();
 
   CLI::App app("Shows whether CUDA work overlaps, by running it on your GPU.", "overlapse");
+  app.allow_windows_style_options(false);  // A path can begin with a slash there too.
   app.set_version_flag("--version", "Overlapse " + std::string(version()));
   app.footer(
       "Exit status: 0 done, 1 --fail-over exceeded, 2 bad arguments or input, 3 no usable GPU, 4 the run "

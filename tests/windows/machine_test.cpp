@@ -63,6 +63,12 @@ TEST_F(OnWindows, WithNoDriverCapturesCanBeViewed) {
             0);
 }
 
+TEST_F(OnWindows, APathMayBeginWithASlash) {
+  const Outcome outcome = overlapse({"stats", "/no such folder/a.ovl"});
+  EXPECT_EQ(outcome.status, 2);
+  EXPECT_THAT(outcome.output, HasSubstr("no such folder/a.ovl"));
+}
+
 TEST_F(OnWindows, WithOnlyADriverRunsAreTimed) {
   installDriver();
   EXPECT_THAT(overlapse({"doctor"}).output,
