@@ -158,6 +158,9 @@ int dispatch(int argc, char** argv) {
   int programOnly = 1;
   const QApplication application(programOnly, argv);
   QApplication::setDesktopFileName("overlapse");
+  // For Wine, whose fonts of these names are aliases that Qt does not follow.
+  QFont::insertSubstitution("MS Shell Dlg", "Tahoma");
+  QFont::insertSubstitution("Courier New", "Liberation Mono");
 
   if (parser.isSet("help")) {
     std::cout << parser.helpText().toStdString();

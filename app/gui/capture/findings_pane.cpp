@@ -1,6 +1,5 @@
 #include "app/gui/capture/findings_pane.h"
 
-#include <QFontDatabase>
 #include <QPushButton>
 
 #include "app/gui/support/icons.h"
@@ -54,7 +53,7 @@ void addCard(QVBoxLayout& layout, CaptureDocument& document, const Finding& find
   body->addWidget(paragraph(qt(finding.fix), "quiet"));
   if (!finding.code.empty()) {
     QLabel* code = paragraph(qt(finding.code));
-    code->setFont(QFontDatabase::systemFont(QFontDatabase::FixedFont));
+    code->setFont(codeFont());
     body->addWidget(code);
   }
   if (fix) body->addWidget(paragraph(qt("In this scenario: " + fix->describe()), "quiet"));

@@ -47,7 +47,6 @@ CompareDialog::CompareDialog(std::vector<CompareSource> open, QString filter, QS
   runHere_ = buttons->addButton("Run A here", QDialogButtonBox::ResetRole);
   buttons->addButton("Cancel", QDialogButtonBox::RejectRole);
   compare_ = buttons->addButton("Compare", QDialogButtonBox::AcceptRole);
-  compare_->setMinimumWidth(104);
   layout->addStretch(1);
   layout->addWidget(buttons);
   connect(buttons, &QDialogButtonBox::accepted, this, &QDialog::accept);

@@ -1,7 +1,6 @@
 #include "app/gui/editor/code_panel.h"
 
 #include <QClipboard>
-#include <QFontDatabase>
 #include <QGuiApplication>
 #include <QScrollBar>
 
@@ -34,7 +33,7 @@ CodePanel::CodePanel(ScenarioDocument& document, JobMonitor& monitor)
   text_->setAccessibleName("CUDA code");
   text_->setReadOnly(true);
   text_->setLineWrapMode(QPlainTextEdit::NoWrap);
-  QFont font = QFontDatabase::systemFont(QFontDatabase::FixedFont);
+  QFont font = codeFont();
   font.setPixelSize(12);
   text_->setFont(font);
   points_->setObjectName("codePoint");

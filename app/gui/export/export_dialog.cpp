@@ -87,7 +87,7 @@ ExportDialog::ExportDialog(const QString& stem, const ExportSource& source, bool
       plot_(new QComboBox),
       size_(new QLineEdit("1600")),
       theme_(new QComboBox),
-      path_(new QLineEdit(stem)),
+      path_(new QLineEdit(shownPath(stem))),
       problem_(paragraph()) {
   setWindowTitle("Export");
   setMinimumWidth(520);
@@ -162,7 +162,7 @@ void ExportDialog::browse() {
   const QString path =
       QFileDialog::getSaveFileName(this, "Export to", path_->text(), QString("*") + format.extension, nullptr,
                                    QFileDialog::DontConfirmOverwrite);
-  if (!path.isEmpty()) path_->setText(path);
+  if (!path.isEmpty()) path_->setText(shownPath(path));
 }
 
 void ExportDialog::accept() {

@@ -3,7 +3,6 @@
 #include <QAction>
 #include <QDir>
 #include <QFileDialog>
-#include <QFontDatabase>
 #include <QFormLayout>
 #include <QLineEdit>
 #include <QPlainTextEdit>
@@ -65,7 +64,7 @@ RecordPanel::RecordPanel(const QVariantMap& fields)
   output_->setReadOnly(true);
   output_->setMaximumBlockCount(kMostLines);
   output_->setPlaceholderText("The program's output appears here.");
-  output_->setFont(QFontDatabase::systemFont(QFontDatabase::FixedFont));
+  output_->setFont(codeFont());
 
   auto* buttons = boxOf<QHBoxLayout>(nullptr, {}, 6);
   buttons->addStretch(1);
@@ -103,7 +102,7 @@ QLineEdit* RecordPanel::addField(const char* label, const char* example,
     QAction* action = field->addAction(iconOf(Glyph::Open), QLineEdit::TrailingPosition);
     action->setToolTip("Browse");
     connect(action, &QAction::triggered, field, [field, browse] {
-      if (const QString path = browse(); !path.isEmpty()) field->setText(path);
+      if (const QString path = browse(); !path.isEmpty()) field->setText(shownPath(path));
     });
   }
   return field;

@@ -3,6 +3,7 @@
 #include <memory>
 
 #include <QAction>
+#include <QFontDatabase>
 #include <QHeaderView>
 #include <QHelpEvent>
 #include <QScrollArea>
@@ -10,6 +11,8 @@
 #include <QStylePainter>
 #include <QTextDocument>
 #include <QToolTip>
+
+#include "core/base/system.h"
 
 namespace overlapse::gui {
 namespace {
@@ -40,6 +43,12 @@ private:
 };
 
 }  // namespace
+
+QFont codeFont() {
+  QFont font = QFontDatabase::systemFont(QFontDatabase::FixedFont);
+  if (kOnWindows) font.setFamilies({"Consolas", font.family()});  // Qt's choice there is Courier New.
+  return font;
+}
 
 QLabel* plainLabel(const QString& text, const char* role) {
   auto* label = new ElidingLabel;

@@ -5,6 +5,7 @@
 
 #include <QBoxLayout>
 #include <QColor>
+#include <QDir>
 #include <QLabel>
 #include <QSplitter>
 #include <QTableView>
@@ -28,6 +29,12 @@ inline std::filesystem::path pathOf(const QString& text) {
 inline QString textOf(const std::filesystem::path& path) {
   return QString::fromStdU16String(path.u16string());
 }
+/// With the system's own separators, for people to read.
+inline QString shownPath(const QString& path) {
+  return QDir::toNativeSeparators(path);
+}
+
+QFont codeFont();
 
 /// `role` picks a look from style.qss: "quiet", "small" or "heading". With too little room it ends in "…",
 /// and its tooltip has the rest.

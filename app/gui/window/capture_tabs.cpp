@@ -101,7 +101,7 @@ void CaptureTabs::setPath(CaptureView* view, const QString& path) {
   const int index = tabs_->indexOf(view);
   tabs_->setTabText(index, (path.isEmpty() ? "• " : "") + withoutMnemonics(entry.title));
   tabs_->setTabToolTip(index, plainTip(qt(platformLabel(view->capture()->platform)) + '\n' +
-                                       (path.isEmpty() ? "Not saved" : path)));
+                                       (path.isEmpty() ? "Not saved" : shownPath(path))));
 }
 
 QString CaptureTabs::unusedTitle(const QString& wanted) const {

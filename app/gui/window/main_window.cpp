@@ -89,8 +89,9 @@ MainWindow::MainWindow(const Installation& installation, std::vector<Preset> pre
           [this](const QString& message) { notices_->add({Severity::Failure, message.toStdString()}); });
   connect(&monitor_, &JobMonitor::warned, this,
           [this](const QString& message) { notices_->add({Severity::Warning, message.toStdString()}); });
-  connect(files_, &FileCommands::wrote, this,
-          [this](const QString& path) { statusBar()->showMessage("Wrote " + path, kMessageMilliseconds); });
+  connect(files_, &FileCommands::wrote, this, [this](const QString& path) {
+    statusBar()->showMessage("Wrote " + shownPath(path), kMessageMilliseconds);
+  });
   connect(files_, &FileCommands::wrote, &editor_->chooser(), &PresetChooser::reload);
   connect(files_, &FileCommands::scenarioOpened, this, [this] { showEditor(true); });
   connect(code_, &CodePanel::saveRequested, files_, &FileCommands::saveCode);

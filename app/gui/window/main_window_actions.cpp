@@ -99,7 +99,7 @@ void MainWindow::makeMenus() {
   connect(recent, &QMenu::aboutToShow, this, [this, recent] {
     recent->clear();
     for (const QString& path : preferences::recentFiles()) {
-      recent->addAction(withoutMnemonics(path), this, [this, path] { files_->open(path); });
+      recent->addAction(withoutMnemonics(shownPath(path)), this, [this, path] { files_->open(path); });
     }
     const bool none = recent->isEmpty();
     recent->addSeparator();
