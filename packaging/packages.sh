@@ -49,12 +49,21 @@ package_windows() {
   "$root/packaging/windows/package.sh" "$build" "$WINDOWS_LIBRARIES" "$root/build/packages" "$release"
 }
 
+# Wine's own processes must not outlive the display that they started on.
+with_display() {
+  # shellcheck disable=SC2016  # The inner shell expands them.
+  xvfb-run -a sh -c '"$@"; status=$?; wineserver --kill; wineserver --wait; exit $status' sh "$@"
+}
+
 test_under_wine() {
-  install_packages wine wine64 xvfb xauth
+  install_packages wine wine64 fonts-wine xvfb xauth xdotool
+  "$root/dev" build
   package_windows ON
   compile all
   export WINEPREFIX=$build/wine WINEDEBUG=-all WINEDLLOVERRIDES=mscoree,mshtml= LC_ALL=C.UTF-8
-  xvfb-run -a sh -c 'wine winecfg /v win10 && wineserver --wait'
-  xvfb-run -a ctest --test-dir "$build" --output-on-failure "$@"
-  xvfb-run -a "$root/tests/windows/installer_test.sh" "$root/build/packages/overlapse-$release-windows-x64-setup.exe"
+  with_display wine winecfg /v win10
+  with_display ctest --test-dir "$build" --output-on-failure "$@"
+  with_display "$root/tests/windows/exchange_test.sh" "$root/build/release/bin/overlapse" "$build/bin/overlapse.exe" \
+    "$root"/resources/recordings/*.ovl "$root"/tests/fixtures/v*/*.ovl
+  with_display "$root/tests/windows/installer_test.sh" "$root/build/packages/overlapse-$release-windows-x64-setup.exe"
 }
