@@ -56,7 +56,7 @@ with_display() {
 }
 
 test_under_wine() {
-  install_packages wine wine64 fonts-wine xvfb xauth xdotool
+  install_packages wine wine64 fonts-liberation xvfb xauth xdotool
   "$root/dev" build
   package_windows ON
   compile all

@@ -159,7 +159,7 @@ int dispatch(int argc, char** argv) {
   const QApplication application(programOnly, argv);
   QApplication::setDesktopFileName("overlapse");
   // For Wine, whose fonts of these names are aliases that Qt does not follow.
-  QFont::insertSubstitution("MS Shell Dlg", "Tahoma");
+  QFont::insertSubstitution("MS Shell Dlg", "Liberation Sans");
   QFont::insertSubstitution("Courier New", "Liberation Mono");
 
   if (parser.isSet("help")) {

@@ -13,8 +13,8 @@ Installation Installation::at(const fs::path& prefix) {
   return {.runner = own("bin/overlapse-runner", "bin/overlapse-runner.exe"),
           .tracer = own("lib/overlapse/liboverlapse-tracer.so", "lib/overlapse/overlapse-tracer.dll"),
           .gui = own("bin/overlapse-gui", "bin/overlapse-gui.exe"),
-          .presets = prefix / "share/overlapse/presets",
-          .recordings = prefix / "share/overlapse/recordings",
+          .presets = prefix / "share" / "overlapse" / "presets",
+          .recordings = prefix / "share" / "overlapse" / "recordings",
           .ownScenarios = chosen.empty() ? userDataFolder() / "overlapse" / "scenarios" : chosen};
 }
 
