@@ -23,7 +23,7 @@ std::string formatValue(Unit unit, double value) {
       return value < 100 ? fmt::format("{:.{}f}×", value, value < 10 ? 2 : 1) : formatCount(whole) + "×";
     case Unit::Bandwidth: break;
   }
-  return fmt::format("{:.{}f} GB/s", value, value < 10 ? 2 : 1);
+  return formatBandwidth(value);
 }
 
 std::string Plot::labelOf(const Datum& datum) const {

@@ -103,10 +103,15 @@ std::string formatBytes(std::uint64_t bytes) {
   return fmt::format("{:.{}f} {}", value, bytes % unit.size == 0 ? 0 : decimalsFor(value), unit.name);
 }
 
+std::string formatBandwidth(double gigabytesPerSecond) {
+  const bool slow = gigabytesPerSecond > 0 && gigabytesPerSecond < 0.1;
+  const double rate = gigabytesPerSecond * (slow ? 1000 : 1);
+  return fmt::format("{:.{}f} {}", rate, decimalsFor(rate), slow ? "MB/s" : "GB/s");
+}
+
 std::string formatBandwidth(std::uint64_t bytes, Nanos duration) {
   if (duration <= Nanos{}) return "–";
-  const double rate = static_cast<double>(bytes) / static_cast<double>(duration.count());
-  return fmt::format("{:.{}f} GB/s", rate, decimalsFor(rate));
+  return formatBandwidth(static_cast<double>(bytes) / static_cast<double>(duration.count()));
 }
 
 std::string formatCount(std::uint64_t count) {

@@ -16,6 +16,7 @@ inline constexpr std::uint64_t kGiB = 1024 * kMiB;
 // For reading: rounded to about three figures.
 std::string formatDuration(Nanos duration);
 std::string formatBytes(std::uint64_t bytes);
+std::string formatBandwidth(double gigabytesPerSecond);
 std::string formatBandwidth(std::uint64_t bytes, Nanos duration);
 std::string formatCount(std::uint64_t count);
 /// "1 kernel", "2,048 kernels".

@@ -17,6 +17,12 @@ TEST(Units, DurationsHaveThreeFigures) {
   EXPECT_EQ(formatDuration(-2500ms), "-2.50 s");
 }
 
+TEST(Units, TheBandwidthOfATinyCopyIsNotRoundedToNone) {
+  EXPECT_EQ(formatBandwidth(4, 2us), "2.00 MB/s");
+  EXPECT_EQ(formatBandwidth(200, 2us), "0.10 GB/s");
+  EXPECT_EQ(formatBandwidth(50'000, 2us), "25.0 GB/s");
+}
+
 TEST(Units, SharesAreNeverRoundedToNoneOrAll) {
   EXPECT_EQ(formatShare(0), "0%");
   EXPECT_EQ(formatShare(0.0002), "<0.1%");
