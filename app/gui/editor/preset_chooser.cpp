@@ -93,8 +93,8 @@ void PresetChooser::showTitle() {
   setCurrentIndex(origin != nullptr && origin->file.scenario == scenario
                       ? findData(static_cast<int>(origin - presets_.data()))
                       : -1);
-  setToolTip(plainTip(currentIndex() < 0 && origin != nullptr ? "Edited. Pick the preset again to start over."
-                                                              : "Presets"));
+  setToolTip(
+      plainTip(edited() && origin != nullptr ? "Edited. Pick the preset again to start over." : "Presets"));
   update();
 }
 

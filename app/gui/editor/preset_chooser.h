@@ -19,6 +19,8 @@ public:
 
   /// The preset whose title the scenario has, edited or not; null if there is none.
   [[nodiscard]] const Preset* preset() const;
+  /// Whether the scenario is none of those listed, as they are.
+  [[nodiscard]] bool edited() const { return currentIndex() < 0; }
 
   /// Reads the user's folder again.
   void reload();

@@ -56,7 +56,6 @@ RecordPanel::RecordPanel(const QVariantMap& fields)
   problem_->setMargin(8);
   record_->setObjectName("startRecording");
   record_->setDefault(true);
-  record_->setMinimumWidth(96);
   stop_->setObjectName("stopRecording");
   stop_->setToolTip("Ends the program, and keeps what was recorded");
   output_->setObjectName("code");

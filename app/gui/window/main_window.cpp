@@ -139,10 +139,8 @@ void MainWindow::startWith(const QStringList& files) {
 }
 
 void MainWindow::matchEditorToCapture() {
-  const Preset* preset = editor_->chooser().preset();
-  const bool edited = preset == nullptr || preset->file.scenario != scenario_.scenario();
   const auto own = readableScenario(tabs_->current()->capture()->scenario.value_or(""));
-  if (own && !edited) scenario_.replace(*own);
+  if (own && !editor_->chooser().edited()) scenario_.replace(*own);
   showEditor(own == scenario_.scenario());
 }
 
