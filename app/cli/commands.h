@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "core/base/watch.h"
-#include "core/launch/installation.h"
+#include "core/run/installation.h"
 
 // One function for each command. They report trouble by throwing the errors of core/base/error.h.
 namespace overlapse::cli {

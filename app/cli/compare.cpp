@@ -5,8 +5,8 @@
 #include "app/cli/commands.h"
 #include "app/cli/terminal.h"
 #include "core/import/open.h"
-#include "core/report/comparison_output.h"
-#include "core/report/html_report.h"
+#include "core/output/comparison_output.h"
+#include "core/output/html/html_report.h"
 
 namespace overlapse::cli {
 namespace {

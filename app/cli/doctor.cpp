@@ -4,9 +4,9 @@
 #include "app/cli/terminal.h"
 #include "core/base/units.h"
 #include "core/base/version.h"
-#include "core/launch/host.h"
-#include "core/launch/probe.h"
-#include "core/prove/self_check.h"
+#include "core/run/host.h"
+#include "core/run/probe.h"
+#include "core/run/prove/self_check.h"
 
 namespace overlapse::cli {
 namespace {

@@ -7,7 +7,7 @@
 
 #include "app/cli/commands.h"
 #include "app/cli/terminal.h"
-#include "core/formats/json.h"
+#include "core/storage/json.h"
 
 namespace overlapse::cli {
 

@@ -3,11 +3,11 @@
 #include "app/cli/commands.h"
 #include "app/cli/sources.h"
 #include "app/cli/terminal.h"
-#include "core/formats/capture_file.h"
-#include "core/formats/findings_output.h"
-#include "core/formats/stats_output.h"
-#include "core/prove/proof.h"
+#include "core/output/findings_output.h"
+#include "core/output/stats_output.h"
+#include "core/run/prove/proof.h"
 #include "core/scenario/settings.h"
+#include "core/storage/capture_file.h"
 
 namespace overlapse::cli {
 namespace {

@@ -5,9 +5,9 @@
 #include "app/cli/commands.h"
 #include "app/cli/sources.h"
 #include "app/cli/terminal.h"
-#include "core/formats/capture_file.h"
-#include "core/formats/stats_output.h"
-#include "core/launch/recording.h"
+#include "core/output/stats_output.h"
+#include "core/run/recording.h"
+#include "core/storage/capture_file.h"
 
 namespace overlapse::cli {
 

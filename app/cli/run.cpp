@@ -5,11 +5,11 @@
 #include "app/cli/commands.h"
 #include "app/cli/sources.h"
 #include "app/cli/terminal.h"
-#include "core/formats/capture_file.h"
-#include "core/formats/stats_output.h"
 #include "core/import/open.h"
-#include "core/launch/scenario_run.h"
+#include "core/output/stats_output.h"
+#include "core/run/scenario_run.h"
 #include "core/scenario/schedule.h"
+#include "core/storage/capture_file.h"
 
 namespace overlapse::cli {
 namespace {

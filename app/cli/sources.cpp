@@ -5,9 +5,9 @@
 
 #include <fmt/core.h>
 
-#include "core/formats/capture_file.h"
 #include "core/import/open.h"
 #include "core/scenario/settings.h"
+#include "core/storage/capture_file.h"
 
 namespace overlapse::cli {
 namespace {

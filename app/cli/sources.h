@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "core/launch/installation.h"
+#include "core/run/installation.h"
 #include "core/scenario/presets.h"
 
 // Where the command line's scenarios come from, and where their captures go. All throw InputError.

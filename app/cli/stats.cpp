@@ -2,9 +2,9 @@
 
 #include "app/cli/commands.h"
 #include "app/cli/terminal.h"
-#include "core/formats/findings_output.h"
-#include "core/formats/stats_output.h"
 #include "core/import/open.h"
+#include "core/output/findings_output.h"
+#include "core/output/stats_output.h"
 
 namespace overlapse::cli {
 

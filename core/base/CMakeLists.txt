@@ -6,3 +6,5 @@ if(MINGW)
   target_sources(overlapse_base PRIVATE utf8_paths_windows.cpp)
   target_link_options(overlapse_base INTERFACE LINKER:--wrap=mbrtowc LINKER:--undefined=__wrap_mbrtowc)
 endif()
+
+add_subdirectory(process)

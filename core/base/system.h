@@ -4,6 +4,7 @@
 #include <cstdio>
 #include <filesystem>
 #include <functional>
+#include <optional>
 #include <string>
 
 // The small things that Linux and Windows do differently. Text is UTF-8 on both.
@@ -23,6 +24,9 @@ std::string variable(const char* name);
 
 std::uint32_t processId();
 std::uint32_t threadId();
+
+/// The memory that this process occupies.
+std::optional<std::uint64_t> residentBytes();
 
 /// The program or library that holds this code.
 std::filesystem::path thisModule();

@@ -1,5 +1,6 @@
 #include <csignal>
 #include <cstdlib>
+#include <fstream>
 #include <memory>
 #include <thread>
 
@@ -23,6 +24,13 @@ std::uint32_t processId() {
 
 std::uint32_t threadId() {
   return static_cast<std::uint32_t>(gettid());
+}
+
+std::optional<std::uint64_t> residentBytes() {
+  std::uint64_t mappedPages = 0;
+  std::uint64_t residentPages = 0;
+  if (!(std::ifstream("/proc/self/statm") >> mappedPages >> residentPages)) return std::nullopt;
+  return residentPages * static_cast<std::uint64_t>(sysconf(_SC_PAGESIZE));
 }
 
 std::filesystem::path thisModule() {

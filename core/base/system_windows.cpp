@@ -8,6 +8,9 @@
 #include "core/base/system.h"
 #include "core/base/win32.h"
 
+// It needs windows.h before it.
+#include <psapi.h>
+
 namespace overlapse {
 namespace {
 
@@ -41,6 +44,13 @@ std::uint32_t processId() {
 
 std::uint32_t threadId() {
   return GetCurrentThreadId();
+}
+
+std::optional<std::uint64_t> residentBytes() {
+  PROCESS_MEMORY_COUNTERS counters{};
+  return K32GetProcessMemoryInfo(GetCurrentProcess(), &counters, sizeof counters) != 0
+             ? std::optional(counters.WorkingSetSize)
+             : std::nullopt;
 }
 
 std::filesystem::path thisModule() {

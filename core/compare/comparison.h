@@ -1,10 +1,10 @@
 #pragma once
 
-#include "core/answer/stats.h"
 #include "core/compare/circumstances.h"
 #include "core/compare/matching.h"
 #include "core/compare/verdict.h"
 #include "core/explain/explanation.h"
+#include "core/sweep/stats.h"
 
 namespace overlapse {
 

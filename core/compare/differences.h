@@ -1,8 +1,8 @@
 #pragma once
 
-#include "core/answer/plot.h"
 #include "core/base/text_table.h"
 #include "core/compare/profile.h"
+#include "core/sweep/plot.h"
 
 namespace overlapse {
 

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "core/answer/plot.h"
 #include "core/compare/classes.h"
+#include "core/sweep/plot.h"
 
 namespace overlapse {
 

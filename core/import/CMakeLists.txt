@@ -8,6 +8,6 @@ overlapse_library(import
   SOURCES builder.cpp callback_names.cpp csv_import.cpp csv_table.cpp database.cpp decimal.cpp json_slices.cpp
           kineto_import.cpp nsys_import.cpp nsys_platform.cpp nvprof_import.cpp nvvp_import.cpp open.cpp
           unpack.cpp
-  PUBLIC overlapse::formats overlapse::launch
-  PRIVATE SQLite::SQLite3 pugixml::pugixml simdjson::simdjson ZLIB::ZLIB ${CSV_LIBRARY})
+  PUBLIC overlapse::storage
+  PRIVATE overlapse::process SQLite::SQLite3 pugixml::pugixml simdjson::simdjson ZLIB::ZLIB ${CSV_LIBRARY})
 target_include_directories(overlapse_import SYSTEM PRIVATE ${CSV_INCLUDE_DIR})

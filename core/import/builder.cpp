@@ -4,8 +4,8 @@
 
 #include <fmt/core.h>
 
-#include "core/formats/capture_file.h"
 #include "core/import/unreadable.h"
+#include "core/storage/capture_file.h"
 
 namespace overlapse::import {
 namespace {

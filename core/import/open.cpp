@@ -4,12 +4,12 @@
 
 #include <fmt/core.h>
 
-#include "core/formats/capture_file.h"
-#include "core/formats/ovl/blocks.h"
+#include "core/base/process/process.h"
 #include "core/import/importers.h"
 #include "core/import/unpack.h"
 #include "core/import/unreadable.h"
-#include "core/launch/process.h"
+#include "core/storage/capture_file.h"
+#include "core/storage/ovl/blocks.h"
 
 namespace overlapse {
 namespace {

@@ -3,3 +3,5 @@ overlapse_library(scenario
           scenario_file.cpp schedule.cpp settings.cpp step_fields.cpp step_references.cpp step_summary.cpp sweep_values.cpp watchdog.cpp
   PUBLIC overlapse::base
   PRIVATE tomlplusplus::tomlplusplus)
+
+add_subdirectory(cuda_export)

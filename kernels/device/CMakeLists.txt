@@ -19,4 +19,4 @@ add_custom_command(
   DEPENDS ${fatbin} Embed.cmake
   VERBATIM)
 
-overlapse_library(device OWN_HEADERS SOURCES ${embedded})
+overlapse_library(device OWN_HEADERS SOURCES ${embedded} PUBLIC overlapse::base)

@@ -3,7 +3,7 @@
 // Plain powers reach 0 or infinity within a few iterations, after which a kernel that skipped work would
 // still be right. The constants in square and cube keep the values bounded and chaotic, so every iteration
 // shows in the result. core/scenario/kernels.cpp has the same arithmetic for the host, and
-// core/code/kernel_source.cpp for exported programs.
+// core/scenario/cuda_export/kernel_source.cpp for exported programs.
 
 __device__ inline std::uint64_t now() {
   std::uint64_t nanoseconds;

@@ -1,7 +1,7 @@
 overlapse_library(runner
   SOURCES buffers.cpp checked.cpp driver_api.cpp executor.cpp graph.cpp heap.cpp kernel_library.cpp nvml.cpp
           points.cpp scheduling.cpp start_up.cpp survey.cpp tracer_link.cpp
-  PUBLIC overlapse::messages overlapse::toolkit
-  PRIVATE overlapse::device overlapse::host)
+  PUBLIC overlapse::runner_messages overlapse::toolkit
+  PRIVATE overlapse::device overlapse::ovl overlapse_tracer_exports)
 
 overlapse_program(overlapse-runner SOURCES main.cpp LINK overlapse::runner overlapse_runtime)

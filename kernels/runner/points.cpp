@@ -7,9 +7,9 @@
 #include <nvtx3/nvToolsExt.h>
 
 #include "core/base/error.h"
-#include "core/launch/spool_protocol.h"
 #include "core/scenario/scenario_file.h"
 #include "core/scenario/schedule.h"
+#include "core/storage/ovl/spool_protocol.h"
 #include "kernels/runner/executor.h"
 #include "kernels/runner/nvml.h"
 #include "kernels/runner/say.h"

@@ -2,7 +2,7 @@
 
 #include <iostream>
 
-#include "core/launch/messages.h"
+#include "core/storage/runner_messages/messages.h"
 
 namespace overlapse::runner {
 

@@ -3,7 +3,7 @@
 #include <numeric>
 #include <utility>
 
-#include "core/launch/host.h"
+#include "core/base/system.h"
 #include "kernels/runner/driver_api.h"
 #include "kernels/runner/kernel_library.h"
 #include "kernels/runner/say.h"

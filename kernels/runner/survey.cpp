@@ -7,7 +7,7 @@
 #include "kernels/runner/kernel_library.h"
 #include "kernels/runner/nvml.h"
 #include "kernels/runner/scheduling.h"
-#include "kernels/tracer/entry_points.h"
+#include "kernels/tracer/exports/entry_points.h"
 
 namespace overlapse::runner {
 namespace {

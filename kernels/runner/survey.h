@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/base/files.h"
-#include "core/launch/machine.h"
+#include "core/storage/runner_messages/machine.h"
 
 namespace overlapse::runner {
 

@@ -1,7 +1,7 @@
 #include "kernels/runner/tracer_link.h"
 
 #include "core/base/system.h"
-#include "core/launch/spool_protocol.h"
+#include "core/storage/ovl/spool_protocol.h"
 
 namespace overlapse::runner {
 

@@ -3,7 +3,7 @@
 #include <optional>
 
 #include "core/base/files.h"
-#include "kernels/tracer/entry_points.h"
+#include "kernels/tracer/exports/entry_points.h"
 
 namespace overlapse::runner {
 

@@ -18,7 +18,7 @@ set(OVERLAPSE_CUPTI_FOLDER "${found_in}" CACHE PATH "Where the tracer looks for 
 target_compile_definitions(overlapse_activity PRIVATE OVERLAPSE_CUPTI_FOLDER="${OVERLAPSE_CUPTI_FOLDER}")
 
 add_library(overlapse-tracer MODULE cupti_control.cpp entry_points.cpp exit_${OVERLAPSE_SYSTEM}.cpp session.cpp)
-target_link_libraries(overlapse-tracer PRIVATE overlapse::activity overlapse::ovl)
+target_link_libraries(overlapse-tracer PRIVATE overlapse::activity overlapse::ovl overlapse_tracer_exports)
 overlapse_private_library(overlapse-tracer)
 if(NOT WIN32)
   target_link_options(overlapse-tracer PRIVATE LINKER:--exclude-libs,ALL LINKER:--no-undefined)

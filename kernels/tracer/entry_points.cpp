@@ -1,4 +1,4 @@
-#include "kernels/tracer/entry_points.h"
+#include "kernels/tracer/exports/entry_points.h"
 
 #include <exception>
 #include <string>

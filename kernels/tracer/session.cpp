@@ -7,8 +7,8 @@
 #include <fmt/core.h>
 
 #include "core/base/system.h"
-#include "core/formats/ovl/record_writer.h"
-#include "core/launch/spool_protocol.h"
+#include "core/storage/ovl/record_writer.h"
+#include "core/storage/ovl/spool_protocol.h"
 #include "kernels/tracer/buffer_pool.h"
 #include "kernels/tracer/cupti_control.h"
 #include "kernels/tracer/exit.h"

@@ -6,7 +6,7 @@
 #include <fmt/core.h>
 #include <malloc.h>
 
-#include "core/formats/capture_file.h"
+#include "core/storage/capture_file.h"
 
 namespace overlapse::bench {
 namespace {

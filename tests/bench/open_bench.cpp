@@ -4,8 +4,8 @@
 #include <malloc.h>
 
 #include "app/gui/capture/capture_document.h"
-#include "core/formats/capture_file.h"
-#include "core/formats/ovl/blocks.h"
+#include "core/storage/capture_file.h"
+#include "core/storage/ovl/blocks.h"
 #include "tests/bench/large_capture.h"
 
 namespace overlapse::bench {

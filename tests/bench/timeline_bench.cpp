@@ -4,7 +4,7 @@
 
 #include "app/gui/capture/capture_document.h"
 #include "app/gui/timeline/timeline_view.h"
-#include "core/formats/capture_file.h"
+#include "core/storage/capture_file.h"
 #include "tests/bench/large_capture.h"
 
 // Both sides time a whole frame of a 1600x900 widget whose view has just moved: the replot, and the paint

@@ -1,5 +1,5 @@
-#include "core/formats/capture_file.h"
-#include "core/formats/json.h"
+#include "core/storage/capture_file.h"
+#include "core/storage/json.h"
 #include "tests/support/environment.h"
 
 namespace overlapse::test {

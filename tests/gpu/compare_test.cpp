@@ -1,5 +1,5 @@
 #include "core/compare/comparison.h"
-#include "core/launch/scenario_run.h"
+#include "core/run/scenario_run.h"
 #include "tests/gpu/gpu_test.h"
 
 namespace overlapse::test {

@@ -1,8 +1,8 @@
 #include <set>
 
 #include "core/analysis/report.h"
-#include "core/answer/answer.h"
-#include "core/launch/scenario_run.h"
+#include "core/run/scenario_run.h"
+#include "core/sweep/answer.h"
 #include "tests/gpu/gpu_test.h"
 
 namespace overlapse::test {

@@ -3,8 +3,8 @@
 
 #include "core/analysis/repeats.h"
 #include "core/explain/occupancy.h"
-#include "core/launch/recording.h"
-#include "core/prove/proof.h"
+#include "core/run/prove/proof.h"
+#include "core/run/recording.h"
 #include "core/scenario/presets.h"
 #include "tests/gpu/built_program.h"
 #include "tests/gpu/gpu_test.h"

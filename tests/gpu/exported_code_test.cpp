@@ -2,9 +2,9 @@
 #include <set>
 
 #include "core/analysis/report.h"
-#include "core/code/cuda_source.h"
-#include "core/launch/scenario_run.h"
-#include "core/launch/spool.h"
+#include "core/run/scenario_run.h"
+#include "core/run/spool.h"
+#include "core/scenario/cuda_export/cuda_source.h"
 #include "tests/gpu/built_program.h"
 #include "tests/gpu/gpu_test.h"
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/launch/probe.h"
+#include "core/run/probe.h"
 #include "tests/support/environment.h"
 
 namespace overlapse::test {

@@ -1,11 +1,11 @@
 #include <iostream>
 
 #include "core/analysis/report.h"
-#include "core/formats/capture_file.h"
-#include "core/launch/scenario_run.h"
-#include "core/launch/spool.h"
+#include "core/run/scenario_run.h"
+#include "core/run/spool.h"
 #include "core/scenario/plan.h"
 #include "core/scenario/presets.h"
+#include "core/storage/capture_file.h"
 #include "tests/gpu/gpu_test.h"
 
 namespace overlapse::test {

@@ -1,5 +1,5 @@
 #include "core/analysis/report.h"
-#include "core/launch/recording.h"
+#include "core/run/recording.h"
 #include "tests/gpu/gpu_test.h"
 
 namespace overlapse::test {

@@ -1,7 +1,7 @@
 #include <QAbstractItemModelTester>
 #include <QtWidgets>
 
-#include "core/formats/capture_file.h"
+#include "core/storage/capture_file.h"
 #include "tests/gui/window_driver.h"
 #include "tests/support/trace_builder.h"
 

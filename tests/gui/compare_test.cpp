@@ -1,6 +1,6 @@
 #include <QtWidgets>
 
-#include "core/formats/capture_file.h"
+#include "core/storage/capture_file.h"
 #include "tests/gui/window_driver.h"
 #include "tests/support/trace_builder.h"
 

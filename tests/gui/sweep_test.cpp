@@ -1,8 +1,8 @@
 #include <QtWidgets>
 
 #include "app/gui/export/plots_picture.h"
-#include "core/formats/capture_file.h"
 #include "core/scenario/presets.h"
+#include "core/storage/capture_file.h"
 #include "tests/gui/window_driver.h"
 
 namespace overlapse::test {

@@ -2,7 +2,7 @@
 
 #include "app/gui/support/theme.h"
 #include "app/gui/window/preferences.h"
-#include "core/formats/capture_file.h"
+#include "core/storage/capture_file.h"
 #include "tests/gui/window_driver.h"
 #include "tests/support/file_size_limit.h"
 #include "tests/support/trace_builder.h"

@@ -2,11 +2,11 @@ overlapse_library(test_builder SOURCES trace_builder.cpp PUBLIC overlapse::trace
 
 overlapse_library(test_support OWN_HEADERS
   SOURCES environment.cpp properties.cpp
-  PUBLIC overlapse::test_builder overlapse::import overlapse::prove overlapse::report overlapse::code GTest::gmock rapidcheck)
+  PUBLIC overlapse::test_builder overlapse::import overlapse::prove overlapse::html overlapse::cuda_export GTest::gmock rapidcheck)
 target_precompile_headers(overlapse_test_support PRIVATE
   <filesystem> <fstream> <random> <fmt/format.h> <gmock/gmock.h> <rapidcheck.h>)
 # Tests are compiled far more often than their own speed matters.
 target_compile_options(overlapse_test_support PUBLIC $<$<NOT:$<CXX_COMPILER_ID:MSVC>>:-O0>)
 
-overlapse_test_program(fake-runner SOURCES fake_runner.cpp LINK overlapse::test_builder overlapse::messages overlapse::ovl)
+overlapse_test_program(fake-runner SOURCES fake_runner.cpp LINK overlapse::test_builder overlapse::runner_messages overlapse::ovl)
 add_dependencies(overlapse_test_support fake-runner)

@@ -1,9 +1,9 @@
 #include "tests/support/environment.h"
 
-#include "core/formats/json.h"
-#include "core/launch/host.h"
+#include "core/run/host.h"
 #include "core/scenario/presets.h"
 #include "core/scenario/schedule.h"
+#include "core/storage/json.h"
 
 namespace overlapse::test {
 

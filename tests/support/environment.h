@@ -6,9 +6,9 @@
 #include <gmock/gmock.h>
 
 #include "core/base/error.h"
+#include "core/base/process/process.h"
 #include "core/base/system.h"
-#include "core/launch/installation.h"
-#include "core/launch/process.h"
+#include "core/run/installation.h"
 #include "core/scenario/scenario_file.h"
 
 namespace overlapse::test {

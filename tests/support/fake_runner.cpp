@@ -8,11 +8,11 @@
 
 #include "core/base/overloaded.h"
 #include "core/base/system.h"
-#include "core/formats/ovl/record_writer.h"
-#include "core/launch/messages.h"
-#include "core/launch/spool_protocol.h"
 #include "core/scenario/plan.h"
 #include "core/scenario/scenario_file.h"
+#include "core/storage/ovl/record_writer.h"
+#include "core/storage/ovl/spool_protocol.h"
+#include "core/storage/runner_messages/messages.h"
 #include "tests/support/trace_builder.h"
 
 namespace overlapse::test {

@@ -8,7 +8,7 @@ function(overlapse_double name)
   add_dependencies(windows-tests ${name})
 endfunction()
 
-overlapse_test_program(child SOURCES child.cpp LINK overlapse::launch)
+overlapse_test_program(child SOURCES child.cpp LINK overlapse::run)
 overlapse_tests(windows-tests windows SOURCES machine_test.cpp process_test.cpp LINK overlapse::test_support GTest::gmock_main)
 add_dependencies(windows-tests child overlapse overlapse-runner overlapse-tracer)
 

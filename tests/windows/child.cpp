@@ -2,10 +2,10 @@
 
 #include <iostream>
 
+#include "core/base/process/process.h"
 #include "core/base/system.h"
 #include "core/base/win32.h"
-#include "core/launch/host.h"
-#include "core/launch/process.h"
+#include "core/run/host.h"
 
 int main(int argc, char** argv) try {
   using namespace overlapse;

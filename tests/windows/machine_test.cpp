@@ -1,5 +1,5 @@
-#include "core/formats/json.h"
-#include "core/launch/host.h"
+#include "core/run/host.h"
+#include "core/storage/json.h"
 #include "tests/support/environment.h"
 
 namespace overlapse::test {

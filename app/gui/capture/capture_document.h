@@ -6,7 +6,7 @@
 #include "app/gui/support/background_job.h"
 #include "core/analysis/operation_list.h"
 #include "core/analysis/report.h"
-#include "core/prove/fix.h"
+#include "core/run/prove/fix.h"
 
 namespace overlapse::gui {
 

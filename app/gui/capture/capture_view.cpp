@@ -6,7 +6,7 @@
 #include "app/gui/plots/answer_page.h"
 #include "app/gui/support/notice_bar.h"
 #include "app/gui/support/widgets.h"
-#include "core/answer/point_rows.h"
+#include "core/sweep/point_rows.h"
 
 namespace overlapse::gui {
 namespace {

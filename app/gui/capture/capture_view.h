@@ -7,7 +7,7 @@
 #include <QTabBar>
 
 #include "app/gui/capture/point_view.h"
-#include "core/answer/answer.h"
+#include "core/sweep/answer.h"
 
 namespace overlapse::gui {
 

@@ -6,7 +6,7 @@
 #include "app/gui/support/widgets.h"
 #include "core/base/units.h"
 #include "core/explain/wording.h"
-#include "core/picture/wait_list.h"
+#include "core/timeline/wait_list.h"
 
 namespace overlapse::gui {
 namespace {

@@ -7,7 +7,7 @@
 #include <QWidget>
 
 #include "app/gui/capture/capture_document.h"
-#include "core/picture/row_choices.h"
+#include "core/timeline/row_choices.h"
 
 class QLineEdit;
 

@@ -3,7 +3,7 @@
 #include <QSplitter>
 
 #include "app/gui/export/comparison_export.h"
-#include "core/picture/alignment.h"
+#include "core/timeline/alignment.h"
 
 namespace overlapse::gui {
 

@@ -6,7 +6,7 @@
 
 #include "app/gui/support/icons.h"
 #include "app/gui/support/widgets.h"
-#include "core/code/cuda_source.h"
+#include "core/scenario/cuda_export/cuda_source.h"
 
 namespace overlapse::gui {
 namespace {

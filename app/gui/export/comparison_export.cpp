@@ -3,10 +3,10 @@
 #include "app/gui/export/plots_picture.h"
 #include "app/gui/support/widgets.h"
 #include "app/gui/timeline/scene_painter.h"
-#include "core/picture/alignment.h"
-#include "core/picture/row_choices.h"
-#include "core/report/comparison_output.h"
-#include "core/report/html_report.h"
+#include "core/output/comparison_output.h"
+#include "core/output/html/html_report.h"
+#include "core/timeline/alignment.h"
+#include "core/timeline/row_choices.h"
 
 namespace overlapse::gui {
 namespace {

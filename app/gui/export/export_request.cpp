@@ -1,10 +1,10 @@
 #include "app/gui/export/export_request.h"
 
 #include "app/gui/export/plots_picture.h"
-#include "core/code/cuda_source.h"
-#include "core/formats/answer_output.h"
-#include "core/formats/chrome_export.h"
-#include "core/report/html_report.h"
+#include "core/output/answer_output.h"
+#include "core/output/chrome_export.h"
+#include "core/output/html/html_report.h"
+#include "core/scenario/cuda_export/cuda_source.h"
 
 namespace overlapse::gui {
 namespace {

@@ -6,8 +6,8 @@
 #include <string>
 
 #include "app/gui/export/picture.h"
-#include "core/answer/answer.h"
-#include "core/formats/csv_export.h"
+#include "core/output/csv_export.h"
+#include "core/sweep/answer.h"
 
 namespace overlapse::gui {
 

@@ -6,8 +6,8 @@
 #include "app/gui/timeline/scene_painter.h"
 #include "core/analysis/headline.h"
 #include "core/base/units.h"
-#include "core/formats/findings_output.h"
-#include "core/picture/navigation.h"
+#include "core/output/findings_output.h"
+#include "core/timeline/navigation.h"
 
 namespace overlapse::gui {
 namespace {

@@ -2,7 +2,7 @@
 
 #include "app/gui/export/picture_file.h"
 #include "core/analysis/report.h"
-#include "core/picture/row_choices.h"
+#include "core/timeline/row_choices.h"
 
 namespace overlapse::gui {
 

@@ -6,7 +6,7 @@
 #include <QPainter>
 
 #include "core/base/files.h"
-#include "core/picture/palette.h"
+#include "core/timeline/palette.h"
 
 namespace overlapse::gui {
 

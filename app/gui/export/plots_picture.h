@@ -3,7 +3,7 @@
 #include <QPicture>
 
 #include "app/gui/export/picture_file.h"
-#include "core/answer/answer.h"
+#include "core/sweep/answer.h"
 
 namespace overlapse::gui {
 

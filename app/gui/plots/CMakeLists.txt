@@ -1,3 +1,3 @@
 overlapse_view(plots
   SOURCES answer_page.cpp plot_axes.cpp plot_view.cpp table_view.cpp
-  PUBLIC overlapse::gui_timeline overlapse::answer)
+  PUBLIC overlapse::gui_timeline overlapse::sweep)

@@ -5,8 +5,8 @@
 #include <QGridLayout>
 #include <QWidget>
 
-#include "core/answer/answer.h"
 #include "core/base/text_table.h"
+#include "core/sweep/answer.h"
 
 namespace overlapse::gui {
 

@@ -2,8 +2,8 @@
 
 #include <qcustomplot.h>
 
-#include "core/answer/plot.h"
-#include "core/picture/palette.h"
+#include "core/sweep/plot.h"
+#include "core/timeline/palette.h"
 
 namespace overlapse::gui {
 

@@ -1,1 +1,1 @@
-overlapse_view(record SOURCES record_panel.cpp PUBLIC overlapse::gui_support overlapse::launch)
+overlapse_view(record SOURCES record_panel.cpp PUBLIC overlapse::gui_support overlapse::run)

@@ -8,7 +8,7 @@
 #include <QVariantMap>
 #include <QWidget>
 
-#include "core/launch/recording.h"
+#include "core/run/recording.h"
 
 class QFormLayout;
 class QLabel;

@@ -1,6 +1,6 @@
 overlapse_view(support
   SOURCES activity_bar.cpp background_job.cpp icons.cpp notice_bar.cpp theme.cpp widgets.cpp
-  PUBLIC overlapse::picture)
+  PUBLIC overlapse::timeline)
 target_precompile_headers(overlapse_gui_support PRIVATE <QtWidgets> <thread> <variant> <fmt/format.h>)
 
 set(resources ${PROJECT_SOURCE_DIR}/resources)

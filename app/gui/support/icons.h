@@ -4,7 +4,7 @@
 
 #include <QIcon>
 
-#include "core/picture/palette.h"
+#include "core/timeline/palette.h"
 
 namespace overlapse::gui {
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/picture/palette.h"
+#include "core/timeline/palette.h"
 
 namespace overlapse::gui {
 

@@ -11,7 +11,7 @@
 #include <QTableView>
 #include <QToolButton>
 
-#include "core/picture/palette.h"
+#include "core/timeline/palette.h"
 
 // Qt shows a string that looks like HTML as HTML. Names come from files, so every label and tooltip is made
 // here.

@@ -2,7 +2,7 @@
 
 #include <QWidget>
 
-#include "core/picture/load.h"
+#include "core/timeline/load.h"
 
 namespace overlapse::gui {
 

@@ -2,7 +2,7 @@
 
 #include <QMenu>
 
-#include "core/picture/layout.h"
+#include "core/timeline/layout.h"
 
 namespace overlapse::gui {
 

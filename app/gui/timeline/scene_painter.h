@@ -3,8 +3,8 @@
 #include <QPainter>
 
 #include "app/gui/timeline/text_cache.h"
-#include "core/picture/draw_list.h"
-#include "core/picture/wait_list.h"
+#include "core/timeline/draw_list.h"
+#include "core/timeline/wait_list.h"
 
 namespace overlapse::gui {
 

@@ -6,7 +6,7 @@
 #include "app/gui/support/widgets.h"
 #include "app/gui/timeline/plot_parts.h"
 #include "app/gui/timeline/row_menu.h"
-#include "core/picture/picking.h"
+#include "core/timeline/picking.h"
 
 namespace overlapse::gui {
 namespace {

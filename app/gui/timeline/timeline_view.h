@@ -7,8 +7,8 @@
 #include <qcustomplot.h>
 
 #include "app/gui/timeline/overlay_painter.h"
-#include "core/picture/navigation.h"
-#include "core/picture/row_choices.h"
+#include "core/timeline/navigation.h"
+#include "core/timeline/row_choices.h"
 
 namespace overlapse::gui {
 

@@ -12,9 +12,9 @@
 #include "app/gui/support/theme.h"
 #include "app/gui/support/widgets.h"
 #include "app/gui/window/preferences.h"
-#include "core/formats/capture_file.h"
 #include "core/import/open.h"
 #include "core/scenario/scenario_file.h"
+#include "core/storage/capture_file.h"
 
 namespace overlapse::gui {
 namespace {

@@ -3,7 +3,7 @@
 #include <variant>
 
 #include "app/gui/support/widgets.h"
-#include "core/launch/probe.h"
+#include "core/run/probe.h"
 
 namespace overlapse::gui {
 namespace {

@@ -4,11 +4,11 @@
 
 #include "app/gui/capture/capture_view.h"
 #include "app/gui/editor/scenario_document.h"
-#include "core/launch/installation.h"
-#include "core/launch/machine.h"
-#include "core/launch/recording.h"
-#include "core/launch/scenario_run.h"
-#include "core/prove/proof.h"
+#include "core/run/installation.h"
+#include "core/run/prove/proof.h"
+#include "core/run/recording.h"
+#include "core/run/scenario_run.h"
+#include "core/storage/runner_messages/machine.h"
 
 namespace overlapse::gui {
 

@@ -6,8 +6,8 @@
 #include <QStringList>
 #include <QVariantMap>
 
-#include "core/picture/palette.h"
 #include "core/scenario/scenario.h"
+#include "core/timeline/palette.h"
 
 // What is kept from one start of the window to the next.
 namespace overlapse::gui::preferences {

@@ -1,8 +1,8 @@
-#include "core/formats/capture_file.h"
-#include "core/formats/csv_export.h"
 #include "core/import/open.h"
-#include "core/report/html_report.h"
+#include "core/output/csv_export.h"
+#include "core/output/html/html_report.h"
 #include "core/scenario/differences.h"
+#include "core/storage/capture_file.h"
 #include "tests/support/environment.h"
 #include "tests/support/trace_builder.h"
 

@@ -1,6 +1,6 @@
 #include "core/analysis/repeats.h"
 #include "core/explain/explanation.h"
-#include "core/formats/capture_file.h"
+#include "core/storage/capture_file.h"
 #include "tests/support/environment.h"
 
 namespace overlapse::test {

@@ -1,4 +1,4 @@
-#include "core/formats/capture_file.h"
+#include "core/storage/capture_file.h"
 #include "tests/core/import/import_test.h"
 
 namespace overlapse::test {

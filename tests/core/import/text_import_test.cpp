@@ -2,10 +2,10 @@
 
 #include <fmt/core.h>
 
-#include "core/formats/capture_file.h"
-#include "core/formats/chrome_export.h"
-#include "core/formats/csv_export.h"
 #include "core/import/json_slices.h"
+#include "core/output/chrome_export.h"
+#include "core/output/csv_export.h"
+#include "core/storage/capture_file.h"
 #include "tests/core/import/import_test.h"
 
 namespace overlapse::test {

@@ -1,3 +1,0 @@
-overlapse_library(code
-  SOURCES cuda_source.cpp helper_source.cpp kernel_source.cpp main_source.cpp step_source.cpp
-  PUBLIC overlapse::scenario)

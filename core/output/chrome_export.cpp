@@ -1,0 +1,181 @@
+#include "core/output/chrome_export.h"
+
+#include <set>
+#include <utility>
+
+#include <fmt/format.h>
+
+#include "core/storage/json.h"
+#include "core/trace/labels.h"
+
+namespace overlapse {
+namespace {
+
+/// Beyond any process id, so that a GPU is a process of its own to a viewer.
+constexpr std::uint64_t kFirstGpuProcess = 1U << 30U;
+
+std::string shapeArguments(const Shape& shape) {
+  std::string text;
+  if (shape.grid) text += fmt::format(R"(,"grid":[{}])", fmt::join(*shape.grid, ","));
+  if (shape.block) text += fmt::format(R"(,"block":[{}])", fmt::join(*shape.block, ","));
+  if (shape.registers) text += fmt::format(R"(,"registers per thread":{})", *shape.registers);
+  if (shape.staticShared || shape.dynamicShared) {
+    text += fmt::format(R"(,"shared memory":{})",
+                        std::uint64_t{shape.staticShared.value_or(0)} + shape.dynamicShared.value_or(0));
+  }
+  if (shape.bytes) text += fmt::format(R"(,"bytes":{})", *shape.bytes);
+  return text;
+}
+
+class Writer {
+public:
+  Writer(const Capture& capture, const Part& part, OutputFile& file, const Watch& watch)
+      : capture_(&capture), part_(&part), trace_(part.trace.get()), file_(&file), watch_(&watch) {
+    for (const std::string& name : trace_->names) names_.push_back(toText(name));
+    for (const Shape& shape : trace_->shapes) shapes_.push_back(shapeArguments(shape));
+  }
+
+  void write(std::span<const Note> notes) {
+    Json warnings = Json::array();
+    for (const Note& note : notes) {
+      if (note.severity != Severity::Info) warnings.push_back(note.text);
+    }
+    Json gpus = Json::array();
+    for (const Gpu& gpu : capture_->platform.gpus) gpus.push_back({{"id", gpu.id}, {"name", gpu.name}});
+    text_ = fmt::format(
+        R"({{"displayTimeUnit":"ns",{}"overlapseWarnings":{},"deviceProperties":{},"traceEvents":[)",
+        capture_->complete ? "" : R"("overlapseIncomplete":true,)", toText(warnings), toText(gpus));
+    writeHostSpans(SpanKind::Range, "user_annotation");
+    writeHostSpans(SpanKind::Call, "cuda_runtime");
+    for (const Row row : part_->operations) writeOperation(row);
+    writeMigrations();
+    file_->write(text_ + "\n]}\n");
+  }
+
+private:
+  struct Track {
+    std::uint64_t process;
+    std::uint64_t thread;
+  };
+
+  template <typename... Values>
+  void event(fmt::format_string<Values...> pattern, Values&&... values) {
+    constexpr std::size_t kBytesPerWrite = 1U << 20U;
+    text_ += std::exchange(first_, false) ? "\n{" : ",\n{";
+    fmt::format_to(std::back_inserter(text_), pattern, std::forward<Values>(values)...);
+    text_ += '}';
+    if (text_.size() < kBytesPerWrite) return;
+    watch_->throwIfStopped();
+    file_->write(text_);
+    text_.clear();
+  }
+
+  static std::string microseconds(Nanos time) {
+    return fmt::format("{}.{:03}", time.count() / 1000, time.count() % 1000);
+  }
+
+  /// Viewers drop negative times, and a call can begin before its part does.
+  [[nodiscard]] std::string stamp(Nanos instant) const {
+    return microseconds(instant - trace_->extent.start);
+  }
+
+  void slice(Track track, std::string_view category, NameId name, Interval time,
+             const std::string& arguments) {
+    event(R"("ph":"X","cat":"{}","name":{},"pid":{},"tid":{},"ts":{},"dur":{},"args":{{{}}})", category,
+          names_[number(name)], track.process, track.thread, stamp(time.start), microseconds(time.length()),
+          arguments);
+  }
+
+  /// Slices of one thread must nest, so each lane of a GPU is a thread of its own.
+  Track gpuTrack(std::uint32_t device, std::uint64_t lane, const std::function<std::string()>& label) {
+    const Track track{kFirstGpuProcess + device, lane + 1};
+    if (named_.emplace(track.process, 0).second) {
+      event(R"("ph":"M","name":"process_name","pid":{},"args":{{"name":{}}})", track.process,
+            toText(deviceLabel(capture_->platform, device)));
+    }
+    if (named_.emplace(track.process, track.thread).second) nameThread(track, label());
+    return track;
+  }
+
+  void nameThread(Track track, const std::string& name) {
+    event(R"("ph":"M","name":"thread_name","pid":{},"tid":{},"args":{{"name":{}}})", track.process,
+          track.thread, toText(name));
+  }
+
+  [[nodiscard]] Track hostTrack(ThreadId id) const {
+    return {trace_->threads[id].process, trace_->threads[id].id};
+  }
+
+  void writeHostSpans(SpanKind kind, std::string_view category) {
+    const Spans<HostSpan>& spans = trace_->hostSpans(kind);
+    for (const Lane& lane : trace_->lanes(kind).lanes) {
+      const Track track = hostTrack(ThreadId{lane.track});
+      const Lane shown = rowsTouching(spans, lane, part_->window);
+      if (shown.first < shown.last && named_.emplace(track.process, track.thread).second) {
+        nameThread(track, threadLabel(*trace_, ThreadId{lane.track}));
+      }
+      for (Row row = shown.first; row < shown.last; ++row) {
+        const HostSpan& span = spans.info[row];
+        slice(track, category, span.name, spans.time(row),
+              fmt::format(R"("process":{},"correlation":{})", track.process, number(span.correlation)));
+      }
+    }
+  }
+
+  void writeOperation(Row row) {
+    const Operation& operation = trace_->operations.info[row];
+    const Stream& stream = trace_->streams[operation.stream];
+    const Shape& shape = trace_->shapes[operation.shape];
+    const auto lane = static_cast<std::uint64_t>(&trace_->operationLanes.holding(row) -
+                                                 trace_->operationLanes.lanes.data());
+    const Track track = gpuTrack(stream.device, lane, [&] { return streamLabel(*trace_, operation.stream); });
+    slice(track, spellings("kernel", "gpu_memcpy", "gpu_memset").at(static_cast<std::size_t>(shape.kind)),
+          shape.name, trace_->operations.time(row),
+          fmt::format(R"("process":{},"device":{},"context":{},"stream":{},"correlation":{}{})",
+                      stream.process, stream.device, stream.context, stream.id, number(operation.correlation),
+                      shapes_[number(operation.shape)]));
+    const Row call = trace_->issuingCall[row];
+    if (call == kNoRow || !part_->window.touches(trace_->calls.time(call))) return;
+    const Track host = hostTrack(trace_->calls.info[call].thread);
+    event(R"("ph":"s","cat":"ac2g","name":"ac2g","id":{},"pid":{},"tid":{},"ts":{})", row + 1, host.process,
+          host.thread, stamp(trace_->calls.start[call]));
+    event(R"("ph":"f","bp":"e","cat":"ac2g","name":"ac2g","id":{},"pid":{},"tid":{},"ts":{})", row + 1,
+          track.process, track.thread, stamp(trace_->operations.start[row]));
+  }
+
+  void writeMigrations() {
+    std::uint64_t thread = trace_->operationLanes.lanes.size();
+    for (const Lane& lane : trace_->migrationLanes.lanes) {
+      const Lane shown = rowsTouching(trace_->migrations, lane, part_->window);
+      for (Row row = shown.first; row < shown.last; ++row) {
+        const ShapeId shape = trace_->migrations.info[row].shape;
+        slice(gpuTrack(lane.track, thread, [] { return "Unified memory"; }), "gpu_migration",
+              trace_->shapes[shape].name, trace_->migrations.time(row),
+              fmt::format(R"("device":{}{})", lane.track, shapes_[number(shape)]));
+      }
+      ++thread;
+    }
+  }
+
+  const Capture* capture_;
+  const Part* part_;
+  const Trace* trace_;
+  OutputFile* file_;
+  const Watch* watch_;
+  std::vector<std::string> names_;   ///< As JSON.
+  std::vector<std::string> shapes_;  ///< As the end of "args".
+  std::set<std::pair<std::uint64_t, std::uint64_t>> named_;
+  std::string text_;
+  bool first_ = true;
+};
+
+}  // namespace
+
+void exportChromeTrace(const Capture& capture, const Report& report, const fs::path& path,
+                       const Watch& watch) {
+  if (!report.part) throw InputError("This capture has no timeline, so there is no trace to write.");
+  replaceFile(path,
+              [&](OutputFile& file) { Writer(capture, *report.part, file, watch).write(report.notes); });
+}
+
+}  // namespace overlapse

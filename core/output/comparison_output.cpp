@@ -1,0 +1,130 @@
+#include "core/output/comparison_output.h"
+
+#include <fmt/core.h>
+
+#include "core/output/answer_output.h"
+#include "core/output/csv_export.h"
+#include "core/output/findings_output.h"
+#include "core/output/stats_output.h"
+
+namespace overlapse {
+namespace {
+
+template <typename Value>
+Json orNull(const std::optional<Value>& value) {
+  return value ? Json(*value) : Json();
+}
+
+std::string orBlank(std::optional<double> value) {
+  return value ? csvNumber(*value) : "";
+}
+
+std::optional<double> timeOf(const SpeedVerdict& verdict, std::size_t side) {
+  return verdict.time ? verdict.time->values.at(side) : std::nullopt;
+}
+
+Json verdictJson(const SpeedVerdict& verdict) {
+  return {{"verdict", spell(verdict.kind)},     {"one_sample", verdict.isOneSample()},
+          {"a_ns", orNull(timeOf(verdict, 0))}, {"b_ns", orNull(timeOf(verdict, 1))},
+          {"factor", orNull(verdict.factor)},   {"summary", verdict.sentence}};
+}
+
+TextTable sweepTable(const Comparison& comparison) {
+  const Both<const Capture*> sweeps{comparison.captures[0].get(), comparison.captures[1].get()};
+  std::vector<Difference> points;
+  for (std::size_t i = 0; i < sweeps[0]->grid.size(); ++i) {
+    const auto partner = partnerPoint(sweeps, i);
+    if (!partner) continue;
+    const Capture a = pointOf(*sweeps[0], i);
+    const Capture b = pointOf(*sweeps[1], *partner);
+    if (auto time = untracedDifference({&a, &b})) {
+      points.emplace_back(std::move(*time)).name = fmt::format("{}. {}", i + 1, sweeps[0]->grid.labelOf(i));
+    }
+  }
+  return tableOf(points, points.size());
+}
+
+}  // namespace
+
+std::string comparisonText(const Comparison& comparison) {
+  constexpr std::size_t kMostOfAGroup = 8;
+  std::string text = fmt::format("{}\n{}\n", comparison.heading(0), comparison.heading(1));
+  for (const Note& note : comparison.notes) {
+    text += fmt::format("{}: {}\n", spell(note.severity), printable(note.text));
+  }
+  text += "\n" + wrappedText(comparison.answer().conclusion);
+  for (const TextTable& table :
+       {comparison.ofSweeps ? sweepTable(comparison) : tableOf(comparison.differences, kMostOfAGroup),
+        tableOf(comparison.circumstances)}) {
+    if (table.cells.size() > 1) text += "\n" + tableText(table);
+  }
+  return text;
+}
+
+std::string comparisonJson(const Comparison& comparison) {
+  const Matching& matching = comparison.matching;
+  Json json = verdictJson(comparison.verdict);
+  json.update({{"sentences", comparison.sentences},
+               {"notes", toJson(comparison.notes)},
+               {"matched", matching.matched},
+               {"only_a", matching.alone[0].size()},
+               {"only_b", matching.alone[1].size()},
+               {"differences", Json::array()},
+               {"circumstances", Json::array()},
+               {"a", toJson(*comparison.sides[0])},
+               {"b", toJson(*comparison.sides[1])}});
+  for (const std::size_t side : {0U, 1U}) {
+    const auto& explanation = comparison.explanations.at(side);
+    json[side == 0 ? "findings_a" : "findings_b"] =
+        explanation ? toJson(*explanation).at("findings") : Json();
+  }
+  for (const Difference& row : comparison.differences) {
+    json["differences"].push_back({{"group", spell(row.group)},
+                                   {"name", row.name},
+                                   {"unit", spell(row.unit)},
+                                   {"a", orNull(row.values[0])},
+                                   {"b", orNull(row.values[1])},
+                                   {"judgement", spell(row.judgement)}});
+  }
+  for (const Circumstance& each : comparison.circumstances) {
+    json["circumstances"].push_back({{"name", each.name},
+                                     {"a", orNull(each.values[0])},
+                                     {"b", orNull(each.values[1])},
+                                     {"differs", each.differs()}});
+  }
+  return toText(json, 2) + "\n";
+}
+
+std::string comparisonCsv(const Comparison& comparison) {
+  if (comparison.ofSweeps) return plotsCsv(comparison.answer());
+  std::string text = csvRow({"group", "name", "unit", "a", "b", "judgement"});
+  for (const Difference& row : comparison.differences) {
+    text += csvRow({std::string(spell(row.group)), csvText(row.name), std::string(spell(row.unit)),
+                    orBlank(row.values[0]), orBlank(row.values[1]), std::string(spell(row.judgement))});
+  }
+  return text;
+}
+
+std::string scoreboardText(const Scoreboard& board) {
+  return fmt::format("{}\n{}\n\n{}\n{}", board.heading(0), board.heading(1), wrappedText(board.sentences),
+                     tableText(tableOf(board)));
+}
+
+std::string scoreboardJson(const Scoreboard& board) {
+  Json json{{"sentences", board.sentences}, {"pairs", Json::array()}};
+  for (const Scoreboard::Entry& entry : board.entries) {
+    json["pairs"].emplace_back(Json{{"name", entry.name}}).update(verdictJson(entry.verdict));
+  }
+  return toText(json, 2) + "\n";
+}
+
+std::string scoreboardCsv(const Scoreboard& board) {
+  std::string text = csvRow({"name", "verdict", "a_ns", "b_ns", "factor", "summary"});
+  for (const auto& [name, files, verdict] : board.entries) {
+    text += csvRow({csvText(name), std::string(spell(verdict.kind)), orBlank(timeOf(verdict, 0)),
+                    orBlank(timeOf(verdict, 1)), orBlank(verdict.factor), csvText(verdict.sentence)});
+  }
+  return text;
+}
+
+}  // namespace overlapse

@@ -1,0 +1,205 @@
+#include "core/output/csv_export.h"
+
+#include <fmt/format.h>
+
+#include "core/analysis/range_list.h"
+#include "core/output/findings_output.h"
+#include "core/output/stats_keys.h"
+#include "core/trace/labels.h"
+
+namespace overlapse {
+namespace {
+
+constexpr std::string_view kLineEnd = "\r\n";
+
+template <typename Value>
+std::string orBlank(const std::optional<Value>& value) {
+  return value ? fmt::to_string(*value) : std::string();
+}
+
+std::string dimCells(const std::optional<Dim3>& dim) {
+  return dim ? fmt::to_string(fmt::join(*dim, ",")) : ",,";
+}
+
+std::vector<std::string> shapeCells(const Trace& trace) {
+  std::vector<std::string> cells;
+  for (const Shape& s : trace.shapes) {
+    cells.push_back(fmt::format("{},{},{},{},{},{},{},{},{},{},{}", spell(s.kind),
+                                csvText(trace.names[s.name]), dimCells(s.grid), dimCells(s.block),
+                                orBlank(s.registers), orBlank(s.staticShared), orBlank(s.dynamicShared),
+                                orBlank(s.bytes), spell(s.direction), spell(s.source), spell(s.destination)));
+  }
+  return cells;
+}
+
+std::vector<std::string> streamCells(const Trace& trace) {
+  std::vector<std::string> cells;
+  for (const Stream& s : trace.streams) {
+    cells.push_back(fmt::format("{},{},{},{},{}", s.process, s.device, s.context, s.id,
+                                csvText(streamLabel(trace, static_cast<StreamId>(cells.size())))));
+  }
+  return cells;
+}
+
+void writeOperations(const Part& part, OutputFile& file, const Watch& watch) {
+  constexpr std::size_t kRowsPerWrite = 4096;
+  const Trace& trace = *part.trace;
+  const auto shapes = shapeCells(trace);
+  const auto streams = streamCells(trace);
+  file.write(
+      "start_ns,duration_ns,process,device,context,stream,stream_name,kind,name,grid_x,grid_y,grid_z,block_x,"
+      "block_y,"
+      "block_z,registers,static_shared_bytes,dynamic_shared_bytes,bytes,direction,source_memory,destination_"
+      "memory,"
+      "queue,correlation,call_start_ns,call_duration_ns\r\n");
+  fmt::memory_buffer text;
+  const auto out = fmt::appender(text);
+  for (std::size_t i = 0; i < part.operations.size(); ++i) {
+    const Row row = part.operations[i];
+    const Operation& operation = trace.operations.info[row];
+    const Interval time = trace.operations.time(row);
+    fmt::format_to(out, "{},{},{},{},", (time.start - part.origin).count(), time.length().count(),
+                   streams[number(operation.stream)], shapes[number(operation.shape)]);
+    if (operation.queue != QueueId::Unknown) fmt::format_to(out, "{}", number(operation.queue));
+    text.push_back(',');
+    if (operation.correlation != Correlation::None) fmt::format_to(out, "{}", number(operation.correlation));
+    if (const Row call = trace.issuingCall[row]; call != kNoRow) {
+      fmt::format_to(out, ",{},{}\r\n", (trace.calls.start[call] - part.origin).count(),
+                     trace.calls.time(call).length().count());
+    } else {
+      fmt::format_to(out, ",,\r\n");
+    }
+    if ((i + 1) % kRowsPerWrite == 0 || i + 1 == part.operations.size()) {
+      watch.throwIfStopped();
+      watch.report(static_cast<double>(i + 1) / static_cast<double>(part.operations.size()),
+                   "Writing operations");
+      file.write({text.data(), text.size()});
+      text.clear();
+    }
+  }
+}
+
+using Cells = std::vector<std::pair<std::string, std::string>>;
+
+/// With no device, the cells that would be about one are blank.
+Cells statisticsRow(const Capture& capture, const Report& report, const DeviceStats* device) {
+  const auto ifDevice = [&](std::string cell) { return device == nullptr ? std::string() : std::move(cell); };
+  const auto medianOf = [](const std::optional<Spread>& spread) {
+    return spread ? fmt::to_string(spread->median.count()) : std::string();
+  };
+  const DeviceStats stats = device == nullptr ? DeviceStats{} : *device;
+  const Gpu* gpu = capture.platform.gpu(stats.id);
+  Cells cells{{"title", csvText(capture.title)},
+              {"part", csvText(report.part ? report.part->label : "")},
+              {"os", std::string(spell(capture.platform.os))},
+              {"device", ifDevice(fmt::to_string(stats.id))},
+              {"gpu", ifDevice(csvText(gpu == nullptr ? "" : gpu->name))}};
+  for (const auto& [key, figure] : keyedFigures(stats)) {
+    cells.emplace_back(key, ifDevice(fmt::to_string(figure)));
+  }
+  for (const auto& [key, share] : keyedShares(stats)) {
+    cells.emplace_back(key, share ? fmt::format("{:.6f}", *share) : "");
+  }
+  for (std::size_t i = 0; i < report.events.calls.size(); ++i) {
+    cells.emplace_back(fmt::format("event_{}_calls", kSpellings<EventVerb>.at(i)),
+                       report.part ? fmt::to_string(report.events.calls.at(i).count) : "");
+  }
+  cells.emplace_back("traced_median_ns", medianOf(report.timing.traced));
+  cells.emplace_back("untraced_median_ns", medianOf(report.timing.untraced));
+  cells.emplace_back("complete", capture.complete ? "true" : "false");
+  for (const auto& [key, figure] : keyedExtras(stats)) {
+    cells.emplace_back(key, ifDevice(fmt::to_string(figure)));
+  }
+  return cells;
+}
+
+void writeStatistics(const Capture& capture, const Report& report, OutputFile& file) {
+  const auto writeRow = [&](const Cells& cells, std::string Cells::value_type::* side) {
+    for (const auto& cell : cells) {
+      file.write(cell.*side + (&cell == &cells.back() ? std::string(kLineEnd) : ","));
+    }
+  };
+  const Cells blank = statisticsRow(capture, report, nullptr);
+  writeRow(blank, &Cells::value_type::first);
+  for (const DeviceStats& device : report.devices) {
+    writeRow(statisticsRow(capture, report, &device), &Cells::value_type::second);
+  }
+  if (report.devices.empty()) writeRow(blank, &Cells::value_type::second);
+}
+
+void writeSummary(const Part& part, OutputFile& file) {
+  file.write("kind,name,count,total_ns,min_ns,median_ns,max_ns,bytes\r\n");
+  for (const NameSummary& s : summariseNames(part)) {
+    file.write(fmt::format("{},{},{},{},{},{},{},{}\r\n", kindLabel(*part.trace, s.longest),
+                           csvText(part.trace->names[s.name]), s.durations.count, s.total.count(),
+                           s.durations.least.count(), s.durations.median.count(), s.durations.most.count(),
+                           orBlank(s.bytes)));
+  }
+}
+
+void writeRanges(const Part& part, OutputFile& file, const Watch& watch) {
+  const auto cells = [](const DeviceStats& device, const auto& side) {
+    std::string text;
+    for (const auto& figure : keyedFigures(device)) text += fmt::format(",{}", figure.*side);
+    for (const auto& figure : keyedExtras(device)) text += fmt::format(",{}", figure.*side);
+    return text;
+  };
+  using Keyed = std::pair<const char*, std::int64_t>;
+  file.write(fmt::format("name,count,total_ns,device{}\r\n", cells({}, &Keyed::first)));
+  for (const RangeSummary& range : listRanges(part.trace, kMostRangesListed, watch).ranges) {
+    const std::string own =
+        fmt::format("{},{},{}", csvText(part.trace->names[range.name]), range.count, range.total.count());
+    if (range.devices.empty()) file.write(fmt::format("{},{}\r\n", own, cells({}, &Keyed::second)));
+    for (const DeviceStats& device : range.devices) {
+      file.write(fmt::format("{},{}{}\r\n", own, device.id, cells(device, &Keyed::second)));
+    }
+  }
+}
+
+}  // namespace
+
+std::string csvNumber(double value) {
+  std::string text = fmt::format("{:.6f}", value);
+  text.erase(text.find_last_not_of('0') + 1);
+  return text.ends_with('.') ? text.substr(0, text.size() - 1) : text;
+}
+
+std::string csvRow(const std::vector<std::string>& cells) {
+  return fmt::format("{}\r\n", fmt::join(cells, ","));
+}
+
+std::string csvText(std::string_view text) {
+  // Text that begins with an apostrophe gets a second one, so that taking one off always gives the name back.
+  const auto first = text.find_first_not_of(' ');
+  const bool formula = first != std::string_view::npos &&
+                       std::string_view("=+-@\t\r\n'").find(text[first]) != std::string_view::npos;
+  std::string cell = formula ? "'" : "";
+  for (const char c : text) cell.append(c == '"' ? 2 : 1, c);
+  // Spreadsheets in some languages split at semicolons, which would start a new cell in the middle of a name.
+  return text.find_first_of("\",;\t\r\n") == std::string_view::npos ? cell : '"' + cell + '"';
+}
+
+void exportCsv(const Capture& capture, const Report& report, CsvTable table, const fs::path& path,
+               const Watch& watch) {
+  if (table == CsvTable::Statistics) {
+    replaceFile(path, [&](OutputFile& file) { writeStatistics(capture, report, file); });
+    return;
+  }
+  if (!report.part) {
+    throw InputError("This capture has no timeline, so it has only the statistics table to export.");
+  }
+  const Part& part = *report.part;
+  replaceFile(path, [&](OutputFile& file) {
+    if (table == CsvTable::Operations) {
+      writeOperations(part, file, watch);
+    } else if (table == CsvTable::Findings) {
+      file.write(findingsCsv(explainPart(report.part, capture.platform, watch)));
+    } else if (table == CsvTable::Ranges) {
+      writeRanges(part, file, watch);
+    } else {
+      writeSummary(part, file);
+    }
+  });
+}
+
+}  // namespace overlapse

@@ -1,0 +1,13 @@
+#pragma once
+
+#include "core/compare/scoreboard.h"
+#include "core/timeline/palette.h"
+
+// One self-contained page, with no script and no link. Names in it stay text.
+namespace overlapse {
+
+std::string htmlReport(const Stats& stats, Theme theme = Theme::Light);
+std::string htmlReport(const Comparison& comparison, Theme theme = Theme::Light);
+std::string htmlReport(const Scoreboard& board, Theme theme = Theme::Light);
+
+}  // namespace overlapse

@@ -1,0 +1,75 @@
+#include "core/output/html/markup.h"
+
+#include <fmt/core.h>
+
+#include "core/base/text.h"
+
+namespace overlapse::markup {
+namespace {
+
+std::string titleOf(std::string_view tip) {
+  return tip.empty() ? "" : "<title>" + escaped(tip) + "</title>";
+}
+
+std::string pointsOf(std::span<const Svg::Point> points) {
+  std::string text;
+  for (const auto& [x, y] : points) text += fmt::format("{:.1f},{:.1f} ", x, y);
+  return text;
+}
+
+}  // namespace
+
+std::string escaped(std::string_view text) {
+  std::string safe;
+  for (const char c : printable(text)) {
+    safe += std::string_view(R"(<>&"')").find(c) == std::string_view::npos ? std::string(1, c)
+                                                                           : fmt::format("&#{};", int{c});
+  }
+  return safe;
+}
+
+std::string css(Colour colour) {
+  return fmt::format("#{:06x}{:02x}", number(colour) & 0xffffffU, number(colour) >> 24U);
+}
+
+Svg::Svg(double width, double height, std::string_view description)
+    : text_(fmt::format(R"(<svg viewBox="0 0 {:.0f} {:.0f}" role="img" aria-label="{}">)", width, height,
+                        escaped(description))) {}
+
+void Svg::rect(Point corner, double width, double height, Colour fill, std::string_view tip) {
+  text_ += fmt::format(R"(<rect x="{:.1f}" y="{:.1f}" width="{:.1f}" height="{:.1f}" fill="{}")", corner.x,
+                       corner.y, std::max(width, 0.0), std::max(height, 0.0), css(fill));
+  text_ += tip.empty() ? "/>" : ">" + titleOf(tip) + "</rect>\n";
+}
+
+void Svg::circle(Point centre, double radius, Colour fill, Colour edge, std::string_view tip) {
+  text_ += fmt::format(R"(<circle cx="{:.1f}" cy="{:.1f}" r="{}" fill="{}" stroke="{}">{}</circle>)",
+                       centre.x, centre.y, radius, css(fill), css(edge), titleOf(tip));
+}
+
+void Svg::line(std::span<const Point> points, Colour ink, double weight, bool dashed) {
+  text_ += fmt::format(R"(<polyline points="{}" fill="none" stroke="{}" stroke-width="{}"{}/>)",
+                       pointsOf(points), css(ink), weight, dashed ? R"( stroke-dasharray="5 3")" : "");
+}
+
+void Svg::area(std::span<const Point> points, Colour fill) {
+  text_ += fmt::format(R"(<polygon points="{}" fill="{}"/>)", pointsOf(points), css(fill));
+}
+
+void Svg::text(Point at, std::string_view text, Colour ink, double room, Anchor anchor) {
+  std::string shown;
+  auto letters = static_cast<std::int64_t>(room / kLetterWidth);
+  for (const char c : text) {
+    const bool beginsLetter = (static_cast<unsigned char>(c) & 0xc0U) != 0x80U;
+    if (beginsLetter && --letters < 0) {
+      shown += "…";
+      break;
+    }
+    shown += c;
+  }
+  text_ += fmt::format(R"(<text x="{:.1f}" y="{:.1f}" fill="{}" text-anchor="{}">{}</text>)", at.x, at.y + 4,
+                       css(ink), spellings("start", "middle", "end").at(static_cast<std::size_t>(anchor)),
+                       escaped(shown));
+}
+
+}  // namespace overlapse::markup

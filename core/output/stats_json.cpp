@@ -1,0 +1,86 @@
+#include "core/analysis/range_list.h"
+#include "core/output/answer_output.h"
+#include "core/output/stats_keys.h"
+#include "core/output/stats_output.h"
+
+namespace overlapse {
+namespace {
+
+Json deviceJson(const DeviceStats& device) {
+  Json json{{"id", device.id}};
+  for (const auto& [key, figure] : keyedFigures(device)) json[key] = figure;
+  for (const auto& [key, share] : keyedShares(device)) json[key] = share ? Json(*share) : Json();
+  for (const auto& [key, figure] : keyedExtras(device)) json[key] = figure;
+  return json;
+}
+
+Json rangesJson(const Report& report) {
+  Json json = Json::array();
+  if (!report.part) return json;
+  const auto& trace = report.part->trace;
+  for (const RangeSummary& range : listRanges(trace, kMostRangesListed).ranges) {
+    json.push_back({{"name", trace->names[range.name]},
+                    {"count", range.count},
+                    {"total_ns", range.total.count()},
+                    {"devices", Json::array()}});
+    for (const DeviceStats& device : range.devices) json.back()["devices"].push_back(deviceJson(device));
+  }
+  return json;
+}
+
+Json spreadJson(const std::optional<Spread>& spread) {
+  if (!spread) return {};
+  return {{"repeats", spread->count},
+          {"min_ns", spread->least.count()},
+          {"median_ns", spread->median.count()},
+          {"max_ns", spread->most.count()}};
+}
+
+Json timingJson(const Timing& timing) {
+  const auto cost = timing.tracingCost();
+  return {{"traced", spreadJson(timing.traced)},
+          {"untraced", spreadJson(timing.untraced)},
+          {"tracing_cost", cost ? Json(*cost) : Json()},
+          {"results", spell(timing.results)}};
+}
+
+Json eventsJson(const EventSummary& events) {
+  Json json;
+  for (std::size_t i = 0; i < events.calls.size(); ++i) {
+    json[std::string(kSpellings<EventVerb>.at(i))] = {{"calls", events.calls.at(i).count},
+                                                      {"total_ns", events.calls.at(i).total.count()}};
+  }
+  return json;
+}
+
+}  // namespace
+
+Json toJson(const Stats& stats) {
+  const Capture& capture = *stats.whole;
+  const Report& report = stats.report;
+  const auto& part = report.part;
+  Json json{{"title", capture.title},
+            {"recorded_at", capture.recordedAt},
+            {"complete", capture.complete},
+            {"notes", toJson(report.notes)},
+            {"platform", toJson(capture.platform)},
+            {"part", part ? Json(part->label) : Json()},
+            {"window_ns", part ? Json(part->window.length().count()) : Json()},
+            {"dropped_records", part ? Json(part->trace->dropped) : Json()},
+            {"devices", Json::array()},
+            {"events", part ? eventsJson(report.events) : Json()},
+            {"timing", timingJson(report.timing)},
+            {"source", capture.source.empty() ? Json() : Json(capture.source)},
+            {"ranges", rangesJson(report)},
+            {"conclusion", stats.answer.conclusion},
+            {"point", stats.index + 1},
+            {"sweep", capture.scenario ? sweepJson(capture, stats.answer) : Json()}};
+  for (const DeviceStats& device : report.devices) json["devices"].push_back(deviceJson(device));
+  return json;
+}
+
+std::string statsJson(const Stats& stats) {
+  return toText(toJson(stats), 2) + "\n";
+}
+
+}  // namespace overlapse

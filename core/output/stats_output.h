@@ -1,0 +1,18 @@
+#pragma once
+
+#include <string>
+
+#include "core/storage/json.h"
+#include "core/sweep/stats.h"
+
+namespace overlapse {
+
+Json toJson(const Stats& stats);
+
+// All end in a newline.
+/// The title, the platform and the notes.
+std::string headingText(const Capture& capture, std::span<const Note> notes);
+std::string statsText(const Stats& stats);
+std::string statsJson(const Stats& stats);
+
+}  // namespace overlapse

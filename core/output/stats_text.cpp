@@ -1,0 +1,109 @@
+#include <iterator>
+
+#include <fmt/format.h>
+
+#include "core/analysis/headline.h"
+#include "core/analysis/range_list.h"
+#include "core/base/units.h"
+#include "core/output/stats_output.h"
+#include "core/sweep/point_rows.h"
+
+namespace overlapse {
+namespace {
+
+constexpr std::size_t kMostNames = 12;
+
+void addFigures(std::span<const Figure> figures, std::string& text) {
+  for (const Figure& figure : figures) {
+    text += fmt::format("  {:<20}{:>10}   {}\n", figure.label, figure.value, figure.detail);
+  }
+}
+
+void addNames(const Part& part, std::string& text) {
+  const auto names = summariseNames(part);
+  for (const SpanKind kind : {SpanKind::Operation, SpanKind::Call}) {
+    std::size_t count = 0;
+    for (const NameSummary& name : names) {
+      if (name.longest.kind != kind || count++ >= kMostNames) continue;
+      if (count == 1) {
+        text += fmt::format("\n  {:>9}{:>11}{:>11}{:>11}   {}\n", "Count", "Total", "Median", "Longest",
+                            kind == SpanKind::Call ? "Call" : "Operation");
+      }
+      text += fmt::format("  {:>9}{:>11}{:>11}{:>11}   {}{}\n", formatCount(name.durations.count),
+                          formatDuration(name.total), formatDuration(name.durations.median),
+                          formatDuration(name.durations.most), printable(part.trace->shownName(name.name)),
+                          name.bytes ? ", " + formatBandwidth(*name.bytes, name.total) : "");
+    }
+    if (count > kMostNames) {
+      text += fmt::format("  … and {} more: export --table summary has them all.\n", count - kMostNames);
+    }
+  }
+}
+
+void addRanges(const Part& part, std::string& text) {
+  const RangeList list = listRanges(part.trace, kMostNames);
+  if (list.ranges.empty()) return;
+  constexpr auto kRow = "  {:>9}{:>11}{:>11}{:>11}{:>9}   {}\n";
+  text += "\n" + fmt::format(kRow, "Count", "Total", "Kernels", "GPU busy", "Overlap", "Range");
+  for (const RangeSummary& range : list.ranges) {
+    const DeviceStats all = totalOf(range.devices);
+    const auto share = all.kernelOverlapShare();
+    text += fmt::format(kRow, formatCount(range.count), formatDuration(range.total), formatCount(all.kernels),
+                        formatDuration(all.busy), share ? formatShare(*share) : "–",
+                        printable(part.trace->names[range.name]));
+  }
+  if (list.names > kMostNames) {
+    text += fmt::format("  … and {} more: export --table ranges has more.\n", list.names - kMostNames);
+  }
+}
+
+}  // namespace
+
+std::string headingText(const Capture& capture, std::span<const Note> notes) {
+  std::string text =
+      fmt::format("{}{}\n{}\n", printable(capture.title), capture.complete ? "" : " (incomplete)",
+                  printable(platformLabel(capture.platform)));
+  for (const Note& note : notes) text += fmt::format("{}: {}\n", spell(note.severity), printable(note.text));
+  return text;
+}
+
+std::string statsText(const Stats& stats) {
+  if (stats.overview) {
+    return fmt::format("{}\n{}\n{}", headingText(*stats.whole, stats.whole->notes),
+                       tableText(pointRowsOf(*stats.whole, stats.answer)),
+                       wrappedText(stats.answer.conclusion));
+  }
+  const Capture& capture = stats.point;
+  const Report& report = stats.report;
+  std::string text = headingText(capture, report.notes);
+  if (const auto& part = report.part) {
+    for (const DeviceStats& device : report.devices) {
+      text += fmt::format("\n{} on GPU {}: {}, {}, {}\n", printable(part->label), device.id,
+                          formatCount(device.kernels, "kernel", "kernels"),
+                          formatCount(device.copies, "copy", "copies"),
+                          formatCount(device.memsets, "memset", "memsets"));
+      addFigures(figuresOf(device), text);
+    }
+    if (report.devices.empty()) {
+      text += fmt::format("\n{}: no kernels, copies or memsets\n", printable(part->label));
+    }
+  }
+  addFigures(runFiguresOf(report), text);
+  if (capture.scenario) text += fmt::format("  {}\n", resultsSentence(report.timing.results));
+  if (const std::string events = eventSentence(report.events); !events.empty()) {
+    text += fmt::format("\n  Events: {}\n", events);
+  }
+  if (report.part) addNames(*report.part, text);
+  if (report.part && !capture.scenario) addRanges(*report.part, text);
+  if (!capture.scenario) return text;
+  if (!stats.whole->isSweep()) return text + "\n" + wrappedText(stats.answer.conclusion);
+  text += "\n";
+  for (const Answer::Column& column : stats.answer.table) {
+    if (const auto cell = column.cells[stats.index]) {
+      text += fmt::format("  {:<20}{:>10}\n", column.label, formatValue(column.unit, *cell));
+    }
+  }
+  return text;
+}
+
+}  // namespace overlapse

@@ -1,4 +1,0 @@
-overlapse_library(picture
-  SOURCES alignment.cpp block_image.cpp colouring.cpp draw_list.cpp layout.cpp load.cpp mark_list.cpp
-          navigation.cpp palette.cpp picking.cpp row_choices.cpp viewport.cpp wait_list.cpp
-  PUBLIC overlapse::explain)

@@ -1,1 +1,0 @@
-overlapse_library(prove SOURCES fix.cpp proof.cpp self_check.cpp PUBLIC overlapse::compare overlapse::explain overlapse::launch)

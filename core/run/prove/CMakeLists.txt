@@ -1,0 +1,1 @@
+overlapse_library(prove SOURCES fix.cpp proof.cpp self_check.cpp PUBLIC overlapse::compare overlapse::explain overlapse::run)

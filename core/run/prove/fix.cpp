@@ -1,0 +1,147 @@
+#include "core/run/prove/fix.h"
+
+#include <fmt/format.h>
+
+#include "core/explain/occupancy.h"
+#include "core/scenario/reference.h"
+#include "core/scenario/schedule.h"
+
+namespace overlapse {
+namespace {
+
+template <typename Work, typename Edit>
+void editEach(Scenario& scenario, const Edit& edit) {
+  for (Step& step : scenario.steps) {
+    if (auto* work = std::get_if<Work>(&step.work); work != nullptr && !step.skip) edit(*work);
+  }
+}
+
+template <typename... Works>
+void skipEach(Scenario& scenario) {
+  for (Step& step : scenario.steps) {
+    step.skip = step.skip || (std::holds_alternative<Works>(step.work) || ...);
+  }
+}
+
+/// Each stream's kernels get their share of what the GPU holds, and loop over the same elements.
+void shareTheGpu(Scenario& scenario, std::uint64_t capacity) {
+  const std::uint64_t share = std::max<std::uint64_t>(1, capacity / std::max(2U, scenario.streams.count));
+  editEach<step::Launch>(scenario, [&](step::Launch& launch) {
+    if (launch.kernels.empty() || sizeOf(launch, launch.kernels.front()).grid <= share) return;
+    if (!launch.elements) launch.elements = sizeOf(launch, launch.kernels.front()).elements;
+    launch.grid = static_cast<std::uint32_t>(share);
+  });
+}
+
+void spreadOverStreams(Scenario& scenario) {
+  constexpr std::uint32_t kQueues = 8;
+  std::uint32_t next = 0;
+  for (Step& step : scenario.steps) {
+    if (!std::holds_alternative<step::Launch>(step.work) ||
+        (step.on.kind == Target::Kind::Each && scenario.streams.count > 1)) {
+      continue;
+    }
+    step.on = scenario.rounds > 1 ? Target{Target::Kind::Rotate}
+                                  : Target{Target::Kind::Stream, (next++ % kQueues) + 1};
+  }
+  scenario.streams.count =
+      std::max(scenario.streams.count, std::min(kQueues, std::max(scenario.rounds, next)));
+}
+
+void useMoreQueues(Scenario& scenario) {
+  constexpr std::uint32_t kMost = 32;
+  if (scenario.streams.count <= kMost && scenario.driver.maxConnections != kMost) {
+    scenario.driver.maxConnections = kMost;
+  } else {
+    scenario.order = IssueOrder::BreadthFirst;
+  }
+}
+
+void queryAfterwards(Scenario& scenario) {
+  if (!scenario.steps.empty() && !std::holds_alternative<step::QueryStream>(scenario.steps.back().work)) {
+    scenario.steps.push_back({step::QueryStream{}, {}});
+  }
+}
+
+Scenario edited(Scenario s, const Wait& wait, const Trace& trace, const Platform& platform) {
+  const auto pin = [](step::Copy& copy) { copy.memory = HostMemory::Pinned; };
+  switch (wait.cause) {
+    case Cause::GpuFull:
+      shareTheGpu(
+          s, occupancyOf(trace.shapeOf(wait.blocker.row), SmLimits(platform.gpu(s.device))).value().capacity);
+      break;
+    case Cause::LazyLoading: s.driver.moduleLoading = ModuleLoading::Eager; break;
+    case Cause::DefaultStream: s.streams.blocking = false; break;
+    case Cause::EventWait: skipEach<step::WaitEvent>(s); break;
+    case Cause::QueueAliasing: useMoreQueues(s); break;
+    case Cause::CopyEngine: s.rounds = s.split ? 1 : s.rounds; break;
+    case Cause::PageableCopy: editEach<step::Copy>(s, pin); break;
+    case Cause::BlockingCopy:
+      editEach<step::Copy>(s, pin);
+      editEach<step::Copy>(s, [](step::Copy& copy) { copy.async = true; });
+      editEach<step::Memset>(s, [](step::Memset& memset) { memset.async = true; });
+      break;
+    case Cause::HostSync: skipEach<step::SyncDevice, step::SyncStream, step::SyncEvent>(s); break;
+    case Cause::ImplicitSync:
+    case Cause::SlowAllocation:
+      editEach<step::Allocate>(s,
+                               [](step::Allocate& allocate) { allocate.memory = AllocatedMemory::Reused; });
+      break;
+    case Cause::LaunchBlocking: s.driver.launchBlocking = false; break;
+    case Cause::HostBound: s.graph = true; break;
+    case Cause::SingleStream: spreadOverStreams(s); break;
+    case Cause::DriverBatching: queryAfterwards(s); break;
+    case Cause::StartUp:
+    case Cause::Unexplained: break;
+  }
+  return s;
+}
+
+/// Every element that was checked before has the same value after. Sizes may differ, and with them which
+/// elements are sampled.
+bool keepsResults(const Scenario& before, const Scenario& after) {
+  const auto samplesOf = [](const Scenario& given) {
+    const Scenario scenario = concrete(given);
+    return expectedSamples(scenario, planOf(scenario));
+  };
+  const auto old = samplesOf(before);
+  const auto now = samplesOf(after);
+  const auto download = [](const Sample& sample) {
+    return sample.downloaded[0] ? sample.downloaded[0] : sample.downloaded[1];
+  };
+  std::size_t common = 0;
+  for (const Sample& a : old) {
+    const auto b = std::ranges::find_if(
+        now, [&](const Sample& other) { return other.stream == a.stream && other.element == a.element; });
+    if (b == now.end()) continue;
+    if (!sameResult(a.onDevice, b->onDevice) ||
+        !sameResult(download(a).value_or(0), download(*b).value_or(0))) {
+      return false;
+    }
+    ++common;
+  }
+  return old.empty() || common > 0;
+}
+
+}  // namespace
+
+std::string Fix::describe() const {
+  std::vector<std::string> edits;
+  edits.reserve(changes.size());
+  for (const auto& [key, from, to] : changes) {
+    edits.push_back(
+        fmt::format("{}: {} → {}", key, from.empty() ? "not set" : from, to.empty() ? "not set" : to));
+  }
+  return fmt::to_string(fmt::join(edits, ", "));
+}
+
+std::optional<Fix> fixFor(const Finding& finding, const Explanation& explanation, const Platform& platform,
+                          const Scenario& scenario) {
+  Fix fix{finding.cause(), edited(scenario, finding.example, *explanation.part->trace, platform)};
+  fix.changes = changesBetween(scenario, fix.scenario);
+  if (fix.changes.empty() || !scheduleOf(fix.scenario, std::nullopt).problems.empty()) return std::nullopt;
+  if (differenceInWork(scenario, fix.scenario) || !keepsResults(scenario, fix.scenario)) return std::nullopt;
+  return fix;
+}
+
+}  // namespace overlapse

@@ -1,0 +1,136 @@
+#include "core/run/prove/proof.h"
+
+#include <fmt/core.h>
+
+#include "core/run/probe.h"
+#include "core/run/scenario_run.h"
+#include "core/scenario/schedule.h"
+
+namespace overlapse {
+namespace {
+
+constexpr int kTurns = 3;
+
+ScenarioFile pointToProve(const ScenarioFile& file, std::optional<std::size_t> number,
+                          const Installation& installation, const Watch& watch) {
+  Schedule schedule = scheduleOf(file.scenario, std::nullopt);
+  if (!schedule.problems.empty()) throw InputError(file.source.describe(schedule.problems));
+  if (schedule.grid.axes.empty() && number.value_or(1) == 1) return file;
+  schedule = scheduleOf(file.scenario, probeMachine(installation, file.scenario.device, watch).capacity);
+  if (!schedule.problems.empty()) throw InputError(file.source.describe(schedule.problems));
+  const std::size_t index = number.value_or(1) - 1;
+  if (index >= schedule.points.size()) {
+    throw InputError(fmt::format("There is no point {}. This scenario has {}.", index + 1,
+                                 formatCount(schedule.points.size(), "point", "points")));
+  }
+  if (const auto& obstacle = schedule.points[index].obstacle) {
+    throw InputError(file.source.describe({&*obstacle, 1}));
+  }
+  ScenarioFile point{schedule.points[index].scenario, {.name = file.source.name}};
+  point.scenario.title += ": " + schedule.grid.labelOf(index);
+  return point;
+}
+
+class Trial {
+public:
+  Trial(const Installation& installation, const Watch& watch)
+      : installation_(&installation), watch_(&watch) {}
+
+  Capture run(ScenarioFile file, bool traced, std::string_view activity) {
+    const auto report = [&, done = runs_++](double fraction, std::string_view) {
+      watch_->report((done + std::max(fraction, 0.0)) / (2 * kTurns), activity);
+    };
+    file.scenario.trace = traced;
+    Capture capture =
+        runScenario(file, *installation_, {watch_->stop, report, runs_ == 1 ? watch_->warn : nullptr});
+    watch_->throwIfStopped();
+    if (!succeeded(capture)) {
+      throw RunError(fmt::format("Nothing is proved, since a run failed. {}",
+                                 capture.notes.empty() ? "" : capture.notes.back().text));
+    }
+    return capture;
+  }
+
+  void addUntraced(Capture& capture, const Scenario& scenario, std::string_view activity) {
+    Capture more = run({scenario}, false, activity);
+    std::ranges::move(more.runs, std::back_inserter(capture.runs));
+    std::ranges::copy_if(more.notes, std::back_inserter(capture.notes),
+                         [&](const Note& note) { return std::ranges::count(capture.notes, note) == 0; });
+  }
+
+private:
+  const Installation* installation_;
+  const Watch* watch_;
+  int runs_ = 0;
+};
+
+std::string whyNoFix(const Explanation& explanation, std::optional<Cause> cause) {
+  if (cause && std::ranges::count(explanation.findings, *cause, &Finding::cause) == 0) {
+    return fmt::format("On this machine, {} is not among the findings.", spell(*cause));
+  }
+  if (explanation.findings.empty()) return "There is nothing to fix.";
+  return "No edit of this scenario does as the findings advise and keeps both its work and its results.";
+}
+
+void judge(Proof& proof, Comparison comparison) {
+  using Kind = SpeedVerdict::Kind;
+  const Kind kind = comparison.verdict.kind;
+  proof.outcome = kind == Kind::Faster ? Proof::Outcome::Helped : Proof::Outcome::NoDifference;
+  if (kind == Kind::Slower) proof.outcome = Proof::Outcome::Worse;
+  const auto times = [&](std::size_t side) {
+    const Spread spread = comparison.sides.at(side)->report.timing.untraced.value();
+    return fmt::format("{} ({} to {})", formatDuration(spread.median), formatDuration(spread.least),
+                       formatDuration(spread.most));
+  };
+  const std::string opening =
+      kind == Kind::Faster
+          ? "The fix helped, by " + formatValue(Unit::Factor, 1 / comparison.verdict.factor.value())
+          : std::string(kind == Kind::Slower ? "The fix made it worse" : "The fix made no difference");
+  proof.summary =
+      fmt::format("{}: {} before and {} after, untraced, in {} each.", opening, times(0), times(1),
+                  formatCount(comparison.sides[0]->report.timing.untraced->count, "repeat", "repeats"));
+  comparison.verdict.sentence = proof.summary;
+  comparison.notes.push_back({Severity::Info, "The edit: " + proof.fix->describe()});
+  proof.comparison = std::make_shared<const Comparison>(std::move(comparison));
+}
+
+}  // namespace
+
+Proof prove(const ScenarioFile& file, const ProofOptions& options, const Installation& installation,
+            const Watch& watch) {
+  Trial trial(installation, watch);
+  Capture before =
+      trial.run(pointToProve(file, options.point, installation, watch), true, "Running it as it is");
+  auto part = judgedPart(before);
+  if (!part) {
+    throw InputError(
+        "This run has no timeline, so there is no finding to act on. `overlapse doctor` says whether this "
+        "machine can trace.");
+  }
+  Proof proof{explainPart(std::make_shared<const Part>(std::move(*part)), before.platform, watch)};
+  const Scenario original = parseScenario(before.scenario.value(), file.source.name).scenario;
+  for (const Finding& finding : proof.explanation.findings) {
+    if (!proof.fix && finding.cause() == options.cause.value_or(finding.cause())) {
+      proof.fix = fixFor(finding, proof.explanation, before.platform, original);
+    }
+  }
+  if (!proof.fix) {
+    proof.summary = whyNoFix(proof.explanation, options.cause);
+    return proof;
+  }
+
+  Capture after = trial.run({proof.fix->scenario, {.name = "The scenario with the fix"}}, true,
+                            "Running it with the fix");
+  for (int turn = 1; turn < kTurns; ++turn) {
+    trial.addUntraced(before, original, "Running it as it is");
+    trial.addUntraced(after, proof.fix->scenario, "Running it with the fix");
+  }
+  before.title += ", as it is";
+  after.title += ", with the fix";
+  judge(proof, compareCaptures({std::make_shared<const Capture>(std::move(before)),
+                                std::make_shared<const Capture>(std::move(after))},
+                               {}, watch));
+  return proof;
+}
+
+}  // namespace overlapse

@@ -1,0 +1,115 @@
+#include "core/run/recording.h"
+
+#include <algorithm>
+
+#include <fmt/format.h>
+
+#include "core/base/units.h"
+#include "core/run/circumstances.h"
+#include "core/run/probe.h"
+#include "core/run/spool.h"
+#include "core/storage/ovl/spool_protocol.h"
+
+namespace overlapse {
+namespace {
+
+/// Arguments can hold paths and secrets, so only a script's name is kept of them.
+std::string titleOf(const Command& command) {
+  std::string title = command.program.filename().string();
+  const fs::path first = command.arguments.empty() ? "" : command.arguments.front();
+  return first.extension() == ".py" ? title + " " + first.filename().string() : title;
+}
+
+void requireRecordable(const Command& command) {
+  if (command.program.empty()) throw InputError("Name the program to record.");
+  if (!command.folder.empty() && !fs::is_directory(command.folder)) {
+    throw InputError(fmt::format("There is no folder {} to run the program in.", command.folder.string()));
+  }
+  if (!environmentOf(command)[kInjectionVariable].empty()) {
+    throw InputError(
+        fmt::format("{} is set, so another profiler holds CUPTI, which serves one at a time. Run Overlapse "
+                    "outside it, or unset the variable.",
+                    kInjectionVariable));
+  }
+}
+
+std::string whyEmpty(const RecordRequest& request, const Spool::Contents& contents, const Ending& ending) {
+  if (!contents.complaints.empty()) {
+    return fmt::format("Nothing was recorded. {}", fmt::join(contents.complaints, " "));
+  }
+  if (!contents.records) {
+    return fmt::format("Nothing was recorded: the program {} and never used CUDA.", ending.describe());
+  }
+  if (request.delay > Nanos{} || request.duration) {
+    return "Nothing was recorded: the program did not use the GPU between the delay and the end of the "
+           "duration.";
+  }
+  return fmt::format(
+      "Nothing was recorded: the program {} before any of its work on the GPU was delivered, or it did none.",
+      ending.describe());
+}
+
+void noteEnd(const Spool::Contents& contents, const Ending& ending, Capture& capture) {
+  capture.complete = contents.complete && contents.complaints.empty();
+  for (const std::string& complaint : contents.complaints) {
+    capture.notes.push_back({Severity::Failure, "Tracing stopped. " + complaint});
+  }
+  if (!ending.succeeded()) {
+    capture.notes.push_back({Severity::Warning, fmt::format("The program {}.", ending.describe())});
+  }
+  if (!contents.complete && contents.complaints.empty()) {
+    capture.notes.push_back({Severity::Warning,
+                             "A process did not end through exit(), or is still running, so up to about its "
+                             "last second is missing."});
+  }
+}
+
+}  // namespace
+
+Nanos parseSeconds(std::string_view name, std::string_view text) {
+  const bool bare = trimmed(text).find_first_not_of("0123456789.,-") == std::string_view::npos;
+  try {
+    return parseDuration(fmt::format("{}{}", text, bare ? " s" : ""));
+  } catch (const InputError& error) {
+    throw InputError(fmt::format(R"({} is "{}", but {}.)", name, printable(text), error.what()));
+  }
+}
+
+Recording recordProgram(const RecordRequest& request, const Installation& installation,
+                        const std::function<Ending(const Command&)>& run, const Watch& watch) {
+  requireRecordable(request.command);
+  watch.report(0, "Looking at the GPUs");
+  const Machine machine = listGpus(installation, request.command.variables, watch);
+  if (machine.cannotTrace) throw NoGpuError(*machine.cannotTrace);
+  Capture capture{.title = titleOf(request.command), .recordedAt = timeNow(), .platform = machine.platform};
+  capture.platform.variables = cudaVariablesOf(request.command);
+  // The program brings a toolkit of its own, and perhaps a CUPTI too.
+  capture.platform.toolkit.clear();
+  capture.platform.cupti.clear();
+
+  const Spool spool;
+  Command command = spool.traced(request.command, installation.tracer);
+  const Nanos from = std::chrono::steady_clock::now().time_since_epoch() + request.delay;
+  command.variables[kWindowVariable] = fmt::format(
+      "{},{}", from.count(), (request.duration ? from + *request.duration : Nanos::max()).count());
+  watch.report(-1, "Recording");
+  Recording recording{run(command)};
+
+  watch.report(-1, "Reading records");
+  Spool::Contents contents = spool.collect();
+  if (!contents.records ||
+      (contents.records->operations.size() == 0 && contents.records->calls.size() == 0)) {
+    recording.reason = whyEmpty(request, contents, recording.ending);
+    return recording;
+  }
+  noteEnd(contents, recording.ending, capture);
+  const auto trace = indexRecords(std::move(*contents.records));
+  std::erase_if(capture.platform.gpus, [&](const Gpu& gpu) {
+    return std::ranges::count(trace->streams, gpu.id, &Stream::device) == 0;
+  });
+  capture.runs.push_back({trace});
+  recording.capture = std::move(capture);
+  return recording;
+}
+
+}  // namespace overlapse

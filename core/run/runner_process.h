@@ -1,0 +1,52 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <span>
+#include <stop_token>
+#include <vector>
+
+#include "core/base/process/process.h"
+#include "core/run/installation.h"
+#include "core/scenario/scenario.h"
+#include "core/storage/runner_messages/machine.h"
+#include "core/trace/capture.h"
+
+namespace overlapse {
+
+/// What one runner process is to do.
+struct Errand {
+  /// They have the same driver variables, and get their turn in this order.
+  std::vector<Scenario> points;
+  bool traced = false;
+  /// After this long, no further point is begun.
+  std::optional<Nanos> budget;
+};
+
+/// What came of it.
+struct Harvest {
+  struct Point {
+    Run run;
+    /// Why it did not come to a good end; empty if it did.
+    std::string failure;
+  };
+
+  /// Those that were begun; at least the first.
+  std::vector<Point> points;
+  /// Set if the process was cancelled or ran out of time.
+  std::optional<Ending::Kind> interruption;
+  bool hadCompany = false;
+};
+
+struct RunnerSetting {
+  const Installation* installation;
+  const Machine* machine;
+  std::stop_token stop;
+  Deadline deadline;
+};
+
+/// `onPass` gets the position of the point that has just done a warm-up or a repeat.
+Harvest runErrand(const Errand& errand, const RunnerSetting& setting,
+                  const std::function<void(std::size_t)>& onPass);
+
+}  // namespace overlapse

@@ -1,0 +1,111 @@
+#include "core/scenario/cuda_export/cuda_source.h"
+
+#include <algorithm>
+#include <set>
+#include <utility>
+
+#include <fmt/format.h>
+
+#include "core/base/error.h"
+#include "core/scenario/cuda_export/main_source.h"
+#include "core/scenario/cuda_export/parts.h"
+#include "core/scenario/schedule.h"
+
+namespace overlapse {
+namespace {
+
+using cuda_export::SourceText;
+
+/// A user's words, on lines of their own. A backslash at a line's end would take the next line into the
+/// comment.
+void writeComment(std::string_view text, SourceText& out) {
+  constexpr std::size_t kWidth = 100;
+  std::string words = printable(text);
+  std::ranges::replace(words, '\\', '/');
+  std::string line;
+  for (const std::string_view word : split(words, ' ')) {
+    if (!line.empty() && line.size() + word.size() > kWidth) out.line("//{}", std::exchange(line, {}));
+    line += fmt::format(" {}", word);
+  }
+  if (!line.empty()) out.line("//{}", line);
+}
+
+template <typename Kind, typename Test>
+bool anyStep(const Scenario& scenario, Test test) {
+  return std::ranges::any_of(scenario.steps, [&](const Step& step) {
+    const auto* work = std::get_if<Kind>(&step.work);
+    return work != nullptr && test(*work);
+  });
+}
+
+void writeKernels(const Scenario& scenario, SourceText& out) {
+  std::set<Kernel> kernels;
+  for (const Step& step : scenario.steps) {
+    if (const auto* launch = std::get_if<step::Launch>(&step.work)) {
+      kernels.insert(launch->kernels.begin(), launch->kernels.end());
+    }
+  }
+  if (std::ranges::any_of(kernels, [](Kernel kernel) { return traitsOf(kernel).computes(); })) {
+    out.blank();
+    out.paste(cuda_export::kGridStride);
+  }
+  for (const Kernel kernel : kernels) {
+    out.blank();
+    out.paste(cuda_export::kernelSource(kernel));
+  }
+}
+
+void writeHelpers(const Scenario& scenario, const Plan& plan, SourceText& out) {
+  const auto include = [&](bool needed, std::string_view helper) {
+    if (!needed) return;
+    out.blank();
+    out.paste(helper);
+  };
+  include(!cuda_export::eventNamesOf(scenario).empty(), cuda_export::kEventsHelper);
+  include(anyStep<step::CreateEvents>(scenario, [](const auto& s) { return s.api == Api::Driver; }),
+          cuda_export::kDriverHelper);
+  include(!plan.allocations.empty(), cuda_export::kBlocksHelper);
+  include(!plan.batches.empty(), cuda_export::kCallTimesHelper);
+  include(scenario.memory.takesBallast(), cuda_export::kBallastHelper);
+}
+
+}  // namespace
+
+std::string cudaSourceOf(const ScenarioFile& file, std::size_t point,
+                         const std::optional<Capacity>& capacity) {
+  // A program is worth having even if this GPU cannot run it just now.
+  const Schedule schedule =
+      scheduleOf(capacity ? scheduleOf(file.scenario, capacity).scenario : file.scenario, std::nullopt);
+  if (!schedule.problems.empty()) throw InputError(file.source.describe(schedule.problems));
+  if (point >= schedule.points.size()) {
+    throw InputError(fmt::format("There is no point {}. This scenario has {}.", point + 1,
+                                 formatCount(schedule.points.size(), "point", "points")));
+  }
+  if (const auto& obstacle = schedule.points[point].obstacle) {
+    throw InputError(file.source.describe({&*obstacle, 1}));
+  }
+  const Scenario scenario = concrete(schedule.points[point].scenario);
+  const Plan plan = planOf(scenario);
+
+  SourceText out;
+  const std::string label = schedule.grid.labelOf(point);
+  writeComment(fmt::format("{}{}{}", scenario.title.empty() ? "Untitled scenario" : scenario.title,
+                           label.empty() ? "" : ": ", label),
+               out);
+  writeComment(scenario.description, out);
+  out.line("//");
+  out.line(
+      "// Written by Overlapse. Build and run it with: nvcc -O2 -arch=native -o repro repro.cu && ./repro");
+  out.blank();
+  out.paste(cuda_export::kPreamble);
+  writeKernels(scenario, out);
+  if (scenario.startUp.timed) {
+    cuda_export::writeStartUp(scenario, plan, out);
+  } else {
+    writeHelpers(scenario, plan, out);
+    cuda_export::writeProgram(scenario, plan, out);
+  }
+  return out.text();
+}
+
+}  // namespace overlapse

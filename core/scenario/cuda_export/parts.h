@@ -1,0 +1,39 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "core/scenario/cuda_export/source_text.h"
+#include "core/scenario/plan.h"
+
+// The pieces that cuda_source.cpp puts together. Scenarios are concrete() here.
+namespace overlapse::cuda_export {
+
+std::string_view kernelSource(Kernel kernel);
+/// What goes between the parentheses of a launch.
+std::string kernelArguments(const step::Launch& launch, Kernel kernel, std::string_view data);
+
+// Each is included only where a scenario needs it.
+extern const std::string_view kPreamble;
+extern const std::string_view kGridStride;
+extern const std::string_view kEventsHelper;
+extern const std::string_view kDriverHelper;
+extern const std::string_view kBlocksHelper;
+extern const std::string_view kCallTimesHelper;
+extern const std::string_view kBallastHelper;
+
+/// The scenario's names of events, each once.
+std::vector<std::string> eventNamesOf(const Scenario& scenario);
+/// The variable for those events.
+std::string eventsVariable(const Scenario& scenario, const std::string& name);
+
+std::string createStatement(const std::string& variable, const step::CreateEvents& create);
+
+/// The function issueSteps(), with the loops that the planner unrolls.
+void writeSteps(const Scenario& scenario, const Plan& plan, SourceText& out);
+/// One launch, such as "square<<<8, 256, 0, streams[s]>>>(...);".
+std::string launchStatement(const step::Launch& launch, Kernel kernel, std::string_view data,
+                            std::string_view stream);
+
+}  // namespace overlapse::cuda_export

@@ -1,0 +1,134 @@
+#include "core/storage/ovl/blocks.h"
+
+#include <initializer_list>
+
+#include <fmt/core.h>
+#include <zlib.h>
+#include <zstd.h>
+
+#include "core/base/error.h"
+
+namespace overlapse::ovl {
+namespace {
+
+// The line ends show a transfer in text mode; the first byte keeps editors from taking the file for text.
+constexpr std::string_view kSignature = "\x89OVL\r\n\x1a\n";
+constexpr std::size_t kWord = 4;
+constexpr std::size_t kFileHeaderSize = kSignature.size() + (2 * kWord);
+constexpr std::size_t kBlockHeaderSize = 6 * kWord;
+constexpr int kCompressionLevel = 1;  // The tracer compresses while the traced program runs.
+
+std::uint32_t checksumOf(std::string_view bytes) {
+  return static_cast<std::uint32_t>(crc32_z(0, reinterpret_cast<const Bytef*>(bytes.data()), bytes.size()));
+}
+
+/// Little-endian words followed by their checksum, without which a damaged size would pass for a cut-off
+/// file.
+std::string sealedWords(std::initializer_list<std::uint32_t> words) {
+  std::string bytes;
+  const auto append = [&](std::uint32_t word) {
+    for (std::size_t i = 0; i < kWord; ++i) bytes.push_back(static_cast<char>(word >> (8 * i)));
+  };
+  for (const std::uint32_t word : words) append(word);
+  append(checksumOf(bytes));
+  return bytes;
+}
+
+std::uint32_t wordAt(std::string_view bytes, std::size_t index) {
+  return fourLetters(bytes.substr(index * kWord));
+}
+
+bool isSealed(std::string_view bytes) {
+  const std::size_t words = (bytes.size() / kWord) - 1;
+  return wordAt(bytes, words) == checksumOf(bytes.substr(0, words * kWord));
+}
+
+}  // namespace
+
+BlockWriter::BlockWriter(OutputFile& file) : file_(&file) {
+  file.write(kSignature);
+  file.write(sealedWords({kVersion}));
+}
+
+void BlockWriter::write(Tag tag, std::uint32_t rows, std::string_view payload) {
+  if (payload.size() > kMaxBlockBytes) {
+    throw RunError(fmt::format("A part of this capture is {}, but the file format allows {}.",
+                               formatBytes(payload.size()), formatBytes(kMaxBlockBytes)));
+  }
+  stored_.resize(ZSTD_compressBound(payload.size()));
+  const auto size =
+      ZSTD_compress(stored_.data(), stored_.size(), payload.data(), payload.size(), kCompressionLevel);
+  if (ZSTD_isError(size) != 0) {
+    throw RunError(fmt::format("Cannot compress records: {}.", ZSTD_getErrorName(size)));
+  }
+  stored_.resize(size);
+  file_->write(sealedWords({static_cast<std::uint32_t>(tag), rows, static_cast<std::uint32_t>(size),
+                            static_cast<std::uint32_t>(payload.size()), checksumOf(stored_)}));
+  file_->write(stored_);
+}
+
+BlockReader::BlockReader(const fs::path& path) : input_(openInput(path)) {
+  const std::uint64_t size = fs::file_size(path);
+  if (size == 0) throw InputError(fmt::format("{} is empty.", path.string()));
+  if (!kSignature.starts_with(read(0, std::min<std::size_t>(size, kSignature.size())))) {
+    throw InputError(fmt::format(
+        "{} is not an Overlapse capture. `overlapse run` and `overlapse record` make one.", path.string()));
+  }
+  if (size < kFileHeaderSize) return;
+
+  const auto fileHeader = read(kSignature.size(), 2 * kWord);
+  if (!isSealed(fileHeader) || wordAt(fileHeader, 0) == 0) throw Damage("its header fails its checksum");
+  if (wordAt(fileHeader, 0) > kVersion) {
+    throw InputError(fmt::format(
+        "{} has format version {}, but this Overlapse reads up to version {}. Update Overlapse to open it.",
+        path.string(), wordAt(fileHeader, 0), kVersion));
+  }
+
+  for (std::uint64_t offset = kFileHeaderSize; offset + kBlockHeaderSize <= size && !finished();) {
+    const auto header = read(offset, kBlockHeaderSize);
+    const Block block{static_cast<Tag>(wordAt(header, 0)),
+                      wordAt(header, 1),
+                      wordAt(header, 2),
+                      wordAt(header, 3),
+                      wordAt(header, 4),
+                      offset + kBlockHeaderSize};
+    if (!isSealed(header)) {
+      throw Damage(fmt::format("the block header at byte {} fails its checksum", offset));
+    }
+    if (block.rows > kMaxBlockRows || block.rawSize > kMaxBlockBytes ||
+        block.storedSize > ZSTD_compressBound(block.rawSize)) {
+      throw Damage(fmt::format("the block at byte {} is larger than the format allows", offset));
+    }
+    offset = block.offset + block.storedSize;
+    if (offset > size) break;
+    if (block.tag == Tag::End && offset < size) {
+      throw Damage(fmt::format("it goes on after its end at byte {}", offset));
+    }
+    blocks_.push_back(block);
+  }
+}
+
+std::string_view BlockReader::payload(const Block& block) {
+  const auto stored = read(block.offset, block.storedSize);
+  raw_.resize(block.rawSize);
+  if (checksumOf(stored) != block.checksum ||
+      ZSTD_decompress(raw_.data(), raw_.size(), stored.data(), stored.size()) != raw_.size()) {
+    throw Damage(fmt::format("the block at byte {} fails its checksum", block.offset - kBlockHeaderSize));
+  }
+  return raw_;
+}
+
+std::string_view BlockReader::read(std::uint64_t offset, std::size_t size) {
+  stored_.resize(size);
+  input_.seekg(static_cast<std::streamoff>(offset));
+  if (!input_.read(stored_.data(), static_cast<std::streamsize>(size))) {
+    throw Damage(fmt::format("byte {} cannot be read", offset));
+  }
+  return stored_;
+}
+
+bool hasSignature(std::string_view beginning) {
+  return beginning.starts_with(kSignature);
+}
+
+}  // namespace overlapse::ovl

@@ -1,0 +1,226 @@
+#include "core/storage/ovl/record_reader.h"
+
+#include <algorithm>
+#include <optional>
+#include <type_traits>
+#include <utility>
+
+#include "core/storage/ovl/columns.h"
+#include "core/storage/ovl/layout.h"
+
+namespace overlapse::ovl {
+namespace {
+
+// Any instant until the year 2116, and any sum or difference of two, fits an int64.
+constexpr std::int64_t kLatestInstant = (std::int64_t{1} << 62U) - 1;
+
+[[noreturn]] void outOfRange() {
+  throw Damage("a record holds a value out of range");
+}
+
+template <typename Integer>
+Integer integer(std::int64_t field) {
+  if (!std::in_range<Integer>(field)) outOfRange();
+  return static_cast<Integer>(field);
+}
+
+template <typename Integer>
+std::optional<Integer> optionalInteger(std::int64_t field) {
+  return field == kAbsent ? std::nullopt : std::optional(integer<Integer>(field));
+}
+
+std::size_t below(std::int64_t field, std::size_t limit) {
+  if (integer<std::size_t>(field) >= limit) outOfRange();
+  return static_cast<std::size_t>(field);
+}
+
+template <typename Enum>
+Enum enumerator(std::int64_t field) {
+  return static_cast<Enum>(below(field, kSpellings<Enum>.size()));
+}
+
+Correlation correlation(std::int64_t field) {
+  return Correlation{integer<std::uint32_t>(field)};
+}
+
+std::optional<Dim3> dim(std::int64_t x, std::int64_t y, std::int64_t z) {
+  if (x == kAbsent) return std::nullopt;
+  return Dim3{integer<std::uint32_t>(x), integer<std::uint32_t>(y), integer<std::uint32_t>(z)};
+}
+
+Interval interval(std::int64_t start, std::int64_t length) {
+  if (start < 0 || length < 0 || length > kLatestInstant - start) outOfRange();
+  return {Nanos(start), Nanos(start + length)};
+}
+
+template <std::size_t Width, typename Take>
+void readRows(std::string_view payload, std::size_t rows, const Take& take) {
+  const auto encoded = splitStrings(payload);
+  if (encoded.size() < Width) throw Damage("a block lacks columns");
+  Columns<Width> table(rows);
+  for (std::size_t i = 0; i < Width; ++i) decodeColumn(encoded[i], table.column(i));
+  for (std::size_t row = 0; row < rows; ++row) take(table.get(row));
+}
+
+/// Turns the writer's ids, which count from zero, into those of the records that are being added to.
+class Reader {
+public:
+  explicit Reader(Records& records) : records_(&records) {}
+
+  void read(const Block& block, std::string_view payload) {
+    const std::size_t rows = block.rows;
+    switch (block.tag) {
+      case Tag::Names:
+        for (const auto text : splitStrings(payload)) names_.push_back(records_->names.intern(text));
+        break;
+      case Tag::Shapes: readShapes(payload, rows); break;
+      case Tag::Streams: readStreams(payload, rows); break;
+      case Tag::Threads: readThreads(payload, rows); break;
+      case Tag::Operations: readOperations(payload, rows); break;
+      case Tag::Calls: readHostSpans(payload, rows, records_->calls); break;
+      case Tag::Ranges: readHostSpans(payload, rows, records_->ranges); break;
+      case Tag::Overheads: readHostSpans(payload, rows, records_->overheads); break;
+      case Tag::Syncs: readSyncs(payload, rows); break;
+      case Tag::MemoryChanges: readMemoryChanges(payload, rows); break;
+      case Tag::BlockRuns: readBlockRuns(payload, rows); break;
+      case Tag::Migrations:
+        readRows<kMigrationColumns>(payload, rows, [&](const auto& f) {
+          records_->migrations.add(interval(f[0], f[1]),
+                                   {static_cast<DeviceId>(below(f[2], kMaxDevices)), lookUp(shapes_, f[3])});
+        });
+        break;
+      case Tag::Restart:
+        names_.clear();
+        shapes_.clear();
+        break;
+      case Tag::Dropped:
+        readRows<kDroppedColumns>(payload, rows,
+                                  [&](const auto& f) { records_->dropped += integer<std::uint64_t>(f[0]); });
+        break;
+      default: break;
+    }
+  }
+
+private:
+  template <typename Id>
+  static Id lookUp(const std::vector<Id>& ids, std::int64_t field) {
+    return ids[below(field, ids.size())];
+  }
+
+  template <typename Id>
+  static std::optional<Id> optionalLookUp(const std::vector<Id>& ids, std::int64_t field) {
+    return field == kAbsent ? std::nullopt : std::optional(lookUp(ids, field));
+  }
+
+  template <typename Id, typename Value>
+  static void addOrReplace(Table<Id, Value>& table, std::vector<Id>& ids, std::int64_t field,
+                           const Value& value) {
+    if (below(field, ids.size() + 1) == ids.size()) ids.push_back(table.add({}));
+    table[lookUp(ids, field)] = value;
+  }
+
+  void readShapes(std::string_view payload, std::size_t rows) {
+    readRows<kShapeColumns>(payload, rows, [&](const auto& f) {
+      shapes_.push_back(records_->shapes.add(
+          {enumerator<OperationKind>(f[0]), lookUp(names_, f[1]), dim(f[2], f[3], f[4]),
+           dim(f[5], f[6], f[7]), optionalInteger<std::uint32_t>(f[8]), optionalInteger<std::uint32_t>(f[9]),
+           optionalInteger<std::uint32_t>(f[10]), optionalInteger<std::uint64_t>(f[11]),
+           enumerator<CopyDirection>(f[12]), enumerator<MemoryKind>(f[13]), enumerator<MemoryKind>(f[14])}));
+    });
+  }
+
+  void readStreams(std::string_view payload, std::size_t rows) {
+    readRows<kStreamColumns>(payload, rows, [&](const auto& f) {
+      addOrReplace(
+          records_->streams, streams_, f[0],
+          Stream{integer<std::uint32_t>(f[1]), integer<std::uint32_t>(f[2]), integer<std::uint32_t>(f[3]),
+                 integer<std::uint32_t>(f[4]), enumerator<StreamKind>(f[5]),
+                 optionalInteger<std::int32_t>(f[6]), optionalLookUp(names_, f[7])});
+    });
+  }
+
+  void readThreads(std::string_view payload, std::size_t rows) {
+    readRows<kThreadColumns>(payload, rows, [&](const auto& f) {
+      addOrReplace(
+          records_->threads, threads_, f[0],
+          Thread{integer<std::uint32_t>(f[1]), integer<std::uint32_t>(f[2]), optionalLookUp(names_, f[3])});
+    });
+  }
+
+  void readOperations(std::string_view payload, std::size_t rows) {
+    readRows<kSpanColumns>(payload, rows, [&](const auto& f) {
+      const auto queue = f[5] == kAbsent ? QueueId::Unknown : QueueId{integer<std::uint32_t>(f[5])};
+      records_->operations.add(interval(f[0], f[1]),
+                               {lookUp(streams_, f[2]), lookUp(shapes_, f[3]), correlation(f[4]), queue});
+    });
+  }
+
+  void readHostSpans(std::string_view payload, std::size_t rows, Spans<HostSpan>& spans) {
+    readRows<kSpanColumns>(payload, rows, [&](const auto& f) {
+      spans.add(interval(f[0], f[1]), {lookUp(threads_, f[2]), lookUp(names_, f[3]), correlation(f[4]),
+                                       integer<std::uint32_t>(f[5])});
+    });
+  }
+
+  void readSyncs(std::string_view payload, std::size_t rows) {
+    readRows<kSyncColumns>(payload, rows, [&](const auto& f) {
+      records_->syncs.push_back({enumerator<SyncKind>(f[0]), integer<std::uint32_t>(f[1]), correlation(f[2]),
+                                 optionalLookUp(streams_, f[3]), optionalInteger<std::uint32_t>(f[4]),
+                                 optionalInteger<std::uint64_t>(f[5])});
+    });
+  }
+
+  void readMemoryChanges(std::string_view payload, std::size_t rows) {
+    constexpr std::int64_t kLargestChange = std::int64_t{1} << 56U;
+    readRows<kMemoryColumns>(payload, rows, [&](const auto& f) {
+      if (f[5] < -kLargestChange || f[5] > kLargestChange) outOfRange();
+      records_->memoryChanges.push_back({interval(f[0], 0).start, integer<std::uint32_t>(f[1]),
+                                         integer<std::uint32_t>(f[2]), correlation(f[3]),
+                                         enumerator<MemoryKind>(f[4]), f[5]});
+    });
+  }
+
+  void readBlockRuns(std::string_view payload, std::size_t rows) {
+    readRows<kSpanColumns>(payload, rows, [&](const auto& f) {
+      records_->blocks.add(interval(f[0], f[1]),
+                           {static_cast<SmId>(below(f[2], kMaxSms)), lookUp(streams_, f[3]),
+                            lookUp(shapes_, f[4]), correlation(f[5])});
+    });
+  }
+
+  Records* records_;
+  std::vector<NameId> names_;
+  std::vector<ShapeId> shapes_;
+  std::vector<StreamId> streams_;
+  std::vector<ThreadId> threads_;
+};
+
+std::size_t rowsOf(std::span<const Block> blocks, Tag tag) {
+  std::size_t rows = 0;
+  for (const Block& block : blocks) rows += block.tag == tag ? block.rows : 0;
+  return rows;
+}
+
+}  // namespace
+
+bool holdsRecords(Tag tag) {
+  constexpr std::array kTags{Tag::Names,      Tag::Shapes,        Tag::Streams,   Tag::Threads,
+                             Tag::Operations, Tag::Calls,         Tag::Ranges,    Tag::Overheads,
+                             Tag::Syncs,      Tag::MemoryChanges, Tag::BlockRuns, Tag::Migrations,
+                             Tag::Restart,    Tag::Dropped};
+  return std::ranges::count(kTags, tag) > 0;
+}
+
+void readRecords(BlockReader& file, std::span<const Block> blocks, Records& records, const Watch& watch) {
+  records.operations.reserve(records.operations.size() + rowsOf(blocks, Tag::Operations));
+  records.calls.reserve(records.calls.size() + rowsOf(blocks, Tag::Calls));
+  Reader reader(records);
+  for (const Block& block : blocks) {
+    watch.throwIfStopped();
+    watch.report(static_cast<double>(block.offset) / static_cast<double>(file.blocks().back().offset),
+                 "Reading records");
+    if (holdsRecords(block.tag)) reader.read(block, file.payload(block));
+  }
+}
+
+}  // namespace overlapse::ovl

@@ -1,0 +1,156 @@
+#include "core/storage/ovl/record_writer.h"
+
+#include <algorithm>
+#include <optional>
+
+#include "core/storage/ovl/columns.h"
+#include "core/storage/ovl/layout.h"
+
+namespace overlapse::ovl {
+namespace {
+
+template <typename Value>
+std::int64_t field(Value value) {
+  return static_cast<std::int64_t>(value);
+}
+
+template <typename Value>
+std::int64_t field(const std::optional<Value>& value) {
+  return value ? field(*value) : kAbsent;
+}
+
+std::int64_t field(Nanos time) {
+  return time.count();
+}
+
+std::int64_t field(QueueId queue) {
+  return queue == QueueId::Unknown ? kAbsent : number(queue);
+}
+
+template <typename... Values>
+std::array<std::int64_t, sizeof...(Values)> fields(const Values&... values) {
+  return {field(values)...};
+}
+
+std::optional<std::uint32_t> axis(const std::optional<Dim3>& dim, std::size_t index) {
+  return dim ? std::optional(dim->at(index)) : std::nullopt;
+}
+
+template <std::size_t Width, typename FieldsOf>
+void writeRows(BlockWriter& blocks, Tag tag, std::size_t first, std::size_t last, const FieldsOf& fieldsOf,
+               const Watch& watch = {}) {
+  for (; first < last; first += kMaxBlockRows) {
+    watch.throwIfStopped();
+    const auto rows = std::min<std::size_t>(kMaxBlockRows, last - first);
+    Columns<Width> table(rows);
+    for (std::size_t i = 0; i < rows; ++i) table.set(i, fieldsOf(static_cast<Row>(first + i)));
+    std::array<std::string, Width> encoded;
+    for (std::size_t i = 0; i < Width; ++i) encodeColumn(table.column(i), encoded[i]);
+    blocks.write(tag, static_cast<std::uint32_t>(rows), joinStrings(encoded));
+  }
+}
+
+/// Streams and threads can change after they were written, as their names and flags arrive late.
+template <typename Id, typename Value>
+std::vector<Id> changedSince(const Table<Id, Value>& written, const Table<Id, Value>& now) {
+  std::vector<Id> changed;
+  for (std::uint32_t i = 0; i < now.size(); ++i) {
+    if (i >= written.size() || written[Id{i}] != now[Id{i}]) changed.push_back(Id{i});
+  }
+  return changed;
+}
+
+}  // namespace
+
+void RecordWriter::write(const Records& records, const Watch& watch) {
+  writeNames(records.names);
+  writeTables(records);
+
+  const auto writeHostSpans = [&](Tag tag, const Spans<HostSpan>& spans) {
+    const auto fieldsOf = [&](Row row) {
+      const HostSpan& s = spans.info[row];
+      return fields(spans.start[row], spans.time(row).length(), s.thread, s.name, s.correlation, s.result);
+    };
+    writeRows<kSpanColumns>(*blocks_, tag, 0, spans.size(), fieldsOf, watch);
+  };
+  const auto operationFields = [&spans = records.operations](Row row) {
+    const Operation& o = spans.info[row];
+    return fields(spans.start[row], spans.time(row).length(), o.stream, o.shape, o.correlation, o.queue);
+  };
+  const auto syncFields = [&](Row row) {
+    const Sync& s = records.syncs[row];
+    return fields(s.kind, s.process, s.correlation, s.stream, s.event, s.recording);
+  };
+  const auto memoryFields = [&](Row row) {
+    const MemoryChange& m = records.memoryChanges[row];
+    return fields(m.time, m.process, m.device, m.correlation, m.memory, m.bytes);
+  };
+  const auto blockFields = [&spans = records.blocks](Row row) {
+    const BlockRun& b = spans.info[row];
+    return fields(spans.start[row], spans.time(row).length(), b.sm, b.stream, b.shape, b.correlation);
+  };
+  // In the order of their worth to someone whose file was cut off.
+  writeHostSpans(Tag::Ranges, records.ranges);
+  writeRows<kSpanColumns>(*blocks_, Tag::Operations, 0, records.operations.size(), operationFields, watch);
+  writeHostSpans(Tag::Calls, records.calls);
+  writeRows<kSyncColumns>(*blocks_, Tag::Syncs, 0, records.syncs.size(), syncFields, watch);
+  writeHostSpans(Tag::Overheads, records.overheads);
+  writeRows<kMemoryColumns>(*blocks_, Tag::MemoryChanges, 0, records.memoryChanges.size(), memoryFields,
+                            watch);
+  writeRows<kSpanColumns>(*blocks_, Tag::BlockRuns, 0, records.blocks.size(), blockFields, watch);
+  writeRows<kMigrationColumns>(
+      *blocks_, Tag::Migrations, 0, records.migrations.size(),
+      [&spans = records.migrations](Row row) {
+        return fields(spans.start[row], spans.time(row).length(), spans.info[row].device,
+                      spans.info[row].shape);
+      },
+      watch);
+  if (records.dropped > 0) {
+    writeRows<kDroppedColumns>(*blocks_, Tag::Dropped, 0, 1, [&](Row) { return fields(records.dropped); });
+  }
+}
+
+void RecordWriter::restartTables() {
+  blocks_->write(Tag::Restart, 0, {});
+  namesWritten_ = 0;
+  shapesWritten_ = 0;
+  streamsWritten_ = {};
+  threadsWritten_ = {};
+}
+
+void RecordWriter::writeNames(const NameTable& names) {
+  while (namesWritten_ < names.size()) {
+    std::vector<std::string> batch;
+    for (std::size_t bytes = 0;
+         namesWritten_ < names.size() && batch.size() < kMaxBlockRows && bytes < kMiB;) {
+      bytes += batch.emplace_back(names[static_cast<NameId>(namesWritten_++)]).size();
+    }
+    blocks_->write(Tag::Names, static_cast<std::uint32_t>(batch.size()), joinStrings(batch));
+  }
+}
+
+void RecordWriter::writeTables(const Records& records) {
+  writeRows<kShapeColumns>(*blocks_, Tag::Shapes, shapesWritten_, records.shapes.size(), [&](Row row) {
+    const Shape& s = records.shapes[ShapeId{row}];
+    return fields(s.kind, s.name, axis(s.grid, 0), axis(s.grid, 1), axis(s.grid, 2), axis(s.block, 0),
+                  axis(s.block, 1), axis(s.block, 2), s.registers, s.staticShared, s.dynamicShared, s.bytes,
+                  s.direction, s.source, s.destination);
+  });
+  shapesWritten_ = records.shapes.size();
+
+  const auto streams = changedSince(streamsWritten_, records.streams);
+  writeRows<kStreamColumns>(*blocks_, Tag::Streams, 0, streams.size(), [&](Row row) {
+    const Stream& s = records.streams[streams[row]];
+    return fields(streams[row], s.process, s.device, s.context, s.id, s.kind, s.priority, s.name);
+  });
+  streamsWritten_ = records.streams;
+
+  const auto threads = changedSince(threadsWritten_, records.threads);
+  writeRows<kThreadColumns>(*blocks_, Tag::Threads, 0, threads.size(), [&](Row row) {
+    const Thread& t = records.threads[threads[row]];
+    return fields(threads[row], t.process, t.id, t.name);
+  });
+  threadsWritten_ = records.threads;
+}
+
+}  // namespace overlapse::ovl

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <cstddef>
+
+#include "core/base/watch.h"
+#include "core/storage/ovl/blocks.h"
+#include "core/trace/records.h"
+
+namespace overlapse::ovl {
+
+/// Writes the records of one run, at once or batch by batch.
+class RecordWriter {
+public:
+  explicit RecordWriter(BlockWriter& blocks) : blocks_(&blocks) {}
+
+  /// Writes all spans, syncs and the dropped count, after whatever is new in the tables that they refer to.
+  /// Between batches, clear the former and keep the tables.
+  void write(const Records& records, const Watch& watch = {});
+  /// From here on, names and shapes are numbered from 0 again, so that their owner can forget the earlier
+  /// ones.
+  void restartTables();
+
+private:
+  void writeNames(const NameTable& names);
+  void writeTables(const Records& records);
+
+  BlockWriter* blocks_;
+  std::size_t namesWritten_ = 0;
+  std::size_t shapesWritten_ = 0;
+  Table<StreamId, Stream> streamsWritten_;
+  Table<ThreadId, Thread> threadsWritten_;
+};
+
+}  // namespace overlapse::ovl

@@ -1,0 +1,4 @@
+overlapse_library(runner_messages
+  SOURCES messages.cpp
+  PUBLIC overlapse::scenario overlapse::trace
+  PRIVATE overlapse::storage)

@@ -1,0 +1,28 @@
+#include "core/timeline/colouring.h"
+
+namespace overlapse {
+
+Colouring::Colouring(const Trace& trace, const Palette& palette, const NameFilter& filter) : filter_(filter) {
+  constexpr double kFade = 0.82;
+  const auto shown = [&](Colour colour, NameId name) {
+    return filter.matches(name) ? colour : blend(colour, palette.surface, kFade);
+  };
+  for (const Shape& shape : trace.shapes) {
+    shapes_.push_back(shown(colourOf(shape, trace.names[shape.name]), shape.name));
+  }
+  for (const std::string& text : trace.names) {
+    const auto name = static_cast<NameId>(names_.size());
+    names_.push_back({Colour::None, shown(callColour(palette, text), name), shown(palette.range, name),
+                      shown(palette.overhead, name), shown(palette.event, name)});
+  }
+}
+
+std::string_view shortNameOf(const Trace& trace, Item item) {
+  const std::string_view name = trace.shownName(trace.nameOf(item));
+  if (item.kind == SpanKind::Call && name.starts_with("cuda")) return name.substr(4);
+  if (item.kind != SpanKind::Operation) return name;
+  const CopyDirection direction = trace.shapeOf(item.row).direction;
+  return direction == CopyDirection::Unknown ? name.substr(0, name.find('<')) : spell(direction);
+}
+
+}  // namespace overlapse

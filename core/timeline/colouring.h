@@ -1,0 +1,37 @@
+#pragma once
+
+#include <string_view>
+#include <vector>
+
+#include "core/analysis/operation_list.h"
+#include "core/timeline/palette.h"
+
+namespace overlapse {
+
+/// The fill of every item of one trace. What the filter does not match fades into the background.
+class Colouring {
+public:
+  Colouring() = default;
+  Colouring(const Trace& trace, const Palette& palette, const NameFilter& filter = {});
+
+  [[nodiscard]] Colour of(const Trace& trace, Item item) const {
+    if (item.kind == SpanKind::Operation) return shapes_[number(trace.operations.info[item.row].shape)];
+    if (item.kind == SpanKind::Block) return of(trace.blocks.info[item.row].shape);
+    if (item.kind == SpanKind::Migration) return of(trace.migrations.info[item.row].shape);
+    const NameId name = item.kind == SpanKind::Call ? trace.calls.info[item.row].name : trace.nameOf(item);
+    return names_[number(name)][static_cast<std::size_t>(item.kind)];
+  }
+
+  [[nodiscard]] Colour of(ShapeId shape) const { return shapes_[number(shape)]; }
+  [[nodiscard]] bool faded(NameId name) const { return !filter_.matches(name); }
+
+private:
+  NameFilter filter_;
+  std::vector<Colour> shapes_;
+  std::vector<std::array<Colour, 5>> names_;  ///< By SpanKind.
+};
+
+/// The telling part of the item's name, for a box too narrow for all of it: "HtoD", "LaunchKernel".
+std::string_view shortNameOf(const Trace& trace, Item item);
+
+}  // namespace overlapse

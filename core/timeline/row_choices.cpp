@@ -1,0 +1,101 @@
+#include "core/timeline/row_choices.h"
+
+#include <algorithm>
+
+#include "core/base/units.h"
+
+namespace overlapse {
+namespace {
+
+bool isHeading(const LayoutRow& row) {
+  return row.kind == LayoutRow::Kind::Heading;
+}
+
+/// Calls `visit` with each row and the heading that it is under, or null.
+template <typename Visit>
+void forEachRow(const Layout& layout, const Visit& visit) {
+  const LayoutRow* heading = nullptr;
+  for (const LayoutRow& row : layout.rows) {
+    if (isHeading(row)) heading = &row;
+    visit(row, heading);
+  }
+}
+
+}  // namespace
+
+void RowChoices::reveal(const Layout& natural, Item item) {
+  const LayoutRow* wanted = natural.rowOf(item);
+  forEachRow(natural, [&](const LayoutRow& row, const LayoutRow* heading) {
+    if (&row != wanted || pinned.contains(row.key)) return;
+    hidden.erase(row.key);
+    if (heading != nullptr) collapsed.erase(heading->key);
+  });
+}
+
+RowChoices toggled(RowChoices choices, std::set<RowKey> RowChoices::* set, RowKey key) {
+  if ((choices.*set).erase(key) > 0) return choices;
+  choices.hidden.erase(key);
+  choices.pinned.erase(key);
+  (choices.*set).insert(key);
+  return choices;
+}
+
+RowChoices openingRows(const Layout& natural) {
+  constexpr double kMostHostHeight = 200;
+  const auto gpu =
+      std::ranges::find(natural.rows, RowKey::Of::Device, [](const LayoutRow& row) { return row.key.of; });
+  RowChoices choices;
+  if (gpu == natural.rows.end() || gpu->top <= kMostHostHeight) return choices;
+  for (const LayoutRow& row : natural.rows) {
+    if (row.key.of == RowKey::Of::Process) choices.collapsed.insert(row.key);
+  }
+  return choices;
+}
+
+Layout arranged(const Layout& natural, const RowChoices& choices) {
+  Layout layout;
+  const bool severalGpus = std::ranges::count(natural.rows, RowKey::Of::Device,
+                                              [](const LayoutRow& row) { return row.key.of; }) > 1;
+  forEachRow(natural, [&](const LayoutRow& row, const LayoutRow* heading) {
+    if (!choices.pinned.contains(row.key)) return;
+    layout.append(row);
+    layout.rows.back().pinned = true;
+    if (severalGpus && heading != nullptr) layout.rows.back().detail = heading->label;
+  });
+
+  std::size_t ownHeading = 0;
+  std::uint64_t outOfSight = 0;
+  forEachRow(natural, [&](const LayoutRow& row, const LayoutRow* heading) {
+    if (choices.pinned.contains(row.key)) return;
+    const bool folded = heading != nullptr && choices.collapsed.contains(heading->key);
+    if (isHeading(row)) {
+      ownHeading = layout.rows.size();
+      outOfSight = 0;
+      layout.append(row);
+      layout.rows.back().collapsed = folded;
+    } else if (!choices.hidden.contains(row.key) && (!folded || row.kind == LayoutRow::Kind::Concurrency)) {
+      layout.append(row);
+    } else if (heading != nullptr) {
+      layout.rows[ownHeading].detail =
+          formatCount(++outOfSight, "row", "rows") + (folded ? " collapsed" : " hidden");
+    }
+  });
+  return layout;
+}
+
+Layout withPinsInView(const Layout& layout, double scroll) {
+  if (layout.rows.empty() || !layout.rows.front().pinned) return layout;
+  Layout shown{{{.height = scroll}}};
+  double pinnedHeight = 0;
+  for (const LayoutRow& row : layout.rows) {
+    if (row.pinned) pinnedHeight += row.height;
+    // Half a pixel is rounding, not scrolling.
+    if (row.pinned || row.top + 0.5 >= scroll + pinnedHeight || &row == &layout.rows.back()) {
+      shown.append(row);
+    }
+  }
+  shown.rows.erase(shown.rows.begin());
+  return shown;
+}
+
+}  // namespace overlapse

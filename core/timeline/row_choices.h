@@ -1,0 +1,35 @@
+#pragma once
+
+#include <set>
+
+#include "core/timeline/layout.h"
+
+namespace overlapse {
+
+/// What a person has done to the rows of a timeline. It changes no figure.
+struct RowChoices {
+  /// Headings. A GPU's keeps its concurrency row, so that its activity stays in sight.
+  std::set<RowKey> collapsed;
+  std::set<RowKey> hidden;
+  std::set<RowKey> pinned;
+
+  /// Undoes whatever keeps that item out of sight.
+  void reveal(const Layout& natural, Item item);
+
+  bool operator==(const RowChoices&) const = default;
+};
+
+/// With the key added to that set, or taken out of it if it was there.
+RowChoices toggled(RowChoices choices, std::set<RowKey> RowChoices::* set, RowKey key);
+
+/// Collapses the host's threads where they would push the GPUs off the screen.
+RowChoices openingRows(const Layout& natural);
+
+/// Pinned rows come first. A heading says how many of its rows are out of sight.
+Layout arranged(const Layout& natural, const RowChoices& choices);
+
+/// For a view that is scrolled down: the pinned rows move to its top, and the rows that they would cover are
+/// left out.
+Layout withPinsInView(const Layout& layout, double scroll);
+
+}  // namespace overlapse

@@ -1,0 +1,71 @@
+#include "core/output/csv_export.h"
+
+#include "tests/support/environment.h"
+#include "tests/support/trace_builder.h"
+
+namespace overlapse::test {
+namespace {
+
+std::string exported(const Capture& capture, CsvTable table) {
+  const TemporaryFolder folder;
+  exportCsv(capture, reportOn(capture, judgedPart(capture)), table, folder.path() / "out.csv");
+  return contentsOf(folder.path() / "out.csv");
+}
+
+TEST(Csv, FormulasStayText) {
+  EXPECT_EQ(csvText("=1+1"), "'=1+1");
+  EXPECT_EQ(csvText("+x"), "'+x");
+  EXPECT_EQ(csvText("-x"), "'-x");
+  EXPECT_EQ(csvText("  @SUM(A1)"), "'  @SUM(A1)");
+  EXPECT_EQ(csvText("\t=x"), "\"'\t=x\"");
+  EXPECT_EQ(csvText("'x"), "''x");
+  EXPECT_EQ(csvText("a;=b"), "\"a;=b\"");
+  EXPECT_EQ(csvText("f<a, \"b\">"), "\"f<a, \"\"b\"\">\"");
+  EXPECT_EQ(csvText("a-b"), "a-b");
+}
+
+TEST(Csv, OperationsLeaveBlankWhatWasNotRecorded) {
+  const Capture capture =
+      TraceBuilder().call("launch", 10, 14).kernel(7, 30, 50, "=cmd()").copy(8, 20, 25).capture();
+  EXPECT_EQ(exported(capture, CsvTable::Operations),
+            "start_ns,duration_ns,process,device,context,stream,stream_name,kind,name,grid_x,grid_y,grid_z,"
+            "block_x,block_y,block_z,"
+            "registers,static_shared_bytes,dynamic_shared_bytes,bytes,direction,source_memory,destination_"
+            "memory,queue,correlation,"
+            "call_start_ns,call_duration_ns\r\n"
+            "10,5,100,0,1,8,Stream 8,copy,Memcpy HtoD (pinned),,,,,,,,,,4096,HtoD,pinned,device,,,,\r\n"
+            "20,20,100,0,1,7,Stream 7,kernel,'=cmd(),8,1,1,128,1,1,32,,,,,,,,1,0,4\r\n");
+}
+
+TEST(Csv, StatisticsHaveARowForEachDevice) {
+  Capture capture = TraceBuilder().kernel(1, 0, 40).kernel(2, 30, 40).onDevice(1).copy(1, 0, 5).capture();
+  capture.title = "@title";
+  capture.platform = {.os = Os::Linux, .gpus = {{.id = 1, .name = "-gpu"}}};
+  EXPECT_EQ(
+      exported(capture, CsvTable::Statistics),
+      "title,part,os,device,gpu,kernels,copies,memsets,span_ns,busy_ns,kernel_busy_ns,copy_busy_ns,kernel_"
+      "overlap_ns,"
+      "copy_kernel_overlap_ns,busy_share,kernel_overlap_share,copy_kernel_overlap_share,event_create_calls,"
+      "event_record_calls,"
+      "event_wait_calls,event_sync_calls,event_destroy_calls,traced_median_ns,untraced_median_ns,complete,"
+      "migrations,nccl_busy_ns,nccl_hidden_ns,nccl_exposed_ns\r\n"
+      "'@title,Whole run,linux,0,,2,0,0,40,40,40,0,10,0,1.000000,0.250000,,0,0,0,0,0,,,true,0,0,0,0\r\n"
+      "'@title,Whole run,linux,1,'-gpu,0,1,0,5,5,0,5,0,0,1.000000,,,0,0,0,0,0,,,true,0,0,0,0\r\n");
+}
+
+TEST(Csv, TheSummaryHasOperationsAndCalls) {
+  EXPECT_EQ(exported(TraceBuilder().call("+call", 0, 4).kernel(1, 5, 15).kernel(1, 15, 45).capture(),
+                     CsvTable::Summary),
+            "kind,name,count,total_ns,min_ns,median_ns,max_ns,bytes\r\nkernel,kernel,2,40,10,10,30,\r\ncall,'"
+            "+call,1,4,4,4,4,\r\n");
+}
+
+TEST(Csv, AnUntracedCaptureHasOnlyStatistics) {
+  const Capture capture{.title = "t", .runs = {{.repeats = {{Nanos(77)}}}}};
+  EXPECT_THAT(exported(capture, CsvTable::Statistics),
+              testing::EndsWith("t,,unknown,,,,,,,,,,,,,,,,,,,,,77,true,,,,\r\n"));
+  EXPECT_THAT([&] { exported(capture, CsvTable::Operations); }, refuses("no timeline"));
+}
+
+}  // namespace
+}  // namespace overlapse::test

@@ -1,0 +1,71 @@
+#include "core/run/prove/proof.h"
+
+#include "core/scenario/presets.h"
+#include "core/storage/capture_file.h"
+#include "tests/support/environment.h"
+
+namespace overlapse::test {
+namespace {
+
+/// Of the recording with its name, and with nothing else of the scenario left in it.
+Explanation explanationOf(std::string_view name) {
+  const Capture capture = loadCapture(recording(name));
+  return explainPart(std::make_shared<const Part>(judgedPart(capture).value()), capture.platform);
+}
+
+std::optional<Fix> fixOf(std::string_view name, const std::vector<std::string>& settings = {}) {
+  const Explanation explanation = explanationOf(name);
+  return fixFor(explanation.findings.at(0), explanation, loadCaptureInfo(recording(name)).platform,
+                preset(name, settings).scenario);
+}
+
+TEST(Mistakes, EachRecordingGetsItsCauseFirstAndAFix) {
+  constexpr std::string_view kPrefix = "mistake-";
+  int count = 0;
+  for (const Preset& mistake : loadPresets(Installation::current().presets)) {
+    if (!mistake.name.starts_with(kPrefix)) continue;
+    ++count;
+    EXPECT_EQ(spell(explanationOf(mistake.name).findings.at(0).cause()), mistake.name.substr(kPrefix.size()));
+    EXPECT_TRUE(fixOf(mistake.name)) << mistake.name;
+  }
+  EXPECT_EQ(count, 14);
+  EXPECT_TRUE(explanationOf("small-grids").healthy);
+}
+
+TEST(Fix, SmallerGridsLoopOverTheSameData) {
+  EXPECT_EQ(fixOf("fill-the-gpu").value().describe(), "steps.1.grid: not set → 132");
+}
+
+TEST(Fix, IsNotOfferedWhereItWouldChangeTheWorkOrTheResults) {
+  EXPECT_FALSE(fixOf("mistake-single-stream", {"steps.1.kernel=square"}));
+  EXPECT_FALSE(fixOf("fill-the-gpu", {"steps.1.kernel=spin", "steps.1.grid=10000"}));
+  EXPECT_FALSE(fixOf("mistake-copy-engine", {"split=false"}));
+}
+
+TEST(Proof, RunsBothVersionsInTurnAndPoolsTheirRepeats) {
+  std::vector<std::string> activities;
+  const Watch watch{{}, [&](double, std::string_view activity) {
+                      if (activities.empty() || activities.back() != activity) {
+                        activities.emplace_back(activity);
+                      }
+                    }};
+  const Proof proof =
+      prove(preset("mistake-host-bound", {"rounds=1", "steps.1.kernel=empty", "description=has a slow host"}),
+            {}, fakeInstallation(), watch);
+  EXPECT_EQ(proof.fix.value().describe(), "graph: false → true");
+  EXPECT_EQ(proof.outcome, Proof::Outcome::Helped);
+  EXPECT_EQ(activities.size(), 6);
+  EXPECT_EQ(proof.comparison->sides[1]->report.timing.untraced->count, 15);
+}
+
+TEST(Proof, SaysWhenThereIsNothingToTry) {
+  EXPECT_EQ(prove(preset("small-grids"), {.cause = Cause::HostSync}, fakeInstallation()).outcome,
+            Proof::Outcome::NoFix);
+  EXPECT_THAT([] { prove(preset("small-grids", {"description=faults"}), {}, fakeInstallation()); },
+              refuses<RunError>("Nothing is proved"));
+  EXPECT_THAT([] { prove(preset("two-streams"), {.point = 99}, fakeInstallation()); },
+              refuses("no point 99"));
+}
+
+}  // namespace
+}  // namespace overlapse::test
