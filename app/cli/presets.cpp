@@ -39,7 +39,7 @@ ExitStatus listPresets(const Context& context, bool json) {
     add(preset, true);
   }
   print(json ? toText(list, 2) + "\n" : text);
-  for (const std::string& complaint : own.complaints) tell(complaint);
+  for (const std::string& error : own.errors) tell(error);
   return ExitStatus::Done;
 }
 

@@ -1,4 +1,4 @@
 overlapse_library(compare
-  SOURCES circumstances.cpp classes.cpp comparison.cpp differences.cpp matching.cpp overlay.cpp profile.cpp
+  SOURCES environment.cpp classes.cpp comparison.cpp differences.cpp matching.cpp overlay.cpp profile.cpp
           scoreboard.cpp sentences.cpp verdict.cpp
   PUBLIC overlapse::sweep overlapse::explain overlapse::scenario)

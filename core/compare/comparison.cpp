@@ -160,8 +160,8 @@ Comparison compareCaptures(const Both<std::shared_ptr<const Capture>>& captures,
     comparison.sentences.clear();
   }
 
-  comparison.circumstances = circumstancesOf(comparison.ofSweeps ? wholes : points);
-  comparison.sentences.push_back(comparabilitySentence(comparison.circumstances));
+  comparison.environment = environmentsOf(comparison.ofSweeps ? wholes : points);
+  comparison.sentences.push_back(comparabilitySentence(comparison.environment));
   comparison.plots = overlaid({&comparison.sides[0]->answer.plots, &comparison.sides[1]->answer.plots});
   return comparison;
 }

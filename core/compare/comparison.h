@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/compare/circumstances.h"
+#include "core/compare/environment.h"
 #include "core/compare/matching.h"
 #include "core/compare/verdict.h"
 #include "core/explain/explanation.h"
@@ -22,7 +22,7 @@ struct Comparison {
   std::vector<std::string> sentences;
   std::vector<Note> notes;
   std::vector<Difference> differences;
-  std::vector<Circumstance> circumstances;
+  std::vector<EnvironmentEntry> environment;
   std::vector<Plot> plots;
   /// Whether it is of two sweeps as wholes, which their plots show best.
   bool ofSweeps = false;

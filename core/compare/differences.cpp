@@ -171,8 +171,9 @@ std::vector<Difference> differencesOf(const Both<std::vector<Profile>>& profiles
 
 TextTable tableOf(std::span<const Difference> differences, std::size_t mostOfAGroup) {
   constexpr auto kGroups = spellings("Time", "Overlap", "Kernel", "Transfer", "Delay", "Call");
-  constexpr auto kJudgements = spellings("", "within the spread", "real", "one sample", "only in ");
-  TextTable table{{{"Of", "Figure", "A", "B", "Change", "Difference"}},
+  constexpr auto kJudgements =
+      spellings("", "Within the spread of the repeats", "Changed", "Changed (one run each)", "Only in ");
+  TextTable table{{{"Kind", "Figure", "A", "B", "Change", "Verdict"}},
                   {true, true, false, false, false, true}};
   std::map<Group, std::size_t> counts;
   for (const Difference& row : differences) {

@@ -91,7 +91,7 @@ Scoreboard scoreboardOf(const Both<fs::path>& folders, const OpenFile& open, con
       Both<Capture> machines{Capture{.platform = comparison.captures[0]->platform},
                              Capture{.platform = comparison.captures[1]->platform}};
       board.platforms = {platformLabel(machines[0].platform), platformLabel(machines[1].platform)};
-      board.sentences.push_back(comparabilitySentence(circumstancesOf({machines.data(), &machines[1]})));
+      board.sentences.push_back(comparabilitySentence(environmentsOf({machines.data(), &machines[1]})));
     } catch (const InputError& error) {
       verdict.sentence = error.what();
     }
@@ -112,7 +112,7 @@ TextTable tableOf(const Scoreboard& board) {
     table.cells.push_back({printable(name), time(0), time(1),
                            judged ? formatValue(Unit::Factor, *verdict.factor) : "–",
                            judged ? std::string(kWords.at(static_cast<std::size_t>(verdict.kind))) +
-                                        (verdict.isOneSample() ? ", in one sample" : "")
+                                        (verdict.isOneSample() ? " (one run each)" : "")
                                   : printable(verdict.sentence)});
   }
   return table;

@@ -128,7 +128,7 @@ SpeedVerdict verdictOn(const std::optional<Difference>& time, const std::optiona
     verdict.kind = b > a ? Kind::Slower : Kind::Faster;
     verdict.sentence =
         fmt::format("{}: {}. {}", howMuch(*verdict.factor), times,
-                    verdict.isOneSample() ? "That is one sample, with no repeats to show its spread."
+                    verdict.isOneSample() ? "That is from one run each, with no repeats to show the spread."
                                           : "That is beyond the spread of the repeats.");
   }
   return verdict;

@@ -91,7 +91,7 @@ void DeviceHistory::addRoom(Nanos time, std::span<const Stamp> running, const Re
   // A kernel's blocks are all handed out before the next kernel's are, so one with blocks still to come
   // leaves nothing.
   Room room{time, {}, largest.second};
-  // Nor do kernels that leave only crumbs, which go to whatever else is waiting.
+  // Kernels that take 90% of the GPU count as filling it: the rest goes to whatever else is waiting.
   constexpr double kNearlyFull = 0.9;
   if (share < kNearlyFull) {
     const double blocks = taken.back();

@@ -197,13 +197,12 @@ std::vector<std::string> whyItWaited(const Explanation& explanation, const Platf
       trace.operations.end[operation - 1] > trace.issuedAt(operation) &&
       !longest.contains(Cause::SingleStream)) {
     sentences.push_back(
-        fmt::format("It was {} behind earlier work of its own stream, which is as it should be.",
+        fmt::format("It waited {} for earlier work in its own stream, as expected.",
                     formatDuration(trace.operations.end[operation - 1] - trace.issuedAt(operation))));
   }
   if (sentences.empty()) {
-    sentences.emplace_back(trace.issuingCall[operation] == kNoRow
-                               ? "Nothing that this file shows was in its way."
-                               : "Nothing held it back.");
+    sentences.emplace_back(trace.issuingCall[operation] == kNoRow ? "This file shows nothing that delayed it."
+                                                                  : "Nothing held it back.");
   }
   return sentences;
 }

@@ -42,12 +42,12 @@ struct Call {
   }
 };
 
-struct Blame {
+struct Diagnosis {
   Cause cause;
   Confidence confidence = Observed;
 };
 
-using Verdict = std::optional<Blame>;
+using Verdict = std::optional<Diagnosis>;
 
 Verdict when(bool holds, Cause cause, Confidence confidence = Observed) {
   return holds ? Verdict({cause, confidence}) : std::nullopt;
@@ -71,7 +71,7 @@ Verdict startUp(const Call& c) {
     const CallKind earlier = c.model->kindOf(row);
     if (earlier == CallKind::Allocate || earlier == CallKind::Release) return {};
   }
-  return Blame{Cause::StartUp, Inferred};
+  return Diagnosis{Cause::StartUp, Inferred};
 }
 
 Verdict hostSync(const Call& c) {
@@ -120,7 +120,7 @@ Verdict launchBlocking(const Call& c) {
 
 Verdict loadingCall(const Call& c) {
   if (c.time.length() <= kShortestLoad) return {};
-  if (c.kind == CallKind::LoadLibrary) return Blame{Cause::LazyLoading};
+  if (c.kind == CallKind::LoadLibrary) return Diagnosis{Cause::LazyLoading};
   const auto loaded = c.operation == kNoRow ? std::nullopt : c.model->loadedItsKernel(c.operation);
   return when(loaded.has_value(), Cause::LazyLoading, loaded.value_or(Inferred));
 }

@@ -12,7 +12,7 @@ namespace {
 struct Words {
   std::string_view title;
   std::string_view phrase;
-  /// With {who}, {time}, {blocker} and {detail}.
+  /// With {who} (which is {name} in {stream}), {time}, {blocker} and {detail}.
   std::string_view sentence;
   std::string_view fix;
   std::string_view code;
@@ -35,7 +35,7 @@ constexpr std::array<Words, kCauseCount> kWords{{
      "other work with events.",
      "cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking);"},
     {"Streams wait for each other's events", "waits for events", "{who} waited {time} for an event{detail}.",
-     "If it needs that work, this is as it should be. If not, drop the wait, or record the event right after "
+     "If it needs that work, the wait is correct. If not, drop the wait, or record the event right after "
      "the work that it does need.",
      "produce<<<grid, block, 0, a>>>(); cudaEventRecord(ready, a);  // then the rest of a"},
     {"Streams share a hardware queue", "shared hardware queues",
@@ -44,9 +44,9 @@ constexpr std::array<Words, kCauseCount> kWords{{
      "first.",
      R"(setenv("CUDA_DEVICE_MAX_CONNECTIONS", "32", 1);  // before the first CUDA call)"},
     {"Copies queue for a copy engine", "busy copy engines",
-     "{who} waited {time} for the copy engine, which last had {blocker}{detail}.",
+     "{who} waited {time} for the copy engine, which was busy with {blocker}{detail}.",
      "Copies in one direction share one bus, so more streams do not help. Move fewer bytes, in fewer and "
-     "larger pieces, and run kernels or copies the other way meanwhile.",
+     "larger pieces, and run kernels or copies in the other direction meanwhile.",
      "cudaMemcpyAsync(device, host, allChunks, cudaMemcpyHostToDevice, stream);"},
     {"Async copies use pageable memory", "copies of pageable memory",
      "{blocker} blocked the host for {time} to copy{detail} pageable memory, so {who} was issued late.",
@@ -70,7 +70,7 @@ constexpr std::array<Words, kCauseCount> kWords{{
      "{blocker} returned only when its work had ended, after {time}, so {who} was issued late.",
      "The variable is for debugging. Unset it.", "unset CUDA_LAUNCH_BLOCKING"},
     {"The host issues work too slowly", "the host",
-     "{who} had a free stream for {time} before the host had issued it{detail}.",
+     "{stream} was idle for {time} until the host issued {name}{detail}.",
      "If launches are the cost, fuse small kernels or replay them as a CUDA graph. If the host's own work "
      "is, do that after issuing, or on another thread.",
      "cudaStreamBeginCapture(stream, mode); …; cudaStreamEndCapture(stream, "
@@ -95,7 +95,8 @@ constexpr std::array<Words, kCauseCount> kWords{{
      "cudaMemPoolSetAttribute(pool, cudaMemPoolAttrReleaseThreshold, &most);\ncudaMallocAsync(&buffer, "
      "bytes, stream);"},
     {"Waits that the records do not explain", "waits that the records do not explain",
-     "{who} was issued and its stream free, yet it started {time} later. Nothing in the records says why.",
+     "{who} started {time} late, although it had been issued and its stream was idle. The records do not say "
+     "why.",
      "There is no fix to give. Other processes on the GPU, a display, host functions in the stream and page "
      "faults can all cause this, and leave no record here.",
      ""},
@@ -188,9 +189,9 @@ std::string detailOf(const Wait& wait, const Trace& trace, const Platform& platf
     case Cause::HostBound: {
       const Nanos inCall = trace.calls.time(wait.blocker.row).clippedTo(wait.time).length();
       return inCall > wait.time.length() / 2
-                 ? fmt::format(", of which its {} took {}", nameOf(trace, wait.blocker),
+                 ? fmt::format(". Of that time, {} itself took {}", nameOf(trace, wait.blocker),
                                formatDuration(inCall))
-                 : ", mostly in the host's own code or other calls";
+                 : ". The host spent most of that time in its own code, or in other calls";
     }
     case Cause::SingleStream: {
       const SmLimits limits(gpu);
@@ -216,6 +217,8 @@ std::string sentenceOn(const Wait& wait, const Part& part, const Platform& platf
   const Trace& trace = *part.trace;
   return fmt::format(fmt::runtime(wordsOf(wait.cause).sentence),
                      fmt::arg("who", nameOf(trace, {SpanKind::Operation, wait.operation})),
+                     fmt::arg("name", trace.shownName(trace.shapeOf(wait.operation).name)),
+                     fmt::arg("stream", streamLabel(trace, trace.operations.info[wait.operation].stream)),
                      fmt::arg("time", formatDuration(wait.time.length())),
                      fmt::arg("blocker", nameOf(trace, wait.blocker)),
                      fmt::arg("detail", detailOf(wait, trace, platform)));

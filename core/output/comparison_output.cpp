@@ -55,7 +55,7 @@ std::string comparisonText(const Comparison& comparison) {
   text += "\n" + wrappedText(comparison.answer().conclusion);
   for (const TextTable& table :
        {comparison.ofSweeps ? sweepTable(comparison) : tableOf(comparison.differences, kMostOfAGroup),
-        tableOf(comparison.circumstances)}) {
+        tableOf(comparison.environment)}) {
     if (table.cells.size() > 1) text += "\n" + tableText(table);
   }
   return text;
@@ -86,7 +86,7 @@ std::string comparisonJson(const Comparison& comparison) {
                                    {"b", orNull(row.values[1])},
                                    {"judgement", spell(row.judgement)}});
   }
-  for (const Circumstance& each : comparison.circumstances) {
+  for (const EnvironmentEntry& each : comparison.environment) {
     json["circumstances"].push_back({{"name", each.name},
                                      {"a", orNull(each.values[0])},
                                      {"b", orNull(each.values[1])},

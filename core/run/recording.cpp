@@ -5,7 +5,7 @@
 #include <fmt/format.h>
 
 #include "core/base/units.h"
-#include "core/run/circumstances.h"
+#include "core/run/capture_context.h"
 #include "core/run/probe.h"
 #include "core/run/spool.h"
 #include "core/storage/ovl/spool_protocol.h"
@@ -34,8 +34,8 @@ void requireRecordable(const Command& command) {
 }
 
 std::string whyEmpty(const RecordRequest& request, const Spool::Contents& contents, const Ending& ending) {
-  if (!contents.complaints.empty()) {
-    return fmt::format("Nothing was recorded. {}", fmt::join(contents.complaints, " "));
+  if (!contents.errors.empty()) {
+    return fmt::format("Nothing was recorded. {}", fmt::join(contents.errors, " "));
   }
   if (!contents.records) {
     return fmt::format("Nothing was recorded: the program {} and never used CUDA.", ending.describe());
@@ -50,14 +50,14 @@ std::string whyEmpty(const RecordRequest& request, const Spool::Contents& conten
 }
 
 void noteEnd(const Spool::Contents& contents, const Ending& ending, Capture& capture) {
-  capture.complete = contents.complete && contents.complaints.empty();
-  for (const std::string& complaint : contents.complaints) {
-    capture.notes.push_back({Severity::Failure, "Tracing stopped. " + complaint});
+  capture.complete = contents.complete && contents.errors.empty();
+  for (const std::string& error : contents.errors) {
+    capture.notes.push_back({Severity::Failure, "Tracing stopped. " + error});
   }
   if (!ending.succeeded()) {
     capture.notes.push_back({Severity::Warning, fmt::format("The program {}.", ending.describe())});
   }
-  if (!contents.complete && contents.complaints.empty()) {
+  if (!contents.complete && contents.errors.empty()) {
     capture.notes.push_back({Severity::Warning,
                              "A process did not end through exit(), or is still running, so up to about its "
                              "last second is missing."});

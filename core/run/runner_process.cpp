@@ -18,10 +18,10 @@ Nanos now() {
   return std::chrono::steady_clock::now().time_since_epoch();
 }
 
-Command commandFor(const Errand& errand, const Installation& installation, const fs::path& folder) {
-  Command command{installation.runner, {}, driverVariables(errand.points.front().driver)};
-  if (errand.budget) command.arguments = {"--for", exactDuration(*errand.budget)};
-  for (const Scenario& point : errand.points) {
+Command commandFor(const RunRequest& request, const Installation& installation, const fs::path& folder) {
+  Command command{installation.runner, {}, driverVariables(request.points.front().driver)};
+  if (request.budget) command.arguments = {"--for", exactDuration(*request.budget)};
+  for (const Scenario& point : request.points) {
     const fs::path path = folder / fmt::format("{}.toml", command.arguments.size());
     OutputFile file(path, fmt::format("the scenario to {}", folder.parent_path().string()));
     file.write(toToml(point));
@@ -32,12 +32,12 @@ Command commandFor(const Errand& errand, const Installation& installation, const
 }
 
 /// Follows the runner's output from point to point.
-class Listener {
+class RunnerOutput {
 public:
-  Listener(const Errand& errand, const std::function<void(std::size_t)>& onPass)
-      : errand_(&errand), onPass_(&onPass) {}
+  RunnerOutput(const RunRequest& request, const std::function<void(std::size_t)>& onPass)
+      : request_(&request), onPass_(&onPass) {}
 
-  void hear(std::string_view line) {
+  void readLine(std::string_view line) {
     if (const auto message = parseLine(line)) {
       std::visit([this](const auto& content) { this->take(content); }, *message);
     } else if (line.starts_with(kTracerPrefix)) {
@@ -47,10 +47,10 @@ public:
     }
   }
 
-  Harvest conclude(const Ending& ending, Interval lifetime, const Machine& machine) && {
+  RunResult conclude(const Ending& ending, Interval lifetime, const Machine& machine) && {
     const bool interrupted = ending.kind == Ending::Kind::Cancelled || ending.kind == Ending::Kind::TimedOut;
-    if (interrupted) harvest_.interruption = ending.kind;
-    if (!ending.succeeded() || finished_ == 0 || finished_ < harvest_.points.size()) {
+    if (interrupted) result_.interruption = ending.kind;
+    if (!ending.succeeded() || finished_ == 0 || finished_ < result_.points.size()) {
       // A process that dies between two points has begun the later one, if there is one.
       fail(current(), interrupted
                           ? "It was stopped before its end."
@@ -59,27 +59,27 @@ public:
       closeBatches();
     }
     // Records are written late and out of order, so any point's may be among those that were lost.
-    for (Harvest::Point& point : harvest_.points) fail(point, tracerFailure_);
+    for (RunResult::Point& point : result_.points) fail(point, tracerFailure_);
     if (lifetime_ && ending.succeeded()) addEnds(lifetime, machine);
-    return std::move(harvest_);
+    return std::move(result_);
   }
 
 private:
-  static void fail(Harvest::Point& point, const std::string& reason) {
+  static void fail(RunResult::Point& point, const std::string& reason) {
     if (point.failure.empty()) point.failure = reason;
   }
 
-  Harvest::Point& current() {
-    harvest_.points.resize(std::min(finished_ + 1, errand_->points.size()));
-    return harvest_.points.back();
+  RunResult::Point& current() {
+    result_.points.resize(std::min(finished_ + 1, request_->points.size()));
+    return result_.points.back();
   }
 
-  void pass() const { (*onPass_)(harvest_.points.size() - 1); }
+  void pass() const { (*onPass_)(result_.points.size() - 1); }
 
   void closeBatches() {
     if (batches_.times.empty()) return;
     Run& run = current().run;
-    run.calls = callTimesOf(errand_->points[harvest_.points.size() - 1], std::exchange(batches_, {}));
+    run.calls = callTimesOf(request_->points[result_.points.size() - 1], std::exchange(batches_, {}));
   }
 
   void take(const Machine& /*machine*/) {}
@@ -104,13 +104,13 @@ private:
   void take(const message::Finished& end) {
     current().run.results = end.results;
     closeBatches();
-    harvest_.hadCompany = harvest_.hadCompany || end.otherProcesses > 0U;
+    result_.gpuWasShared = result_.gpuWasShared || end.otherProcesses > 0U;
     ++finished_;
   }
 
   /// The phases that a process cannot time for itself.
   void addEnds(Interval process, const Machine& machine) {
-    for (Repeat& repeat : harvest_.points.front().run.repeats) {
+    for (Repeat& repeat : result_.points.front().run.repeats) {
       if (!repeat.startUp) continue;
       StartUp& startUp = *repeat.startUp;
       startUp[Phase::Process] = std::max(lifetime_->entered - process.start, Nanos{});
@@ -122,9 +122,9 @@ private:
     }
   }
 
-  const Errand* errand_;
+  const RunRequest* request_;
   const std::function<void(std::size_t)>* onPass_;
-  Harvest harvest_;
+  RunResult result_;
   std::size_t finished_ = 0;
   message::BatchTimes batches_;
   std::optional<message::Lifetime> lifetime_;
@@ -132,21 +132,21 @@ private:
   std::string tracerFailure_;
 };
 
-void addTraces(const Spool& spool, const Errand& errand, Harvest& harvest) {
-  auto [records, complete, complaints] = spool.collect();
+void addTraces(const Spool& spool, const RunRequest& request, RunResult& result) {
+  auto [records, complete, errors] = spool.collect();
   if (!records) return;
   auto pieces = splitIntoPoints(std::move(*records));
-  for (std::size_t i = 0; i < harvest.points.size(); ++i) {
-    Harvest::Point& point = harvest.points[i];
-    if (!complete && i + 1 >= std::min(pieces.size(), harvest.points.size()) && point.failure.empty()) {
+  for (std::size_t i = 0; i < result.points.size(); ++i) {
+    RunResult::Point& point = result.points[i];
+    if (!complete && i + 1 >= std::min(pieces.size(), result.points.size()) && point.failure.empty()) {
       point.failure = "The tracer could not write all its records.";
     }
     if (i >= pieces.size()) {
       point.run.repeats.clear();  // Without their trace they would pass for untraced ones.
       continue;
     }
-    if (errand.points[i].blocks) {
-      addBlocks(pieces[i], spool.blockReports(i), planOf(concrete(errand.points[i])).blocks);
+    if (request.points[i].blocks) {
+      addBlocks(pieces[i], spool.blockReports(i), planOf(concrete(request.points[i])).blocks);
     }
     point.run.trace = indexRecords(std::move(pieces[i]));
   }
@@ -154,20 +154,20 @@ void addTraces(const Spool& spool, const Errand& errand, Harvest& harvest) {
 
 }  // namespace
 
-Harvest runErrand(const Errand& errand, const RunnerSetting& setting,
-                  const std::function<void(std::size_t)>& onPass) {
+RunResult runInNewProcess(const RunRequest& request, const RunnerContext& context,
+                          const std::function<void(std::size_t)>& onPass) {
   const TemporaryFolder folder;
   const Spool spool;
-  Command command = commandFor(errand, *setting.installation, folder.path());
-  if (errand.traced) command = spool.traced(command, setting.installation->tracer);
+  Command command = commandFor(request, *context.installation, folder.path());
+  if (request.traced) command = spool.traced(command, context.installation->tracer);
 
-  Listener listener(errand, onPass);
+  RunnerOutput output(request, onPass);
   const Nanos start = now();
   const Ending ending = runProcess(
-      command, [&](std::string_view line) { listener.hear(line); }, setting.stop, setting.deadline);
-  Harvest harvest = std::move(listener).conclude(ending, {start, now()}, *setting.machine);
-  if (errand.traced) addTraces(spool, errand, harvest);
-  return harvest;
+      command, [&](std::string_view line) { output.readLine(line); }, context.stop, context.deadline);
+  RunResult result = std::move(output).conclude(ending, {start, now()}, *context.machine);
+  if (request.traced) addTraces(spool, request, result);
+  return result;
 }
 
 }  // namespace overlapse

@@ -15,19 +15,19 @@
 namespace overlapse {
 
 /// What one runner process is to do.
-struct Errand {
-  /// They have the same driver variables, and get their turn in this order.
+struct RunRequest {
+  /// They have the same driver variables, and run in this order.
   std::vector<Scenario> points;
   bool traced = false;
   /// After this long, no further point is begun.
   std::optional<Nanos> budget;
 };
 
-/// What came of it.
-struct Harvest {
+/// What that process measured.
+struct RunResult {
   struct Point {
     Run run;
-    /// Why it did not come to a good end; empty if it did.
+    /// Why it failed; empty if it did not.
     std::string failure;
   };
 
@@ -35,10 +35,10 @@ struct Harvest {
   std::vector<Point> points;
   /// Set if the process was cancelled or ran out of time.
   std::optional<Ending::Kind> interruption;
-  bool hadCompany = false;
+  bool gpuWasShared = false;
 };
 
-struct RunnerSetting {
+struct RunnerContext {
   const Installation* installation;
   const Machine* machine;
   std::stop_token stop;
@@ -46,7 +46,7 @@ struct RunnerSetting {
 };
 
 /// `onPass` gets the position of the point that has just done a warm-up or a repeat.
-Harvest runErrand(const Errand& errand, const RunnerSetting& setting,
-                  const std::function<void(std::size_t)>& onPass);
+RunResult runInNewProcess(const RunRequest& request, const RunnerContext& context,
+                          const std::function<void(std::size_t)>& onPass);
 
 }  // namespace overlapse

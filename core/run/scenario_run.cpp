@@ -6,7 +6,7 @@
 
 #include <fmt/core.h>
 
-#include "core/run/circumstances.h"
+#include "core/run/capture_context.h"
 #include "core/run/probe.h"
 #include "core/run/runner_process.h"
 #include "core/scenario/differences.h"
@@ -58,8 +58,8 @@ void giveTimeToStop(const std::string& warning, const Watch& watch) {
 
 /// Once it is warmed up, a point does not depend on what its process did before.
 bool canShare(const Scenario& a, const Scenario& b) {
-  const auto sociable = [](const Scenario& s) { return s.warmup > 0 && !s.cold && !s.startUp.timed; };
-  return sociable(a) && sociable(b) && a.driver == b.driver && a.traced() == b.traced();
+  const auto canShareProcess = [](const Scenario& s) { return s.warmup > 0 && !s.cold && !s.startUp.timed; };
+  return canShareProcess(a) && canShareProcess(b) && a.driver == b.driver && a.traced() == b.traced();
 }
 
 /// The runner processes of one schedule, and the capture that they add up to.
@@ -69,7 +69,7 @@ public:
          const Watch& watch)
       : schedule_(&schedule),
         watch_(&watch),
-        setting_{&installation, &machine, watch.stop,
+        context_{&installation, &machine, watch.stop,
                  std::chrono::steady_clock::now() + schedule.scenario.timeLimit},
         traceable_(!machine.cannotTrace),
         obstacles_(schedule.points.size()) {
@@ -81,7 +81,7 @@ public:
                 .grid = schedule.grid};
     capture_.platform.variables = cudaVariablesOf({.variables = driverVariables(scenario.driver)});
     std::erase_if(capture_.platform.gpus, [&](const Gpu& gpu) { return gpu.id != scenario.device; });
-    if (machine.otherProcesses > 0U) noteCompany();
+    if (machine.otherProcesses > 0U) noteSharedGpu();
     if (machine.cannotTrace && scenario.traced()) {
       note(Severity::Warning, "There is no timeline, only untraced times. " + *machine.cannotTrace);
     }
@@ -131,7 +131,7 @@ private:
                     ((processesOf(scenario) * scenario.warmup) + scenario.repeats);
   }
 
-  void noteCompany() {
+  void noteSharedGpu() {
     note(Severity::Warning,
          "Another process was using this GPU. The GPU takes turns between processes, so times can be longer "
          "and gaps unexplained.");
@@ -165,25 +165,25 @@ private:
 
   /// Returns how many of the points the process began.
   std::size_t runOnce(const Points& points, bool traced, std::optional<Nanos> budget) {
-    Errand errand{.traced = traced, .budget = points.size() > 1 ? budget : std::nullopt};
+    RunRequest request{.traced = traced, .budget = points.size() > 1 ? budget : std::nullopt};
     for (const std::size_t point : points) {
-      Scenario& own = errand.points.emplace_back(scenarioOf(point));
+      Scenario& own = request.points.emplace_back(scenarioOf(point));
       if (own.processPerRepeat()) own.repeats = 1;
     }
     report(points.front(), traced);
-    Harvest harvest = runErrand(errand, setting_, [&](std::size_t position) {
+    RunResult result = runInNewProcess(request, context_, [&](std::size_t position) {
       ++passesDone_;
       report(points[position], traced);
     });
-    if (harvest.hadCompany) noteCompany();
-    if (harvest.interruption) stop(*harvest.interruption);
-    for (std::size_t i = 0; i < harvest.points.size(); ++i) {
-      keep(points[i], std::move(harvest.points[i]), traced);
+    if (result.gpuWasShared) noteSharedGpu();
+    if (result.interruption) stop(*result.interruption);
+    for (std::size_t i = 0; i < result.points.size(); ++i) {
+      keep(points[i], std::move(result.points[i]), traced);
     }
-    return harvest.points.size();
+    return result.points.size();
   }
 
-  void keep(std::size_t point, Harvest::Point outcome, bool traced) {
+  void keep(std::size_t point, RunResult::Point outcome, bool traced) {
     outcome.run.point = point;
     const Run& run = capture_.runs.emplace_back(std::move(outcome.run));
     if (!outcome.failure.empty()) {
@@ -237,7 +237,7 @@ private:
 
   const Schedule* schedule_;
   const Watch* watch_;
-  RunnerSetting setting_;
+  RunnerContext context_;
   bool traceable_;
   Capture capture_;
   std::deque<std::size_t> waiting_;

@@ -11,19 +11,20 @@ Command Spool::traced(Command command, const fs::path& tracer) const {
   command.variables[kInjectionVariable] = tracer.string();
   command.variables["NVTX_INJECTION64_PATH"] = tracer.string();
   command.variables[kSpoolVariable] = folder_.path().string();
+  command.listensForEnd = true;
   return command;
 }
 
 Spool::Contents Spool::collect() const {
   std::set<fs::path> paths(fs::directory_iterator(folder_.path()), {});
-  std::set<std::string> complaints;
+  std::set<std::string> errors;
   for (const fs::path& path : paths) {
-    if (path.extension() == kComplaintEnding && !fs::is_empty(path)) {
-      complaints.insert(printable(readFile(path, kMiB)));
+    if (path.extension() == kErrorEnding && !fs::is_empty(path)) {
+      errors.insert(printable(readFile(path, kMiB)));
     }
   }
   std::erase_if(paths, [](const fs::path& path) { return path.extension() != kSpoolEnding; });
-  if (paths.empty()) return {.complaints = std::move(complaints)};
+  if (paths.empty()) return {.errors = std::move(errors)};
   Records records;
   bool complete = true;
   for (const fs::path& path : paths) {
@@ -39,7 +40,7 @@ Spool::Contents Spool::collect() const {
       complete = false;  // A write that failed part way; what came before it is sound.
     }
   }
-  return {std::move(records), complete, std::move(complaints)};
+  return {std::move(records), complete, std::move(errors)};
 }
 
 std::vector<BlockReport> Spool::blockReports(std::size_t position) const {

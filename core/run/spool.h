@@ -19,7 +19,7 @@ public:
     /// Whether every process got to write its last records.
     bool complete = true;
     /// What the tracer said, each sentence once.
-    std::set<std::string> complaints;
+    std::set<std::string> errors;
   };
 
   /// The command, with the variables that make CUDA and NVTX load the tracer.

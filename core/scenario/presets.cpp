@@ -43,12 +43,12 @@ OwnScenarios loadOwnScenarios(const fs::path& folder) {
     try {
       ScenarioFile file = loadScenario(path);
       own.presets.push_back({path.stem().string(), std::move(file)});
-    } catch (const InputError& complaint) {
-      own.complaints.emplace_back(complaint.what());
+    } catch (const InputError& error) {
+      own.errors.emplace_back(error.what());
     }
   }
   if (error && error != std::errc::no_such_file_or_directory) {
-    own.complaints.push_back(fmt::format("Cannot read {}: {}.", folder.string(), error.message()));
+    own.errors.push_back(fmt::format("Cannot read {}: {}.", folder.string(), error.message()));
   }
   return own;
 }

@@ -23,7 +23,7 @@ std::vector<Preset> loadPresets(const fs::path& folder);
 struct OwnScenarios {
   std::vector<Preset> presets;
   /// What is wrong with each file that cannot be read. One of those must not hide the others.
-  std::vector<std::string> complaints;
+  std::vector<std::string> errors;
 };
 
 OwnScenarios loadOwnScenarios(const fs::path& folder);

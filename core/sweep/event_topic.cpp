@@ -23,7 +23,7 @@ struct Finding {
   std::string text;
 };
 
-/// The old complaint is that each create walks all live events. That would show as a straight line on linear
+/// The old error is that each create walks all live events. That would show as a straight line on linear
 /// scales, above all over the last hundredfold of the range. Below that, caches and first allocations make
 /// steps of their own.
 Finding judge(const Plot::Series& series) {

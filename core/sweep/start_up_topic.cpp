@@ -88,7 +88,7 @@ void rank(std::vector<const PointResult*> points, Answer& answer) {
   list("What hurts", hurts);
 }
 
-std::string circumstances(const PointResult& point, const Platform& platform) {
+std::string environment(const PointResult& point, const Platform& platform) {
   std::vector<std::string> sentences;
   if (const auto host = measured(point, [](const StartUp& s) { return s.hostBytes; })) {
     const auto device = measured(point, [](const StartUp& s) { return s.deviceBytes; });
@@ -140,7 +140,7 @@ void startUp(const Results& results, Answer& answer) {
   if (points.empty()) return;
   answer.conclusion.push_back(breakdown(*points.front()));
   rank(points, answer);
-  answer.conclusion.push_back(circumstances(*points.front(), results.capture().platform));
+  answer.conclusion.push_back(environment(*points.front(), results.capture().platform));
 
   answer.plots.push_back(phasesPlot(points));
   for (std::size_t phase = 0; phase < kPhases; ++phase) {

@@ -75,7 +75,7 @@ std::optional<LayoutRow> smRow(const Part& part, const Platform& platform, std::
                 .label = "Blocks by SM",
                 .height = kSmsHeight,
                 .sms = std::max(known, bySm.rbegin()->first + 1),
-                .key = {RowKey::Of::Sms, device}};
+                .key = {RowKey::Kind::Sms, device}};
   row.detail = formatCount(row.sms, "SM", "SMs");
   const double height = kSmsHeight / row.sms / static_cast<double>(slots);
   for (const auto& [sm, lanes] : bySm) {
@@ -102,7 +102,7 @@ std::optional<LayoutRow> memoryRow(const Part& part, std::uint32_t device) {
                    .height = kMemoryHeight,
                    .memory = &curve->second,
                    .memoryRange = range,
-                   .key = {RowKey::Of::Memory, device}};
+                   .key = {RowKey::Kind::Memory, device}};
 }
 
 std::vector<LayoutRow> streamRows(const Part& part, std::vector<StreamId> streams, bool severalProcesses) {
@@ -114,12 +114,12 @@ std::vector<LayoutRow> streamRows(const Part& part, std::vector<StreamId> stream
   LayoutRow concurrency{.kind = LayoutRow::Kind::Concurrency,
                         .label = "Concurrency",
                         .height = kConcurrencyHeight,
-                        .key = {RowKey::Of::Concurrency, trace.streams[streams.front()].device}};
+                        .key = {RowKey::Kind::Concurrency, trace.streams[streams.front()].device}};
   std::vector<LayoutRow> rows;
   for (const StreamId id : streams) {
     LayoutRow row = trackRow(part, number(id), {SpanKind::Operation, SpanKind::EventMark});
     if (row.bands.empty()) continue;
-    row.key = {RowKey::Of::Stream, number(id)};
+    row.key = {RowKey::Kind::Stream, number(id)};
     row.label = streamLabel(trace, id);
     row.detail = withProcess(streamTraits(trace.streams[id]), trace.streams[id].process, severalProcesses);
     for (const Band& band : row.bands) {
@@ -139,7 +139,7 @@ Layout hostLayout(const Part& part) {
   for (std::uint32_t i = 0; i < trace.threads.size(); ++i) {
     LayoutRow row = trackRow(part, i, {SpanKind::Range, SpanKind::Call, SpanKind::Overhead});
     if (row.bands.empty()) continue;
-    row.key = {RowKey::Of::Thread, i};
+    row.key = {RowKey::Kind::Thread, i};
     row.label = threadLabel(trace, ThreadId{i});
     if (row.bands.front().kind == SpanKind::Overhead) row.detail = std::exchange(row.label, "Overhead");
     byProcess[trace.threads[ThreadId{i}].process].push_back(std::move(row));
@@ -152,7 +152,7 @@ Layout hostLayout(const Part& part) {
         rows, [](const LayoutRow& row) { return row.bands.front().kind != SpanKind::Overhead; });
     if (byProcess.size() > 1 || rows.size() > kMostWithoutHeading) {
       layout.append(headingRow(process == 0 ? "Host" : fmt::format("Process {}", process),
-                               {RowKey::Of::Process, process}));
+                               {RowKey::Kind::Process, process}));
     }
     for (LayoutRow& row : rows) layout.append(std::move(row));
   }
@@ -162,7 +162,7 @@ Layout hostLayout(const Part& part) {
 std::optional<LayoutRow> migrationRow(const Part& part, std::uint32_t device) {
   LayoutRow row = trackRow(part, device, {SpanKind::Migration});
   row.label = "Unified memory";
-  row.key = {RowKey::Of::Migrations, device};
+  row.key = {RowKey::Kind::Migrations, device};
   return row.bands.empty() ? std::nullopt : std::optional(row);
 }
 
@@ -221,7 +221,7 @@ Layout layoutOf(const Part& part, const Platform& platform) {
     if (auto sms = smRow(part, platform, id)) rows.push_back(std::move(*sms));
     if (auto memory = memoryRow(part, id)) rows.push_back(std::move(*memory));
     if (rows.empty()) continue;
-    layout.append(headingRow(deviceLabel(platform, id), {RowKey::Of::Device, id}));
+    layout.append(headingRow(deviceLabel(platform, id), {RowKey::Kind::Device, id}));
     for (LayoutRow& row : rows) layout.append(std::move(row));
   }
   return layout;

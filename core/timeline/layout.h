@@ -21,9 +21,9 @@ struct Band {
 
 /// Names a row, in any part of its trace.
 struct RowKey {
-  enum class Of : std::uint8_t { Process, Thread, Device, Stream, Migrations, Concurrency, Sms, Memory };
+  enum class Kind : std::uint8_t { Process, Thread, Device, Stream, Migrations, Concurrency, Sms, Memory };
 
-  Of of = Of::Process;
+  Kind kind = Kind::Process;
   std::uint32_t id = 0;
 
   auto operator<=>(const RowKey&) const = default;

@@ -42,20 +42,20 @@ RowChoices toggled(RowChoices choices, std::set<RowKey> RowChoices::* set, RowKe
 
 RowChoices openingRows(const Layout& natural) {
   constexpr double kMostHostHeight = 200;
-  const auto gpu =
-      std::ranges::find(natural.rows, RowKey::Of::Device, [](const LayoutRow& row) { return row.key.of; });
+  const auto gpu = std::ranges::find(natural.rows, RowKey::Kind::Device,
+                                     [](const LayoutRow& row) { return row.key.kind; });
   RowChoices choices;
   if (gpu == natural.rows.end() || gpu->top <= kMostHostHeight) return choices;
   for (const LayoutRow& row : natural.rows) {
-    if (row.key.of == RowKey::Of::Process) choices.collapsed.insert(row.key);
+    if (row.key.kind == RowKey::Kind::Process) choices.collapsed.insert(row.key);
   }
   return choices;
 }
 
 Layout arranged(const Layout& natural, const RowChoices& choices) {
   Layout layout;
-  const bool severalGpus = std::ranges::count(natural.rows, RowKey::Of::Device,
-                                              [](const LayoutRow& row) { return row.key.of; }) > 1;
+  const bool severalGpus = std::ranges::count(natural.rows, RowKey::Kind::Device,
+                                              [](const LayoutRow& row) { return row.key.kind; }) > 1;
   forEachRow(natural, [&](const LayoutRow& row, const LayoutRow* heading) {
     if (!choices.pinned.contains(row.key)) return;
     layout.append(row);

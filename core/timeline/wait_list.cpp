@@ -53,7 +53,7 @@ std::vector<WaitBar> waitBarsOf(const Scene& scene, double top, double bottom) {
   std::vector<WaitBar> bars;
   if (!scene.explanation || scene.explanation->findings.empty()) return bars;
   for (const LayoutRow& row : scene.layout.rows) {
-    const SpanKind kind = row.key.of == RowKey::Of::Thread ? SpanKind::Call : SpanKind::Operation;
+    const SpanKind kind = row.key.kind == RowKey::Kind::Thread ? SpanKind::Call : SpanKind::Operation;
     const auto band = std::ranges::find(row.bands, kind, &Band::kind);
     if (band == row.bands.end() || row.top >= bottom || row.top + row.height <= top) continue;
     const auto waits = scene.explanation->waits.find({kind, band->lane.track});

@@ -86,7 +86,7 @@ Capacity measureCapacity(const Gpu& gpu) {
   return capacity;
 }
 
-void lookClosely(int device, const Nvml& nvml, Machine& machine) {
+void inspectDevice(int device, const Nvml& nvml, Machine& machine) {
   // Before we have a context of our own.
   machine.otherProcesses = nvml.computeProcesses(device);
   if (machine.otherProcesses == 0U && nvml.busyWithGraphics(device)) machine.otherProcesses = 1;
@@ -140,7 +140,7 @@ Machine surveyMachine(std::optional<int> device, const fs::path& tracer) {
   for (int i = 0; i < count; ++i) {
     machine.platform.gpus.emplace_back(queryGpu(i, driver)).persistenceMode = nvml.persistenceMode(i);
   }
-  if (device) lookClosely(*device, nvml, machine);
+  if (device) inspectDevice(*device, nvml, machine);
   tryTracer(tracer, machine);
   return machine;
 }

@@ -31,10 +31,10 @@ fs::path fileOfThisProcess(std::string_view ending) {
 }
 
 /// Standard error still works on a full disk, and the file where the program has redirected that.
-void complain(const char* text) noexcept {
+void reportError(const char* text) noexcept {
   try {
     fmt::print(stderr, "{}{}\n", kTracerPrefix, text);
-    if (!variable(kSpoolVariable).empty()) std::ofstream(fileOfThisProcess(kComplaintEnding)) << text;
+    if (!variable(kSpoolVariable).empty()) std::ofstream(fileOfThisProcess(kErrorEnding)) << text;
   } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch): there is nobody left to tell.
   }
 }
@@ -76,7 +76,7 @@ public:
       try {
         keepFlushing(window, recording, stop);
       } catch (const std::exception& error) {
-        complain(error.what());
+        reportError(error.what());
       }
     });
   }
@@ -142,7 +142,7 @@ private:
       if (!closed_) work();
     } catch (const std::exception& error) {
       closed_ = true;
-      complain(error.what());
+      reportError(error.what());
     }
   }
 
@@ -208,7 +208,7 @@ bool startOnce() noexcept {
       start();
       return true;
     } catch (const std::exception& error) {
-      complain(error.what());
+      reportError(error.what());
       return false;
     }
   }();

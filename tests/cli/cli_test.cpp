@@ -93,7 +93,7 @@ TEST_F(Cli, CompareIsARegressionGate) {
   }
   expectStatus(1, {"compare", "100.csv", "120.csv", "--fail-over", "10", "-o", "c.csv"}, "20.0% longer");
   EXPECT_THAT(contentsOf("c.csv"), HasSubstr("\nkernel,k,ns,100,120,one-sample\r\n"));
-  expectStatus(0, {"compare", "100.csv", "120.csv", "--fail-over", "25"}, "one sample");
+  expectStatus(0, {"compare", "100.csv", "120.csv", "--fail-over", "25"}, "one run each");
   expectStatus(2, {"compare", "100.csv", "120.csv", "-o", "120.csv"}, "both read and written");
   expectStatus(2, {"compare", ".", "120.csv"}, "not one of each");
 }

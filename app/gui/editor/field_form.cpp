@@ -114,16 +114,16 @@ void FieldForm::rebuild(const std::vector<Section>& sections) {
 void FieldForm::edit(std::size_t index, const QString& text) {
   Scenario scenario = document_->scenario();
   const Field field = flattened(describe_(scenario)).at(index);
-  QString complaint;
+  QString error;
   try {
     assign(field, text.toStdString());
   } catch (const InputError& error) {
-    complaint = qt(error.what());
+    error = qt(error.what());
     // On the way to "128M" the scenario took "128", which nobody meant.
     field.set(entries_[index].settled.toStdString());
   }
   followSteps(document_->scenario().steps, scenario);
-  setMistyped(entries_[index], complaint);
+  setMistyped(entries_[index], error);
   editing_ = index;
   document_->replace(std::move(scenario), objectName() + entries_[index].path);
   editing_.reset();

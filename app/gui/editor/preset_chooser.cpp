@@ -28,7 +28,7 @@ PresetChooser::PresetChooser(ScenarioDocument& document, std::vector<Preset> pre
 }
 
 void PresetChooser::reload() {
-  auto [own, complaints] = loadOwnScenarios(ownFolder_);
+  auto [own, errors] = loadOwnScenarios(ownFolder_);
   presets_.resize(builtIn_);
   std::ranges::move(own, std::back_inserter(presets_));
 
@@ -59,10 +59,10 @@ void PresetChooser::reload() {
   }
   addNote(kOwnGroup, QFont::DemiBold, textOf(ownFolder_));
   for (std::size_t i = builtIn_; i < presets_.size(); ++i) addPreset(i);
-  for (const std::string& complaint : complaints) {
-    addNote(qt(complaint).remove(textOf(ownFolder_ / "")).section('\n', 0, 0), QFont::Normal, qt(complaint));
+  for (const std::string& error : errors) {
+    addNote(qt(error).remove(textOf(ownFolder_ / "")).section('\n', 0, 0), QFont::Normal, qt(error));
   }
-  if (presets_.size() == builtIn_ && complaints.empty()) {
+  if (presets_.size() == builtIn_ && errors.empty()) {
     addNote("Scenario → Add to my scenarios", QFont::Normal, textOf(ownFolder_));
   }
   setModel(items);

@@ -97,7 +97,7 @@ Child::Child(const Command& command) : handles_(std::make_unique<Handles>()) {
                                   sizeof limits) != 0,
           command);
   Command own = command;
-  if (own.variables.contains(kSpoolVariable)) {
+  if (command.listensForEnd) {
     static std::atomic<unsigned> count;
     own.variables[kEndEventVariable] = fmt::format("overlapse-end-{}-{}", processId(), ++count);
     handles_->endEvent.reset(

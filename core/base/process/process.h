@@ -21,6 +21,8 @@ struct Command {
   std::map<std::string, std::string> variables;
   /// Where it runs; empty for the current folder.
   fs::path folder;
+  /// Windows only: whether it waits for the event in kEndEventVariable, as the tracer does.
+  bool listensForEnd = false;
 };
 
 struct Ending {

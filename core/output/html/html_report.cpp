@@ -217,7 +217,7 @@ std::string htmlReport(const Comparison& comparison, Theme theme) {
     }
   }
   page.plots(comparison.plots);
-  page.table("Circumstances", tableOf(comparison.circumstances));
+  page.table("Environment", tableOf(comparison.environment));
   return std::move(page).finish();
 }
 

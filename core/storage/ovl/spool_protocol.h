@@ -16,7 +16,7 @@ inline constexpr const char* kWindowVariable = "OVERLAPSE_WINDOW";
 
 inline constexpr const char* kSpoolEnding = ".spool";
 /// A file beside the spools, in which a process says why it could not be traced, or not to its end.
-inline constexpr const char* kComplaintEnding = ".complaint";
+inline constexpr const char* kErrorEnding = ".error";
 
 /// The NVTX mark that the runner sets between two points that share its process.
 inline constexpr const char* kNextPointMark = "next point";

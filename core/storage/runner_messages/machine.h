@@ -9,7 +9,7 @@
 
 namespace overlapse {
 
-/// What a probe found, with one device looked at closely.
+/// What a probe found, with the capacity of one device.
 struct Machine {
   Platform platform;
   Capacity capacity;

@@ -56,7 +56,7 @@ TEST(Comparison, ADifferenceIsRealOnlyBeyondTheSpreadAndThreePercent) {
   EXPECT_EQ(slower.kind, Kind::Slower);
   EXPECT_TRUE(slower.exceeds(9));
   EXPECT_FALSE(slower.exceeds(11));
-  EXPECT_THAT(compared(before, timed({500})).verdict.sentence, HasSubstr("one sample"));
+  EXPECT_THAT(compared(before, timed({500})).verdict.sentence, HasSubstr("one run each"));
 }
 
 TEST(Comparison, RealPinnedAndPageableRunsDiffer) {

@@ -62,7 +62,7 @@ TEST(Recording, KeepsWhatAKilledProgramDelivered) {
 TEST(Recording, SaysWhyThereIsNothing) {
   EXPECT_THAT(recordWith([](const fs::path&) {}).reason, HasSubstr("never used CUDA"));
   EXPECT_THAT(recordWith([](const fs::path& folder) {
-                replaceFile(folder / "1.complaint", "Another profiler holds CUPTI.");
+                replaceFile(folder / "1.error", "Another profiler holds CUPTI.");
               }).reason,
               HasSubstr("Another profiler"));
   EXPECT_THAT(

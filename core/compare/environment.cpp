@@ -1,4 +1,4 @@
-#include "core/compare/circumstances.h"
+#include "core/compare/environment.h"
 
 #include <set>
 
@@ -30,7 +30,7 @@ Text gpusOf(const Platform& platform) {
   return unlessEmpty(fmt::to_string(fmt::join(names, ", ")));
 }
 
-void addVariables(const Both<const Capture*>& captures, std::vector<Circumstance>& all) {
+void addVariables(const Both<const Capture*>& captures, std::vector<EnvironmentEntry>& all) {
   std::set<std::string> names;
   for (const Capture* capture : captures) {
     for (const auto& [name, value] : capture->platform.variables) names.insert(name);
@@ -45,7 +45,7 @@ void addVariables(const Both<const Capture*>& captures, std::vector<Circumstance
   }
 }
 
-void addScenario(const Both<const Capture*>& captures, std::vector<Circumstance>& all) {
+void addScenario(const Both<const Capture*>& captures, std::vector<EnvironmentEntry>& all) {
   if (!captures[0]->scenario || !captures[1]->scenario) return;
   const auto scenarioOf = [](const Capture& capture) {
     return parseScenario(*capture.scenario, capture.title).scenario;
@@ -57,13 +57,13 @@ void addScenario(const Both<const Capture*>& captures, std::vector<Circumstance>
 
 }  // namespace
 
-std::vector<Circumstance> circumstancesOf(const Both<const Capture*>& captures) {
+std::vector<EnvironmentEntry> environmentsOf(const Both<const Capture*>& captures) {
   const Platform& a = captures[0]->platform;
   const Platform& b = captures[1]->platform;
   const auto osOf = [](const Platform& p) {
     return p.os == Os::Unknown ? Text() : std::string(osLabel(p.os));
   };
-  std::vector<Circumstance> all{{"System", {osOf(a), osOf(b)}}, {"GPU", {gpusOf(a), gpusOf(b)}}};
+  std::vector<EnvironmentEntry> all{{"System", {osOf(a), osOf(b)}}, {"GPU", {gpusOf(a), gpusOf(b)}}};
   using P = Platform;
   for (const auto& [name, member] : {std::pair("Build of the system", &P::osVersion),
                                      {"Driver model", &P::driverModel},
@@ -85,12 +85,12 @@ std::vector<Circumstance> circumstancesOf(const Both<const Capture*>& captures) 
   return all;
 }
 
-std::string comparabilitySentence(std::span<const Circumstance> circumstances) {
+std::string comparabilitySentence(std::span<const EnvironmentEntry> environment) {
   constexpr std::size_t kMostNamed = 4;
-  const Circumstance& os = circumstances[0];
-  const Circumstance& gpu = circumstances[1];
+  const EnvironmentEntry& os = environment[0];
+  const EnvironmentEntry& gpu = environment[1];
   std::vector<std::string> others;
-  for (const Circumstance& each : circumstances.subspan(2)) {
+  for (const EnvironmentEntry& each : environment.subspan(2)) {
     const bool isWord = each.name.size() > 1 && std::isupper(static_cast<unsigned char>(each.name[0])) != 0 &&
                         std::islower(static_cast<unsigned char>(each.name[1])) != 0;
     if (each.differs() && !(os.differs() && each.name.starts_with("Build"))) {
@@ -125,9 +125,9 @@ std::string comparabilitySentence(std::span<const Circumstance> circumstances) {
                                    : "Too little is recorded of the two machines to say whether they differ.";
 }
 
-TextTable tableOf(std::span<const Circumstance> circumstances) {
-  TextTable table{{{"Circumstance", "A", "B", ""}}, {true, true, true, true}};
-  for (const Circumstance& each : circumstances) {
+TextTable tableOf(std::span<const EnvironmentEntry> environment) {
+  TextTable table{{{"Environment", "A", "B", ""}}, {true, true, true, true}};
+  for (const EnvironmentEntry& each : environment) {
     table.cells.push_back({printable(each.name), printable(each.values[0].value_or("–")),
                            printable(each.values[1].value_or("–")), each.differs() ? "differs" : ""});
   }

@@ -7,7 +7,7 @@
 namespace overlapse {
 
 /// One thing about how two captures were made. A value that was not recorded is absent.
-struct Circumstance {
+struct EnvironmentEntry {
   std::string name;
   Both<std::optional<std::string>> values;
 
@@ -17,11 +17,11 @@ struct Circumstance {
 
 /// The system and the GPU first, then the rest of the platform, CUDA's variables, and the keys in which their
 /// scenarios differ.
-std::vector<Circumstance> circumstancesOf(const Both<const Capture*>& captures);
+std::vector<EnvironmentEntry> environmentsOf(const Both<const Capture*>& captures);
 
 /// What differs, and what a difference in time can therefore be put down to.
-std::string comparabilitySentence(std::span<const Circumstance> circumstances);
+std::string comparabilitySentence(std::span<const EnvironmentEntry> environment);
 
-TextTable tableOf(std::span<const Circumstance> circumstances);
+TextTable tableOf(std::span<const EnvironmentEntry> environment);
 
 }  // namespace overlapse
