@@ -33,7 +33,7 @@ package_linux() {
 
 # configure_windows ON|OFF: whether the tests are wanted.
 configure_windows() {
-  local libraries=(cli11 fmtlib libcsv libzstd nlohmann-json3 pugixml simdjson sqlite3 qt6-base qcustomplot)
+  local libraries=(cli11 fmtlib libcsv libiberty libzstd nlohmann-json3 pugixml simdjson sqlite3 qt6-base qcustomplot)
   if [[ $1 == ON ]]; then libraries+=(googletest rapidcheck); fi
   install_packages "${BUILD_PACKAGES[@]}" "${GUI_PACKAGES[@]}" "${MINGW_PACKAGES[@]}" dpkg-dev nsis tcl
   toolkit=$(toolkit_for_packages)

@@ -60,16 +60,20 @@ Lines operationLines(const Trace& trace, Row row, Nanos origin) {
   addShape(trace.shapeOf(row), time.length(), lines);
   addTimes(time, origin, lines);
   if (const Row call = trace.issuingCall[row]; call != kNoRow) {
-    lines.push_back({"Issued by", fmt::format("{} ({})", trace.names[trace.calls.info[call].name],
+    lines.push_back({"Issued by", fmt::format("{} ({})", trace.shownName(trace.calls.info[call].name),
                                               formatDuration(trace.calls.time(call).length()))});
     lines.push_back({"Call to start", formatDuration(time.start - trace.calls.start[call])});
   }
   if (operation.queue != QueueId::Unknown) {
     lines.push_back({"Hardware queue", std::to_string(number(operation.queue))});
   }
+  if (const auto node = trace.shapeOf(row).graphNode) {
+    lines.push_back({"Graph node", std::to_string(*node)});
+  }
   addCorrelation(operation.correlation, lines);
   if (const NameId name = trace.shapeOf(row).name; trace.shownName(name) != trace.names[name]) {
-    lines.push_back({"Full name", trace.names[name]});
+    constexpr std::size_t kLongest = 2000;
+    lines.push_back({"Full name", printable(shortened(trace.names[name], kLongest))});
   }
   return lines;
 }

@@ -17,17 +17,20 @@ Figure shareFigure(std::string_view label, std::optional<double> share, Nanos pa
 }  // namespace
 
 std::vector<Figure> figuresOf(const DeviceStats& d) {
+  const bool repeats = d.spanInside < d.span;
   std::vector<Figure> figures{
-      {"Span", formatDuration(d.span),
-       formatCount(d.kernels + d.copies + d.memsets, "operation", "operations"),
-       "From the first operation's start to the last one's end."},
+      {repeats ? "Span inside ranges" : "Span", formatDuration(d.spanInside),
+       formatCount(d.operations(), "operation", "operations"),
+       repeats ? "From the first operation's start to the last one's end, for each time that the range "
+                 "occurs. The time between those is left out."
+               : "From the first operation's start to the last one's end."},
       shareFigure("Kernel overlap", d.kernelOverlapShare(), d.kernelOverlap, d.kernelBusy, "no kernels",
                   "Time with two or more kernels running, as a share of the time with any kernel running."),
       shareFigure(
           "Copy/kernel overlap", d.copyKernelOverlapShare(), d.copyKernelOverlap,
           std::min(d.kernelBusy, d.copyBusy), d.copies == 0 ? "no copies" : "no kernels",
           "Time with both a copy and a kernel running, as a share of the smaller of their busy times."),
-      shareFigure("GPU busy", d.busyShare(), d.busy, d.span, "no time",
+      shareFigure("GPU busy", d.busyShareInside(), d.busy, d.spanInside, "no time",
                   "Time with at least one kernel, copy or memset running, as a share of the span."),
   };
   if (d.ncclBusy > Nanos{}) {

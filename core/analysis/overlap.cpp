@@ -2,29 +2,19 @@
 
 #include <map>
 
+#include "core/base/interval_union.h"
 #include "core/trace/kernel_names.h"
 
 namespace overlapse {
 namespace {
-
-/// The length of the union of intervals that come in order of start.
-struct Cover {
-  Nanos length{};
-  Nanos reach = Nanos::min();
-
-  void add(Interval time) {
-    length += std::max(time.end, reach) - std::max(time.start, reach);
-    reach = std::max(reach, time.end);
-  }
-};
 
 class Sweep {
 public:
   void add(OperationKind kind, bool isNccl, Interval time) {
     first_ = std::min(first_, time.start);
     anything_.add(time);
-    if (kind == OperationKind::Memset) {
-      ++stats_.memsets;
+    if (kind == OperationKind::Memset || kind == OperationKind::Graph) {
+      ++(kind == OperationKind::Memset ? stats_.memsets : stats_.graphs);
       return;
     }
     kernelsOrCopies_.add(time);
@@ -60,13 +50,13 @@ public:
 private:
   DeviceStats stats_;
   Nanos first_ = Nanos::max();
-  Cover anything_;
-  Cover kernels_;
-  Cover copies_;
-  Cover kernelsOrCopies_;
-  Cover twoKernels_;
-  Cover nccl_;
-  Cover compute_;
+  UnionLength anything_;
+  UnionLength kernels_;
+  UnionLength copies_;
+  UnionLength kernelsOrCopies_;
+  UnionLength twoKernels_;
+  UnionLength nccl_;
+  UnionLength compute_;
 };
 
 std::optional<double> shareOf(Nanos part, Nanos whole) {
@@ -77,6 +67,10 @@ std::optional<double> shareOf(Nanos part, Nanos whole) {
 
 std::optional<double> DeviceStats::busyShare() const {
   return shareOf(busy, span);
+}
+
+std::optional<double> DeviceStats::busyShareInside() const {
+  return shareOf(busy, spanInside);
 }
 
 std::optional<double> DeviceStats::kernelOverlapShare() const {
@@ -91,11 +85,11 @@ DeviceStats totalOf(std::span<const DeviceStats> devices) {
   using D = DeviceStats;
   D total;
   for (const D& device : devices) {
-    for (const auto count : {&D::kernels, &D::copies, &D::memsets, &D::migrations}) {
+    for (const auto count : {&D::kernels, &D::copies, &D::memsets, &D::graphs, &D::migrations}) {
       total.*count += device.*count;
     }
-    for (const auto time : {&D::span, &D::busy, &D::kernelBusy, &D::copyBusy, &D::kernelOverlap,
-                            &D::copyKernelOverlap, &D::ncclBusy, &D::ncclHidden}) {
+    for (const auto time : {&D::span, &D::spanInside, &D::busy, &D::kernelBusy, &D::copyBusy,
+                            &D::kernelOverlap, &D::copyKernelOverlap, &D::ncclBusy, &D::ncclHidden}) {
       total.*time += std::min(device.*time, Nanos::max() - total.*time);
     }
   }
@@ -117,6 +111,9 @@ std::vector<DeviceStats> overlapOf(const Part& part) {
   for (const auto& [id, sweep] : sweeps) {
     if (sweep.empty()) continue;
     devices.push_back(sweep.result(id));
+    const auto spans = part.occurrenceSpans.find(id);
+    devices.back().spanInside =
+        spans == part.occurrenceSpans.end() ? devices.back().span : lengthWithin(spans->second, part.window);
     for (const Lane& lane : trace.migrationLanes.ofTrack(id)) {
       const Lane inside = rowsTouching(trace.migrations, lane, part.window);
       devices.back().migrations += inside.last - inside.first;

@@ -24,8 +24,15 @@ struct DeviceStats {
   /// Time with a kernel of NCCL running, and the part of that with another kernel running too.
   Nanos ncclBusy{};
   Nanos ncclHidden{};
+  /// Launches of which only the whole graph was traced.
+  std::uint64_t graphs = 0;
+  /// The span without the time between the occurrences of a range.
+  Nanos spanInside{};
 
+  [[nodiscard]] std::uint64_t operations() const { return kernels + copies + memsets + graphs; }
   [[nodiscard]] std::optional<double> busyShare() const;
+  /// The one that people are shown.
+  [[nodiscard]] std::optional<double> busyShareInside() const;
   [[nodiscard]] std::optional<double> kernelOverlapShare() const;
   [[nodiscard]] std::optional<double> copyKernelOverlapShare() const;
 

@@ -4,6 +4,8 @@
 #include <bit>
 #include <map>
 
+#include "core/base/interval_union.h"
+
 namespace overlapse {
 namespace {
 
@@ -41,22 +43,57 @@ std::vector<Row> inStartOrder(const SpanTimes& times, std::vector<Lane> lanes) {
   return rows;
 }
 
-std::vector<Interval> united(std::vector<Interval> intervals) {
-  std::ranges::sort(intervals, {}, &Interval::start);
-  std::vector<Interval> result;
-  for (const Interval& interval : intervals) {
-    if (result.empty() || result.back().end < interval.start) result.push_back(interval);
-    result.back() = result.back().joinedWith(interval);
+std::map<std::uint32_t, IntervalUnion> rangesByProcess(const Trace& trace, std::span<const Row> ranges) {
+  std::map<std::uint32_t, std::vector<Interval>> times;
+  for (const Row range : ranges) {
+    times[trace.threads[trace.ranges.info[range].thread].process].push_back(trace.ranges.time(range));
   }
-  return result;
-}
-
-bool covers(std::span<const Interval> sorted, Nanos instant) {
-  const auto next = std::ranges::upper_bound(sorted, instant, {}, &Interval::end);
-  return next != sorted.end() && next->contains(instant);
+  std::map<std::uint32_t, IntervalUnion> united;
+  for (auto& [process, own] : times) united.emplace(process, std::move(own));
+  return united;
 }
 
 }  // namespace
+
+Nanos lengthWithin(std::span<const Interval> pieces, Interval bounds) {
+  Nanos sum{};
+  for (const Interval& piece : pieces) sum += piece.clippedTo(bounds).length();
+  return sum;
+}
+
+Nanos Part::timeInside() const {
+  const Nanos inside = lengthWithin(occurrences, window);
+  return inside > Nanos{} ? inside : window.length();
+}
+
+void findOccurrences(Part& part, std::span<const Row> ranges) {
+  if (ranges.size() < 2) return;
+  const Trace& trace = *part.trace;
+  const auto issued = rangesByProcess(trace, ranges);
+  // By process and device, and then by occurrence. Those without operations stay empty.
+  std::map<std::pair<std::uint32_t, std::uint32_t>, std::vector<std::optional<Interval>>> spans;
+  for (const Row row : part.operations) {
+    const Stream& stream = trace.streamOf(row);
+    const IntervalUnion& own = issued.at(stream.process);
+    auto& all = spans[{stream.process, stream.device}];
+    all.resize(own.pieces().size());
+    auto& span = all.at(own.pieceFrom(trace.issuedAt(row)));
+    span = trace.operations.time(row).joinedWith(span.value_or(trace.operations.time(row)));
+  }
+
+  std::vector<Interval> occurrences;
+  for (const auto& [process, own] : issued) std::ranges::copy(own.pieces(), std::back_inserter(occurrences));
+  std::map<std::uint32_t, std::vector<Interval>> byDevice;
+  for (const auto& [place, all] : spans) {
+    for (std::size_t i = 0; i < all.size(); ++i) {
+      if (!all[i]) continue;
+      byDevice[place.second].push_back(*all[i]);
+      occurrences.push_back(all[i]->joinedWith(issued.at(place.first).pieces()[i]));
+    }
+  }
+  part.occurrences = IntervalUnion(std::move(occurrences)).pieces();
+  for (auto& [device, own] : byDevice) part.occurrenceSpans[device] = IntervalUnion(std::move(own)).pieces();
+}
 
 Part wholePart(std::shared_ptr<const Trace> trace, std::string label) {
   // One more nanosecond, so that the window holds an instant at the very end too.
@@ -66,15 +103,13 @@ Part wholePart(std::shared_ptr<const Trace> trace, std::string label) {
 }
 
 Part rangePart(std::shared_ptr<const Trace> trace, std::span<const Row> ranges, std::string label) {
+  const auto byProcess = rangesByProcess(*trace, ranges);
+  Part part{.label = std::move(label), .window = trace->ranges.time(ranges.front())};
   std::vector<Interval> all;
-  std::map<std::uint32_t, std::vector<Interval>> byProcess;
   for (const Row range : ranges) {
-    all.push_back(trace->ranges.time(range));
-    byProcess[trace->threads[trace->ranges.info[range].thread].process].push_back(all.back());
+    part.window = part.window.joinedWith(all.emplace_back(trace->ranges.time(range)));
   }
-  for (auto& [process, intervals] : byProcess) intervals = united(std::move(intervals));
-  Part part{.label = std::move(label), .issued = united(std::move(all))};
-  part.window = {part.issued.front().start, part.issued.back().end};
+  part.issued = IntervalUnion(std::move(all)).pieces();
   part.origin = part.window.start;
   for (const auto& [process, intervals] : byProcess) part.processes.insert(process);
 
@@ -82,7 +117,7 @@ Part rangePart(std::shared_ptr<const Trace> trace, std::span<const Row> ranges, 
   const auto isInside = [&](Row row) {
     const auto process = byProcess.find(trace->streamOf(row).process);
     return process != byProcess.end() && !trace->lostItsCall(row) &&
-           covers(process->second, trace->issuedAt(row));
+           process->second.contains(trace->issuedAt(row));
   };
   auto lanes = trace->operationLanes.lanes;
   for (Lane& lane : lanes) {
@@ -96,6 +131,7 @@ Part rangePart(std::shared_ptr<const Trace> trace, std::span<const Row> ranges, 
   part.operations = inStartOrder(trace->operations, std::move(lanes));
   std::erase_if(part.operations, [&](Row row) { return !isInside(row); });
   part.trace = std::move(trace);
+  findOccurrences(part, ranges);
   return part;
 }
 
@@ -109,7 +145,8 @@ std::vector<Row> rangesNamed(const Trace& trace, std::string_view name) {
 }
 
 Part sliceOf(const Part& part, Interval time, std::string label) {
-  Part slice{part.trace, std::move(label), time.clippedTo(part.window), {}, {}, part.origin, part.processes};
+  Part slice{part.trace,     std::move(label), time.clippedTo(part.window), {}, {}, part.origin,
+             part.processes, part.occurrences, part.occurrenceSpans};
   for (const Interval& interval : part.issued) {
     if (slice.window.touches(interval)) slice.issued.push_back(interval.clippedTo(slice.window));
   }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <memory>
 #include <set>
 #include <span>
@@ -25,7 +26,21 @@ struct Part {
   Nanos origin{};
   /// Whose host activity counts; empty for all.
   std::set<std::uint32_t> processes;
+  /// For a range that occurs more than once: what each occurrence lasts, until its operations have ended.
+  /// Sorted and apart. Empty for any other part.
+  std::vector<Interval> occurrences;
+  /// Likewise, by device, from the first start to the last end of each occurrence's operations.
+  std::map<std::uint32_t, std::vector<Interval>> occurrenceSpans;
+
+  /// The window without the time between occurrences. Shares "of the time" are of this.
+  [[nodiscard]] Nanos timeInside() const;
 };
+
+/// The sum of what `pieces` have within `bounds`.
+Nanos lengthWithin(std::span<const Interval> pieces, Interval bounds);
+
+/// Fills in the occurrences of a part, whose operations were issued inside those ranges.
+void findOccurrences(Part& part, std::span<const Row> ranges);
 
 Part wholePart(std::shared_ptr<const Trace> trace, std::string label);
 

@@ -48,6 +48,7 @@ std::vector<DeviceStats> statsOf(const std::shared_ptr<const Trace>& trace, std:
     }
   }
   std::ranges::stable_sort(part.operations, {}, [&](Row row) { return trace->operations.start[row]; });
+  findOccurrences(part, ranges);
   return overlapOf(part);
 }
 

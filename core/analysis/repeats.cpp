@@ -13,10 +13,10 @@ namespace {
   constexpr std::size_t kMostListed = 12;
   std::set<std::string> names;
   for (const HostSpan& range : trace.ranges.info) {
-    if (names.size() < kMostListed) names.insert(printable(trace.names[range.name]));
+    if (names.size() < kMostListed) names.insert(trace.shownName(range.name));
   }
   throw InputError(
-      fmt::format(R"(There is no range "{}". This capture has {}.)", printable(name),
+      fmt::format(R"(There is no range "{}". This capture has {}.)", readableName(name),
                   names.empty() ? "no ranges" : fmt::format("\"{}\"", fmt::join(names, "\", \""))));
 }
 
@@ -55,7 +55,8 @@ Part PartChoice::collect() const {
 PartChoice rangeChoice(std::shared_ptr<const Trace> trace, const std::string& name) {
   auto rows = rangesNamed(*trace, name);
   if (rows.empty()) throwNoSuchRange(*trace, name);
-  return {fmt::format("Range “{}”", printable(name)), std::move(trace), std::move(rows)};
+  std::string label = fmt::format("Range “{}”", trace->shownName(trace->ranges.info[rows.front()].name));
+  return {std::move(label), std::move(trace), std::move(rows)};
 }
 
 PartChoices partChoicesOf(const Capture& capture) {

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "core/trace/call_kinds.h"
+
 namespace overlapse {
 namespace {
 
@@ -59,14 +61,14 @@ private:
 };
 
 std::optional<EventVerb> eventVerbOf(std::string_view call) {
-  constexpr auto kStems =
-      spellings("EventCreate", "EventRecord", "StreamWaitEvent", "EventSynchronize", "EventDestroy");
-  if (!call.starts_with("cu")) return std::nullopt;
-  call.remove_prefix(call.starts_with("cuda") ? 4 : 2);
-  for (std::size_t i = 0; i < kStems.size(); ++i) {
-    if (call.starts_with(kStems.at(i))) return static_cast<EventVerb>(i);
+  switch (callKindOf(call)) {
+    case CallKind::CreateEvent: return EventVerb::Create;
+    case CallKind::RecordEvent: return EventVerb::Record;
+    case CallKind::WaitForEvent: return EventVerb::Wait;
+    case CallKind::EventSync: return EventVerb::Sync;
+    case CallKind::DestroyEvent: return EventVerb::Destroy;
+    default: return std::nullopt;
   }
-  return std::nullopt;
 }
 
 }  // namespace

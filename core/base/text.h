@@ -19,7 +19,22 @@ bool containsIgnoringCase(std::string_view text, std::string_view wanted);
 /// "a, b and c".
 std::string listed(const std::vector<std::string>& items);
 
-/// Replaces control characters, so that a name from a file cannot steer a terminal or break a line.
+/// Valid UTF-8 without control characters and those that reorder text, so that a name from a file can neither
+/// steer a terminal nor break a line or a picture.
 std::string printable(std::string_view text);
+/// The same, but it keeps line ends and tabs.
+std::string printableLines(std::string_view text);
+/// For JSON in valid UTF-8: writes the same characters as \u escapes, which keeps its meaning.
+std::string printableJson(std::string_view json);
+
+/// In Unicode's code points.
+std::size_t letterCount(std::string_view text);
+/// Of at most `letters`, of which the last is an ellipsis if it was cut.
+std::string shortened(std::string_view text, std::size_t letters);
+
+/// The most letters of a name that people are shown.
+inline constexpr std::size_t kLongestShownName = 100;
+/// Printable, and no longer than that.
+std::string readableName(std::string_view name);
 
 }  // namespace overlapse

@@ -6,14 +6,6 @@
 #include "core/base/text.h"
 
 namespace overlapse {
-namespace {
-
-std::size_t widthOf(std::string_view text) {
-  return static_cast<std::size_t>(
-      std::ranges::count_if(text, [](char c) { return (static_cast<unsigned char>(c) & 0xc0U) != 0x80U; }));
-}
-
-}  // namespace
 
 std::string tableText(const TextTable& table) {
   // A longer cell pushes only its own row aside.
@@ -22,14 +14,14 @@ std::string tableText(const TextTable& table) {
   std::vector<std::size_t> widths(holdsWords.size());
   for (const auto& row : rows) {
     std::ranges::transform(row, widths, widths.begin(), [](const std::string& cell, std::size_t width) {
-      return std::max(width, std::min(widthOf(cell), kWidest));
+      return std::max(width, std::min(letterCount(cell), kWidest));
     });
   }
 
   std::string text;
   for (const auto& row : rows) {
     for (std::size_t i = 0; i < widths.size(); ++i) {
-      const std::string padding(widths[i] - std::min(widths[i], widthOf(row[i])), ' ');
+      const std::string padding(widths[i] - std::min(widths[i], letterCount(row[i])), ' ');
       text.append("  ").append(holdsWords[i] ? row[i] : padding).append(holdsWords[i] ? padding : row[i]);
     }
     text.erase(text.find_last_not_of(' ') + 1).push_back('\n');
@@ -43,7 +35,7 @@ std::string wrappedText(const std::vector<std::string>& sentences) {
   for (const std::string& sentence : sentences) {
     std::string line = " ";
     for (const std::string_view word : split(sentence, ' ')) {
-      if (widthOf(line) + widthOf(word) >= kWidth) text += std::exchange(line, "   ") + '\n';
+      if (letterCount(line) + letterCount(word) >= kWidth) text += std::exchange(line, "   ") + '\n';
       line += " " + printable(word);
     }
     text += line + '\n';

@@ -30,15 +30,16 @@ Use useOf(const Part& part) {
 
 /// Returns its key and its label.
 std::pair<std::string, std::string> classify(const Trace& trace, const Shape& shape, const Use& own,
-                                             const Use& other) {
+                                             const std::set<std::string>& sharedTemplates) {
   if (shape.kind != OperationKind::Kernel) {
     const std::string name = transferName({.kind = shape.kind, .direction = shape.direction});
     return {name, name};
   }
   const std::string& identity = own.identities[number(shape.name)];
   const std::string& shown = trace.shownName(shape.name);
-  if (other.present.contains(identity) || identity.find('<') == std::string::npos) return {identity, shown};
-  return {identity.substr(0, identity.find('<')), shown.substr(0, shown.find('<')) + "<…>"};
+  const std::string family = identity.substr(0, identity.find('<'));
+  if (family == identity || sharedTemplates.contains(family)) return {identity, shown};
+  return {family, shown.substr(0, shown.find('<')) + "<…>"};
 }
 
 bool areRelated(const Classes& classes, const Both<Use>& uses) {
@@ -64,13 +65,17 @@ bool areRelated(const Classes& classes, const Both<Use>& uses) {
 
 Classes classesOf(const Both<const Part*>& parts) {
   const Both<Use> uses{useOf(*parts[0]), useOf(*parts[1])};
+  std::set<std::string> sharedTemplates;
+  for (const std::string& identity : uses[0].present) {
+    if (uses[1].present.contains(identity)) sharedTemplates.insert(identity.substr(0, identity.find('<')));
+  }
   Classes classes;
   std::map<std::pair<OperationKind, std::string>, std::uint32_t> byKey;
   std::map<std::pair<std::uint32_t, Shape>, std::uint32_t> bySize;
   for (const std::size_t side : {0U, 1U}) {
     const Trace& trace = *parts.at(side)->trace;
     for (const Shape& shape : trace.shapes) {
-      auto [key, label] = classify(trace, shape, uses.at(side), uses.at(1 - side));
+      auto [key, label] = classify(trace, shape, uses.at(side), sharedTemplates);
       const auto [known, isNew] = byKey.try_emplace({shape.kind, std::move(key)}, byKey.size());
       if (isNew) classes.all.push_back({shape.kind, std::move(label)});
       classes.ofShape.at(side).push_back(known->second);

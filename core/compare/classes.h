@@ -14,7 +14,8 @@ using Both = std::array<Value, 2>;
 inline constexpr auto kSideNames = spellings("A", "B");
 
 /// What counts as the same operation in two traces: kernels of one name, copies in one direction, memsets.
-/// Where only one trace has an instance of a template, it goes by the template's name.
+/// Instances of a template stay apart. Only where the traces have none of them in common, as when a library's
+/// release has changed the arguments, do they go by the template's name.
 struct Classes {
   struct Class {
     OperationKind kind = OperationKind::Kernel;

@@ -27,15 +27,14 @@ void forEachFigure(const Figure& figure) {
   using D = const DeviceStats&;
   figure("Kernel overlap", Unit::Share, [](D d) { return d.kernelOverlapShare(); });
   figure("Copy/kernel overlap", Unit::Share, [](D d) { return d.copyKernelOverlapShare(); });
-  figure("GPU busy", Unit::Share, [](D d) { return d.busyShare(); });
+  figure("GPU busy", Unit::Share, [](D d) { return d.busyShareInside(); });
   figure("Time with a kernel running", Unit::Duration,
          [](D d) { return d.kernels > 0 ? valueOf(d.kernelBusy) : Value(); });
   figure("Time with a copy running", Unit::Duration,
          [](D d) { return d.copies > 0 ? valueOf(d.copyBusy) : Value(); });
   figure("NCCL exposed", Unit::Duration,
          [](D d) { return d.ncclBusy > Nanos{} ? valueOf(d.ncclBusy - d.ncclHidden) : Value(); });
-  figure("Operations", Unit::Count,
-         [](D d) { return Value(static_cast<double>(d.kernels + d.copies + d.memsets)); });
+  figure("Operations", Unit::Count, [](D d) { return Value(static_cast<double>(d.operations())); });
   figure("Page migrations", Unit::Count, [](D d) { return unlessZero(static_cast<double>(d.migrations)); });
 }
 
@@ -71,7 +70,8 @@ public:
     });
     for (const std::size_t i : order) {
       const auto& [kind, label] = classes.all[i];
-      add(kind == OperationKind::Kernel ? Group::Kernel : Group::Transfer, label, Unit::Duration,
+      add(kind == OperationKind::Kernel || kind == OperationKind::Graph ? Group::Kernel : Group::Transfer,
+          label, Unit::Duration,
           [i](const Profile& p) { return p.classes[i].count > 0 ? valueOf(p.classes[i].median) : Value(); });
       if (kind != OperationKind::Copy) continue;
       add(Group::Transfer, label + ", bandwidth", Unit::Bandwidth, [i](const Profile& p) {
@@ -183,8 +183,9 @@ TextTable tableOf(std::span<const Difference> differences, std::size_t mostOfAGr
     };
     std::string judgement(kJudgements.at(static_cast<std::size_t>(row.judgement)));
     if (row.judgement == Judgement::OneSide) judgement += kSideNames.at(row.values[0] ? 0 : 1);
-    table.cells.push_back({std::string(kGroups.at(static_cast<std::size_t>(row.group))), printable(row.name),
-                           cell(0), cell(1), row.change(), judgement});
+    table.cells.push_back({std::string(kGroups.at(static_cast<std::size_t>(row.group))),
+                           printable(shortened(row.name, 2 * kLongestShownName)), cell(0), cell(1),
+                           row.change(), judgement});
   }
   return table;
 }

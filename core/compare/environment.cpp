@@ -128,8 +128,8 @@ std::string comparabilitySentence(std::span<const EnvironmentEntry> environment)
 TextTable tableOf(std::span<const EnvironmentEntry> environment) {
   TextTable table{{{"Environment", "A", "B", ""}}, {true, true, true, true}};
   for (const EnvironmentEntry& each : environment) {
-    table.cells.push_back({printable(each.name), printable(each.values[0].value_or("–")),
-                           printable(each.values[1].value_or("–")), each.differs() ? "differs" : ""});
+    table.cells.push_back({readableName(each.name), readableName(each.values[0].value_or("–")),
+                           readableName(each.values[1].value_or("–")), each.differs() ? "differs" : ""});
   }
   return table;
 }

@@ -1,5 +1,7 @@
 #include "core/compare/profile.h"
 
+#include "core/trace/call_kinds.h"
+
 namespace overlapse {
 namespace {
 
@@ -47,7 +49,7 @@ Profile profileOf(const Part& part, const Classes& classes, std::size_t side) {
   profile.delay = medianOf(std::move(delays));
   profile.idleDelay = medianOf(std::move(idleDelays));
   for (const NameSummary& call : summariseCalls(part)) {
-    if (trace.names[call.name].starts_with("cu")) profile.calls.emplace(trace.names[call.name], call);
+    if (isApiCall(trace.names[call.name])) profile.calls.emplace(trace.names[call.name], call);
   }
   return profile;
 }

@@ -86,12 +86,12 @@ std::vector<std::string> findingSentences(const Both<const Explanation*>& explan
     if (!own.hasAllCalls || !other.hasAllCalls) continue;
     std::vector<std::string> phrases;
     for (const Finding& finding : own.findings) {
-      if (finding.held < own.part->window.length() / 10 ||
+      if (finding.held < own.part->timeInside() / 10 ||
           std::ranges::count(other.findings, finding.cause(), &Finding::cause) > 0) {
         continue;
       }
       phrases.push_back(fmt::format("{} ({} of its time)", phraseOf(finding.cause()),
-                                    formatShare(ratio(finding.held, own.part->window.length()))));
+                                    formatShare(ratio(finding.held, own.part->timeInside()))));
     }
     if (!phrases.empty()) {
       sentences.push_back(fmt::format("Only {} is held back by {}.", kSideNames.at(side), listed(phrases)));

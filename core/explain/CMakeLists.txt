@@ -1,4 +1,4 @@
 overlapse_library(explain
-  SOURCES call_kinds.cpp device_history.cpp explanation.cpp gpu_rules.cpp host_rules.cpp model.cpp occupancy.cpp
+  SOURCES device_history.cpp explanation.cpp gpu_rules.cpp host_rules.cpp model.cpp occupancy.cpp
           wording.cpp
   PUBLIC overlapse::analysis)

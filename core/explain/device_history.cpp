@@ -4,8 +4,9 @@
 
 namespace overlapse::explain {
 
-DeviceHistory::DeviceHistory(const Trace& trace, const Gpu* gpu, Timed<Stamp> starts, Nanos latency)
-    : trace_(&trace), limits_(gpu), starts_(std::move(starts)) {
+DeviceHistory::DeviceHistory(const Trace& trace, const Gpu* gpu, std::optional<std::uint32_t> greenSms,
+                             Timed<Stamp> starts, Nanos latency)
+    : trace_(&trace), limits_(gpu, greenSms), starts_(std::move(starts)) {
   starts_.sort();
   oneEngine_ = (gpu != nullptr && gpu->copyEngines == 1U) || !directionsOverlap();
   occupancies_.reserve(trace.shapes.size());

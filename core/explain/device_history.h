@@ -14,7 +14,8 @@ struct Stamp {
   void keepLater(Stamp other) { *this = other.time > time ? other : *this; }
 };
 
-/// What one process ran on one GPU, arranged for asking what was in the way at an instant.
+/// What one process ran on one GPU, or in one green context of it, arranged for asking what was in the way at
+/// an instant.
 class DeviceHistory {
 public:
   /// The SMs were too full for a block from `since` on, and most of all through `kernel`.
@@ -31,7 +32,8 @@ public:
   };
 
   /// `starts` has the operations in any order. Pauses of up to `latency` are no break.
-  DeviceHistory(const Trace& trace, const Gpu* gpu, Timed<Stamp> starts, Nanos latency);
+  DeviceHistory(const Trace& trace, const Gpu* gpu, std::optional<std::uint32_t> greenSms,
+                Timed<Stamp> starts, Nanos latency);
 
   [[nodiscard]] const SmLimits& limits() const { return limits_; }
   [[nodiscard]] const std::optional<Occupancy>& occupancy(Row operation) const {

@@ -31,9 +31,14 @@ std::vector<Wait> waitsOf(const Part& part, const Platform& platform, const Watc
     addBlockingCalls(model, judged, waits);
     std::vector<Interval> blocked;
     for (const Wait& wait : std::span(waits).subspan(first)) appendTo(blocked, wait.time);
-    addWaitsOfOperations(model, judged, coverOf(std::move(blocked)), waits, watch);
+    addWaitsOfOperations(model, judged, IntervalUnion(std::move(blocked)), waits, watch);
   }
-  for (Wait& wait : waits) wait.time = wait.time.clippedTo(part.window);
+  for (Wait& wait : waits) {
+    wait.time = wait.time.clippedTo(part.window);
+    const auto occurrence =
+        std::ranges::upper_bound(part.occurrences, trace.issuedAt(wait.operation), {}, &Interval::end);
+    if (occurrence != part.occurrences.end()) wait.time = wait.time.clippedTo(*occurrence);
+  }
   std::erase_if(waits, [](const Wait& wait) { return wait.time.length() == Nanos{}; });
   return waits;
 }
@@ -53,7 +58,7 @@ public:
     const std::size_t count = times_.size();
     const auto worst =
         std::ranges::max_element(byBlocker_, {}, [](const auto& entry) { return entry.second.first; });
-    return Finding{worst->second.second, coverOf(std::move(times_)).length(), count};
+    return Finding{worst->second.second, IntervalUnion(std::move(times_)).length(), count};
   }
 
 private:
@@ -63,7 +68,7 @@ private:
 
 bool hasAllCalls(const Trace& trace) {
   return trace.calls.size() > 0 && std::ranges::any_of(trace.calls.info, [&](const HostSpan& call) {
-           return trace.names[call.name].starts_with("cu");
+           return isApiCall(trace.names[call.name]);
          });
 }
 
@@ -112,8 +117,7 @@ std::string verdictOf(const Explanation& explanation) {
   return fmt::format("{}{}, for {} of the time.",
                      explanation.healthy ? "This is healthy. The most that holds work back is "
                                          : "Work is held back most by ",
-                     phraseOf(first.cause()),
-                     formatShare(ratio(first.held, explanation.part->window.length())));
+                     phraseOf(first.cause()), formatShare(ratio(first.held, explanation.part->timeInside())));
 }
 
 }  // namespace
@@ -145,12 +149,12 @@ Explanation explainPart(const std::shared_ptr<const Part>& part, const Platform&
   }
 
   // Against the window, a program's start-up would make all else look small.
-  const Nanos scale = std::min(part->window.length(), totalOf(overlapOf(*part)).busy);
+  const Nanos scale = std::min(part->timeInside(), totalOf(overlapOf(*part)).busy);
   for (Tally& tally : tallies) {
     auto finding = std::move(tally).finding();
-    if (!finding || finding->held < std::max(scale / 50, part->window.length() / 500)) continue;
+    if (!finding || finding->held < std::max(scale / 50, part->timeInside() / 500)) continue;
     explanation.healthy =
-        explanation.healthy && finding->held < std::max(scale / 10, part->window.length() / 100);
+        explanation.healthy && finding->held < std::max(scale / 10, part->timeInside() / 100);
     putIntoWords(*finding, *part, platform);
     explanation.findings.push_back(std::move(*finding));
   }

@@ -146,7 +146,7 @@ constexpr std::size_t kRulesOfResources = 2;
 
 class Attribution {
 public:
-  Attribution(const Model& model, const Cover& blocked, std::vector<Wait>& waits)
+  Attribution(const Model& model, const IntervalUnion& blocked, std::vector<Wait>& waits)
       : model_(&model),
         blocked_(&blocked),
         waits_(&waits),
@@ -258,7 +258,7 @@ private:
   }
 
   const Model* model_;
-  const Cover* blocked_;
+  const IntervalUnion* blocked_;
   std::vector<Wait>* waits_;
   std::vector<Cause> causes_;
   Row lastGraph_ = kNoRow;
@@ -266,7 +266,7 @@ private:
 
 }  // namespace
 
-void addWaitsOfOperations(const Model& model, const std::vector<bool>& judged, const Cover& blocked,
+void addWaitsOfOperations(const Model& model, const std::vector<bool>& judged, const IntervalUnion& blocked,
                           std::vector<Wait>& waits, const Watch& watch) {
   constexpr std::size_t kOperationsPerCheck = 1U << 16U;
   Attribution attribution(model, blocked, waits);

@@ -75,7 +75,7 @@ Verdict startUp(const Call& c) {
 }
 
 Verdict hostSync(const Call& c) {
-  return when(c.kind == CallKind::Sync, Cause::HostSync);
+  return when(isHostSync(c.kind), Cause::HostSync);
 }
 
 // A loop of queries is a sync if it stopped when an operation had just ended.
@@ -93,7 +93,11 @@ Verdict polling(const Call& c) {
 
 // An upload of pageable memory returns before it ends, and a copy within the device does not block at all.
 Verdict blockingCopy(const Call& c) {
-  if (c.kind != CallKind::BlockingTransfer || c.operation == kNoRow) return {};
+  if (c.operation == kNoRow) return {};
+  const MemoryKind target = c.shape()->destination;
+  const bool setsHostMemory =
+      c.kind == CallKind::Memset && (target == MemoryKind::Pinned || target == MemoryKind::Managed);
+  if (c.kind != CallKind::BlockingCopy && !setsHostMemory) return {};
   const CopyDirection direction = c.shape()->direction;
   return when(direction == CopyDirection::HostToDevice || direction == CopyDirection::DeviceToHost ||
                   (c.outlastsItsOperation() && c.time.length() > kShortestBlock),

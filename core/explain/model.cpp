@@ -45,22 +45,28 @@ Model::Model(const Part& part, const Platform& platform, std::uint32_t process,
              std::span<const Row> operations)
     : part_(&part), platform_(&platform), process_(process), latency_(batchesWork(platform) ? 150us : 25us) {
   for (const std::string& name : trace().names) kinds_.push_back(callKindOf(name));
-  std::map<std::uint32_t, Timed<Stamp>> starts;
+  std::map<SmPool, Timed<Stamp>> starts;
   reserveColumn(issues_.entries, operations.size());
   for (const Row row : operations) {
-    appendTo(starts[trace().streamOf(row).device].entries, {trace().operations.start[row], row});
+    appendTo(starts[poolOf(row)].entries, {trace().operations.start[row], row});
     // One whose call was lost was issued before all whose calls were not.
     const Nanos called = trace().lostItsCall(row) ? trace().extent.start : trace().issuedAt(row);
     issues_.entries.push_back({called, row});
   }
   issues_.sort();
-  for (auto& [device, own] : starts) {
-    histories_.try_emplace(device, trace(), platform.gpu(device), std::move(own), latency_);
+  for (auto& [pool, own] : starts) {
+    histories_.try_emplace(pool, trace(), platform.gpu(pool.device), pool.sms, std::move(own), latency_);
   }
   addDrains();
   addEventWaits();
   addCalls();
   findLoads();
+}
+
+Model::SmPool Model::poolOf(Row operation) const {
+  const Stream& stream = trace().streamOf(operation);
+  if (!stream.sms || trace().shapeOf(operation).kind != OperationKind::Kernel) return {stream.device};
+  return {stream.device, stream.context, stream.sms};
 }
 
 void Model::addDrains() {
@@ -218,7 +224,7 @@ void Model::forEachSituation(const std::function<void(const Situation&)>& visit)
          .followsWait = own.waited || unplacedWait > own.called,
          .inGraph = call != kNoRow && kindOf(call) == CallKind::LaunchGraph,
          .loaded = loadedItsKernel(row),
-         .history = &histories_.at(stream.device)};
+         .history = &histories_.at(poolOf(row))};
     visit(s);
     own = {.last = own.last, .called = called};
     own.last.keepLater(end);

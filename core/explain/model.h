@@ -5,8 +5,9 @@
 #include <set>
 
 #include "core/analysis/part.h"
-#include "core/explain/call_kinds.h"
+#include "core/base/interval_union.h"
 #include "core/explain/device_history.h"
+#include "core/trace/call_kinds.h"
 
 namespace overlapse::explain {
 
@@ -57,7 +58,7 @@ public:
   /// The end of all that had been issued before `instant`, to the GPU that was issued to last.
   [[nodiscard]] Stamp drainedAt(Nanos instant) const;
   /// The times in which two or more streams of that operation's GPU had unfinished work.
-  [[nodiscard]] const Cover& severalStreams(Row operation) const {
+  [[nodiscard]] const IntervalUnion& severalStreams(Row operation) const {
     return severalStreams_.at(trace().streamOf(operation).device);
   }
   /// The calls of the process in the window, by their starts. Only on Windows and WSL2, where any of them can
@@ -80,6 +81,17 @@ private:
     Stamp until;
   };
 
+  /// Kernels compete only with those that can use the same SMs.
+  struct SmPool {
+    std::uint32_t device = 0;
+    /// Of a green context: its id, and its SMs.
+    std::uint32_t context = 0;
+    std::optional<std::uint32_t> sms;
+
+    auto operator<=>(const SmPool&) const = default;
+  };
+
+  [[nodiscard]] SmPool poolOf(Row operation) const;
   void addCalls();
   void addEventWaits();
   [[nodiscard]] std::vector<Stamp> firstLaunches() const;
@@ -95,8 +107,8 @@ private:
   Timed<Stamp> issues_;
   std::vector<Row>
       drains_;  ///< For each of `issues_`, of it and those before on its GPU, the one that ends last.
-  std::map<std::uint32_t, DeviceHistory> histories_;
-  std::map<std::uint32_t, Cover> severalStreams_;
+  std::map<SmPool, DeviceHistory> histories_;
+  std::map<std::uint32_t, IntervalUnion> severalStreams_;
   Timed<EventWait> eventWaits_;
   Timed<Stamp> flushes_;
   std::map<Row, Confidence> loads_;

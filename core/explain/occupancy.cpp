@@ -28,20 +28,21 @@ int levelOf(std::string_view capability) {
 }
 
 std::uint64_t usualBlocksPerSm(int level) {
-  if (level == 89 || level > 100) return 24;
-  return (level > 0 && level < 50) || level == 75 || level == 86 || level == 87 ? 16 : 32;
+  // As cuda_occupancy.h has them.
+  if (level == 89 || level == 101 || level == 110 || level >= 120) return 24;
+  return (level > 0 && level < 50) || level == 75 || (level > 80 && level < 89) ? 16 : 32;
 }
 
 }  // namespace
 
-SmLimits::SmLimits(const Gpu* gpu) {
+SmLimits::SmLimits(const Gpu* gpu, std::optional<std::uint32_t> greenSms) {
   if (gpu == nullptr || gpu->smCount.value_or(0) == 0) return;
   const int level = levelOf(gpu->computeCapability);
   const auto figure = [](const Gpu::Figure& given, std::uint64_t otherwise) {
     return std::clamp<std::uint64_t>(given.value_or(otherwise), 1, kLargest);
   };
   known = gpu->threadsPerSm.has_value();
-  sms = figure(gpu->smCount, sms);
+  sms = figure(greenSms ? Gpu::Figure(*greenSms) : gpu->smCount, sms);
   room = {figure(gpu->threadsPerSm, room[0]), figure(gpu->registersPerSm, room[1]),
           figure(gpu->sharedPerSm, room[2]), figure(gpu->blocksPerSm, usualBlocksPerSm(level))};
   reservedShared = std::min(kLargest, gpu->reservedSharedPerBlock.value_or(level >= 80 ? 1024 : 0));

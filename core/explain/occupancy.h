@@ -11,8 +11,8 @@ using Resources = std::array<std::uint64_t, kSpellings<Resource>.size()>;
 /// What one SM can hold, and in what units it gives that out.
 struct SmLimits {
   /// What the file leaves out comes from the compute capability. Without a count of SMs it is a GPU larger
-  /// than any.
-  explicit SmLimits(const Gpu* gpu);
+  /// than any. A green context has only `greenSms` of them.
+  explicit SmLimits(const Gpu* gpu, std::optional<std::uint32_t> greenSms = {});
 
   bool known = false;
   std::uint64_t sms = 200;

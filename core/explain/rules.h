@@ -10,7 +10,7 @@ void addBlockingCalls(const Model& model, const std::vector<bool>& judged, std::
 
 /// For each operation, the time from when its stream was free until it started. `blocked` is what the calls
 /// above cover.
-void addWaitsOfOperations(const Model& model, const std::vector<bool>& judged, const Cover& blocked,
+void addWaitsOfOperations(const Model& model, const std::vector<bool>& judged, const IntervalUnion& blocked,
                           std::vector<Wait>& waits, const Watch& watch);
 
 }  // namespace overlapse::explain

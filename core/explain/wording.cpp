@@ -108,10 +108,9 @@ const Words& wordsOf(Cause cause) {
 
 std::string nameOf(const Trace& trace, Item item) {
   if (item.row == kNoRow) return "other work";
-  const std::string name = printable(trace.shownName(trace.nameOf(item)));
+  const std::string& name = trace.shownName(trace.nameOf(item));
   return item.kind == SpanKind::Operation
-             ? fmt::format("{} in {}", name,
-                           printable(streamLabel(trace, trace.operations.info[item.row].stream)))
+             ? fmt::format("{} in {}", name, streamLabel(trace, trace.operations.info[item.row].stream))
              : name;
 }
 
@@ -167,7 +166,7 @@ std::string detailOf(const Wait& wait, const Trace& trace, const Platform& platf
   const Gpu* gpu = platform.gpu(trace.streamOf(wait.operation).device);
   const bool named = wait.blocker.row != kNoRow;
   switch (wait.cause) {
-    case Cause::GpuFull: return fullnessOf(wait, trace, SmLimits(gpu));
+    case Cause::GpuFull: return fullnessOf(wait, trace, SmLimits(gpu, trace.streamOf(wait.operation).sms));
     case Cause::LazyLoading:
       if (wait.blocksHost) return ", in " + nameOf(trace, wait.blocker);
       return named ? ", which had to wait for " + nameOf(trace, wait.blocker) : "";
@@ -194,7 +193,7 @@ std::string detailOf(const Wait& wait, const Trace& trace, const Platform& platf
                  : ". The host spent most of that time in its own code, or in other calls";
     }
     case Cause::SingleStream: {
-      const SmLimits limits(gpu);
+      const SmLimits limits(gpu, trace.streamOf(wait.operation).sms);
       const Occupancy ahead = occupancyOf(trace.shapeOf(wait.blocker.row), limits).value();
       return fmt::format(", which has {}{}", formatCount(ahead.blocks, "block", "blocks"),
                          limits.known ? " where the GPU holds " + formatCount(ahead.capacity) : "");

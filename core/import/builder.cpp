@@ -41,8 +41,10 @@ CopyDirection directionIn(std::string_view text) {
   constexpr auto kLong =
       spellings("host-to-device", "device-to-host", "host-to-array", "array-to-host", "array-to-array",
                 "array-to-device", "device-to-array", "device-to-device", "host-to-host", "peer-to-peer");
+  constexpr auto kXla = spellings("h2d", "d2h", "h2a", "a2h", "a2a", "a2d", "d2a", "d2d", "h2h", "p2p");
   for (std::size_t i = 0; i < kShort.size(); ++i) {
-    if (containsIgnoringCase(text, kShort.at(i)) || containsIgnoringCase(text, kLong.at(i))) {
+    if (containsIgnoringCase(text, kShort.at(i)) || containsIgnoringCase(text, kLong.at(i)) ||
+        containsIgnoringCase(text, kXla.at(i))) {
       return directionOfCopyKind(i + 1);
     }
   }
@@ -56,17 +58,10 @@ MemoryKind memoryKindIn(std::string_view text) {
   return MemoryKind::Unknown;
 }
 
-std::optional<SyncKind> syncKindOfCall(std::string_view call) {
-  using enum SyncKind;
-  for (const auto& [stem, kind] : {std::pair("StreamWaitEvent", StreamWaitEvent),
-                                   {"EventSynchronize", EventSync},
-                                   {"StreamSynchronize", StreamSync},
-                                   {"DeviceSynchronize", DeviceSync},
-                                   {"CtxSynchronize", DeviceSync},
-                                   {"ThreadSynchronize", DeviceSync}}) {
-    if (call.find(stem) != std::string_view::npos) return kind;
-  }
-  return std::nullopt;
+CallKind Builder::kindOfCall(NameId name) {
+  const auto [known, isNew] = callKinds_.try_emplace(name);
+  if (isNew) known->second = callKindOf(records_.names[name]);
+  return known->second;
 }
 
 StreamId Builder::stream(Place place) {
@@ -111,15 +106,15 @@ void Builder::addOperation(Number start, Number end, Place place, Shape shape, N
                                   queue ? QueueId{idOf(queue)} : QueueId::Unknown});
 }
 
-void Builder::addMigration(Number start, Number end, std::uint32_t device, CopyDirection direction,
-                           Number bytes) {
-  const auto when = time(device < kMaxDevices ? start : std::nullopt, end);
+void Builder::addMigration(Number start, Number end, Place place, CopyDirection direction, Number bytes) {
+  const auto when = time(place.device < kMaxDevices ? start : std::nullopt, end);
   if (!when) return;
   const Shape own{.kind = OperationKind::Copy,
                   .name = name(fmt::format("Migration {}", spell(direction))),
                   .bytes = narrowed<std::uint64_t>(bytes),
                   .direction = direction};
-  records_.migrations.add(*when, {DeviceId{device}, shape(own)});
+  records_.migrations.add(*when, {DeviceId{place.device}, shape(own)});
+  migrating_.push_back(place.process);
 }
 
 void Builder::addHostSpan(Spans<HostSpan>& spans, Number start, Number end, const HostSpan& span) {
@@ -145,6 +140,29 @@ void Builder::addSync(SyncKind kind, Place place, Number correlation, Number eve
   records_.syncs.push_back(sync);
 }
 
+void Builder::addGpu(std::uint32_t process, Number ordinal, Gpu gpu, Number idInFile) {
+  if (!narrowed<std::uint32_t>(ordinal)) return;
+  gpu.id = idOf(ordinal);
+  std::string identity = gpu.uuid ? gpu.uuid->text() : std::to_string(idInFile.value_or(gpu.id));
+  gpus_.push_back({process, std::move(gpu), std::move(identity)});
+}
+
+// What a file says of an AMD GPU's limits does not fit NVIDIA's rules of occupancy.
+void Builder::noteAmd() {
+  const auto isHip = [&](const HostSpan& call) { return isHipCall(records_.names[call.name]); };
+  if (std::ranges::none_of(records_.names, isHipCall) || std::ranges::none_of(records_.calls.info, isHip))
+    return;
+  for (Gpu& gpu : capture_.platform.gpus) {
+    gpu = {.id = gpu.id,
+           .name = gpu.name.empty() ? "AMD GPU" : gpu.name,
+           .memoryBytes = gpu.memoryBytes,
+           .uuid = gpu.uuid};
+  }
+  capture_.notes.push_back({Severity::Info,
+                            "This trace is from an AMD GPU. Its hip calls are read as their CUDA twins, and "
+                            "the advice is written for CUDA."});
+}
+
 // Older files name only the event. A wait is then for that event's latest record, in the order of the calls.
 void Builder::joinWaitsToRecords() {
   std::ranges::stable_sort(records_.syncs, {},
@@ -166,6 +184,8 @@ Capture Builder::finish() && {
                     capture_.source, records_.dropped > 0 ? " with usable times" : ""));
   }
   joinWaitsToRecords();
+  if (!gpus_.empty()) capture_.platform.gpus = identifyGpus(records_, gpus_, migrating_);
+  noteAmd();
   std::erase_if(capture_.platform.gpus, [&](const Gpu& gpu) {
     return std::ranges::count(records_.streams, gpu.id, &Stream::device) == 0;
   });

@@ -7,7 +7,9 @@
 #include <utility>
 
 #include "core/base/watch.h"
+#include "core/trace/call_kinds.h"
 #include "core/trace/capture.h"
+#include "core/trace/gpu_identity.h"
 
 namespace overlapse::import {
 
@@ -40,7 +42,8 @@ std::string capabilityOf(Number major, Number minor);
 
 /// CUPTI's numbers for the kinds of copy, which both databases keep.
 CopyDirection directionOfCopyKind(Number kind);
-/// From words such as "HtoD" or "Host-to-Device", and "Pageable", anywhere in the text and in any case.
+/// From words such as "HtoD", "H2D" or "Host-to-Device", and "Pageable", anywhere in the text and in any
+/// case.
 CopyDirection directionIn(std::string_view text);
 MemoryKind memoryKindIn(std::string_view text);
 
@@ -62,20 +65,26 @@ public:
   Records& records() { return records_; }
   [[nodiscard]] const Watch& watch() const { return *watch_; }
   NameId name(std::string_view text) { return records_.names.intern(text); }
+  /// callKindOf(), worked out once for each name.
+  CallKind kindOfCall(NameId name);
   StreamId stream(Place place);
   ThreadId thread(std::uint32_t process, std::uint32_t id);
 
   /// Nothing, and one more dropped record, for times that are missing or impossible.
   std::optional<Interval> time(Number start, Number end);
 
-  /// A copy or a memset gets its name from its shape.
+  /// Any operation but a kernel gets its name from its shape.
   void addOperation(Number start, Number end, Place place, Shape shape, Number correlation,
                     Number queue = {});
-  void addMigration(Number start, Number end, std::uint32_t device, CopyDirection direction, Number bytes);
+  /// Only the process and the device of its place count.
+  void addMigration(Number start, Number end, Place place, CopyDirection direction, Number bytes);
   void addHostSpan(Spans<HostSpan>& spans, Number start, Number end, const HostSpan& span);
   void addMemoryChange(Number instant, MemoryChange change);
   /// The stream is kept only for the kinds that are about one.
   void addSync(SyncKind kind, Place place, Number correlation, Number event, Number recording);
+
+  /// The GPU that a process means by an ordinal. Its UUID tells it from others, or else `idInFile`.
+  void addGpu(std::uint32_t process, Number ordinal, Gpu gpu, Number idInFile);
 
   /// Throws Unreadable if there was no GPU work.
   Capture finish() &&;
@@ -83,6 +92,7 @@ public:
 private:
   ShapeId shape(const Shape& shape);
   void joinWaitsToRecords();
+  void noteAmd();
 
   const Watch* watch_;
   Capture capture_;
@@ -90,10 +100,11 @@ private:
   std::map<Place, StreamId> streams_;
   std::map<std::pair<std::uint32_t, std::uint32_t>, ThreadId> threads_;
   std::map<Shape, ShapeId> shapes_;
+  std::map<NameId, CallKind> callKinds_;
+  std::vector<GpuSeen> gpus_;
+  /// The process of each migration.
+  std::vector<std::uint32_t> migrating_;
   std::uint64_t count_ = 0;
 };
-
-/// What a call of that name synchronises, if it does. The kinds that files give vary from release to release.
-std::optional<SyncKind> syncKindOfCall(std::string_view call);
 
 }  // namespace overlapse::import

@@ -4,7 +4,6 @@
 #include "core/import/decimal.h"
 #include "core/import/importers.h"
 #include "core/import/unreadable.h"
-#include "core/trace/kernel_names.h"
 
 namespace overlapse::import {
 namespace {
@@ -46,7 +45,7 @@ public:
     const Number start = number(Start);
     const Number end = sumOf(start, number(Duration));
     if (bracketed && containsIgnoringCase(name, "unified")) {
-      out_->addMigration(start, end, device(), directionIn(name),
+      out_->addMigration(start, end, {.device = device()}, directionIn(name),
                          text(Bytes).empty() ? number(MigratedBytes) : number(Bytes));
       return;
     }
@@ -98,7 +97,7 @@ private:
     if (bracketed) kind = containsIgnoringCase(name, "memset") ? OperationKind::Memset : OperationKind::Copy;
     if (kind == OperationKind::Kernel) {
       return {kind,
-              out_->name(demangled(name)),
+              out_->name(name),
               dimOf(number(GridX), number(GridY), number(GridZ)),
               dimOf(number(BlockX), number(BlockY), number(BlockZ)),
               narrowed<std::uint32_t>(number(Registers)),
@@ -131,6 +130,12 @@ void readCsv(std::string_view text, Builder& out) {
   table.read(text, [&] { reader.addRow(); });
   for (const std::string& warning : table.warnings()) {
     out.capture().notes.push_back({Severity::Warning, "nvprof said: " + warning});
+  }
+  if (table.mayBeCutOff()) {
+    out.capture().complete = false;
+    out.capture().notes.push_back({Severity::Warning,
+                                   "The file's last row has no line end, so it may be cut off inside its "
+                                   "last cell. If the file is whole, add a line end."});
   }
   out.capture().source = spellings("nvprof's CSV", "the CSV of Nsight Systems", "Overlapse's CSV")
                              .at(static_cast<std::size_t>(table.tool()));

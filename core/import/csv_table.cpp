@@ -4,6 +4,7 @@
 #include <charconv>
 #include <map>
 #include <memory>
+#include <set>
 #include <utility>
 
 #include <csv.h>
@@ -128,7 +129,9 @@ std::string_view headerLine(std::string_view text) {
     const std::size_t to = std::min(text.find_first_of("\r\n", from), text.size());
     const std::string_view line = text.substr(from, to - from);
     if (containsIgnoringCase(line, "start") && containsIgnoringCase(line, "duration") &&
-        containsIgnoringCase(line, "name") && line.find_first_of(",;\t") != std::string_view::npos) {
+        (containsIgnoringCase(line, "name") || containsIgnoringCase(line, "stream") ||
+         containsIgnoringCase(line, "strm")) &&
+        line.find_first_of(",;\t") != std::string_view::npos) {
       return line;
     }
     from = to + 1;
@@ -170,10 +173,21 @@ void CsvTrace::read(std::string_view text, const std::function<void()>& visit) {
     if (row.size() < kMostCells) row.push_back(tidied({static_cast<const char*>(cell), size}));
   };
   const auto onRow = [](int, void* state) { static_cast<decltype(rows)*>(state)->emplace_back(); };
+  // Without a line end or a quote after it, the last cell is known to be whole only if an earlier row has it
+  // too.
+  const bool endsOpen = !text.ends_with('\n') && !text.ends_with('\r') && !text.ends_with('"');
+  std::set<std::string> lastCells;
+  const auto visitRow = [&] {
+    const std::string& last = cells_.at(width_ - 1);
+    const bool repeats = endsOpen && (last.empty() || endsInName()) && !lastCells.insert(last).second;
+    mayBeCutOff_ = endsOpen && !repeats && cells_.size() == width_;
+    visit();
+  };
   const auto takeWholeRows = [&] {
     for (std::size_t i = 0; i + 1 < rows.size(); ++i) {
       cells_ = std::move(rows[i]);
-      takeRow(visit);
+      mayBeCutOff_ = false;
+      takeRow(visitRow);
     }
     rows.erase(rows.begin(), rows.end() - 1);
   };
@@ -255,7 +269,13 @@ bool CsvTrace::takeHeader() {
   std::ranges::transform(cells_, std::back_inserter(headings), headingOf);
   const auto find = [&](Column column) { return std::ranges::find(headings, column, &Heading::column); };
   const auto has = [&](Column column) { return find(column) != headings.end(); };
-  if (!has(Column::Start) || !has(Column::Duration) || !has(Column::Name)) return false;
+  if (!has(Column::Start) || !has(Column::Duration)) return false;
+  if (!has(Column::Name)) {
+    if (!has(Column::Stream)) return false;
+    throw Unreadable(
+        "is a trace of the GPU without its Name column, so a kernel cannot be told from a copy. Export it "
+        "again with all columns.");
+  }
   if (!has(Column::Stream)) {
     width_ = 0;  // Of calls or ranges.
     return true;
@@ -290,6 +310,10 @@ bool CsvTrace::takeUnits() {
     }
   }
   return true;
+}
+
+bool CsvTrace::endsInName() const {
+  return sources_.at(static_cast<std::size_t>(Column::Name))->position + 1 == width_;
 }
 
 std::string_view CsvTrace::text(Column column) const {

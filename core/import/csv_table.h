@@ -54,6 +54,9 @@ public:
   /// The first few of nvprof's own.
   [[nodiscard]] const std::vector<std::string>& warnings() const { return warnings_; }
 
+  /// Whether the text ends in a cell of which nothing shows that it is whole.
+  [[nodiscard]] bool mayBeCutOff() const { return mayBeCutOff_; }
+
   // Of the current row.
   [[nodiscard]] Tool tool() const { return tool_; }
   /// From nvprof's lines that begin with ==PID==.
@@ -73,6 +76,7 @@ private:
   void takeRemark(std::string_view line);
   bool takeHeader();
   bool takeUnits();
+  [[nodiscard]] bool endsInName() const;
   void noteMark(std::string_view cell, std::int64_t unit);
   [[noreturn]] void fail(std::string_view cell, std::string_view what) const;
 
@@ -87,6 +91,7 @@ private:
   Tool tool_ = Tool::Nvprof;
   std::uint32_t process_ = 0;
   char decimalMark_ = 0;
+  bool mayBeCutOff_ = false;
 };
 
 }  // namespace overlapse::import

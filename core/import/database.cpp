@@ -1,25 +1,25 @@
 #include "core/import/database.h"
 
-#include <set>
-
 #include <fmt/format.h>
 #include <sqlite3.h>
 
 #include "core/base/text.h"
+#include "core/base/units.h"
 #include "core/import/unreadable.h"
 
 namespace overlapse::import {
 
-std::optional<std::int64_t> Database::Row::operator[](int column) const {
-  if (sqlite3_column_type(statement_, column) != SQLITE_INTEGER) return std::nullopt;
-  return sqlite3_column_int64(statement_, column);
+std::optional<std::int64_t> Database::Row::operator[](Column column) const {
+  sqlite3_value* const value = sqlite3_column_value(statement_, static_cast<int>(column));
+  if (sqlite3_value_type(value) != SQLITE_INTEGER) return std::nullopt;
+  return sqlite3_value_int64(value);
 }
 
-std::string_view Database::Row::bytes(int column) const {
-  const auto* data = static_cast<const char*>(sqlite3_column_blob(statement_, column));
-  return data == nullptr
-             ? std::string_view()
-             : std::string_view(data, static_cast<std::size_t>(sqlite3_column_bytes(statement_, column)));
+std::string_view Database::Row::bytes(Column column) const {
+  const auto position = static_cast<int>(column);
+  const auto* data = static_cast<const char*>(sqlite3_column_blob(statement_, position));
+  if (data == nullptr) return {};
+  return {data, static_cast<std::size_t>(sqlite3_column_bytes(statement_, position))};
 }
 
 void Database::Closer::operator()(sqlite3* connection) const {
@@ -64,12 +64,12 @@ void Database::fail() const {
                                printable(sqlite3_errmsg(connection_.get()))));
 }
 
-void Database::query(const std::string& sql, const std::function<void(const Row&)>& visit) {
+void Database::query(const std::string& sql, const std::function<void(sqlite3_stmt*)>& visit) {
   sqlite3_stmt* prepared = nullptr;
   if (sqlite3_prepare_v2(connection_.get(), sql.c_str(), -1, &prepared, nullptr) != SQLITE_OK) fail();
   const std::unique_ptr<sqlite3_stmt, decltype(&sqlite3_finalize)> statement(prepared, &sqlite3_finalize);
   int status = SQLITE_ROW;
-  while ((status = sqlite3_step(prepared)) == SQLITE_ROW) visit(Row(prepared));
+  while ((status = sqlite3_step(prepared)) == SQLITE_ROW) visit(prepared);
   if (status != SQLITE_DONE) fail();
 }
 
@@ -79,20 +79,68 @@ bool Database::has(std::string_view table) {
   bool found = false;
   query(
       fmt::format("SELECT 1 FROM sqlite_master WHERE type = 'table' AND rootpage > 0 AND name = '{}'", table),
-      [&](const Row&) { found = true; });
+      [&](sqlite3_stmt*) { found = true; });
   return found;
 }
 
-void Database::each(std::string_view table, std::initializer_list<std::string_view> columns,
-                    const std::function<void(const Row&)>& visit) {
-  if (!has(table)) return;
-  std::set<std::string, std::less<>> present;
-  query(fmt::format("PRAGMA table_info({})", table), [&](const Row& row) { present.emplace(row.bytes(1)); });
-  std::vector<std::string> selected;
-  for (const std::string_view column : columns) {
-    selected.push_back(present.contains(column) ? fmt::format("[{}]", column) : "NULL");
+Database::Table::Table(Database& database, std::string_view name) : database_(&database), name_(name) {
+  constexpr Column kColumnName{1};
+  if (!database.has(name)) return;
+  database.query(fmt::format("PRAGMA table_info({})", name),
+                 [&](sqlite3_stmt* row) { present_.emplace(Row(row).bytes(kColumnName)); });
+}
+
+Database::Column Database::Table::add(std::string_view name, Need need) {
+  selected_.push_back({std::string(name), need});
+  return static_cast<Column>(selected_.size() - 1);
+}
+
+void Database::Table::forEachRow(const std::function<void(const Row&)>& visit) {
+  if (present_.empty()) return;
+  std::vector<std::string> names;
+  names.reserve(selected_.size());
+  for (const Selected& column : selected_) {
+    names.push_back(present_.contains(column.name) ? fmt::format("[{}]", column.name) : "NULL");
   }
-  query(fmt::format("SELECT {} FROM {}", fmt::join(selected, ","), table), visit);
+  std::uint64_t rows = 0;
+  database_->query(fmt::format("SELECT {} FROM {}", fmt::join(names, ","), name_), [&](sqlite3_stmt* row) {
+    ++rows;
+    bool usable = true;
+    for (int position = 0; Selected& column : selected_) {
+      if (column.need != Need::Optional && sqlite3_column_type(row, position) != SQLITE_INTEGER) {
+        ++column.gaps;
+        usable = usable && column.need != Need::Required;
+      }
+      ++position;
+    }
+    if (usable) {
+      visit(Row(row));
+    } else {
+      ++database_->rowsLeftOut_;
+    }
+  });
+  noteGaps(rows);
+}
+
+void Database::Table::noteGaps(std::uint64_t rows) const {
+  std::vector<std::string> lacking;
+  for (const auto& [name, need, gaps] : selected_) {
+    if (gaps == 0) continue;
+    if (need == Need::Required && gaps == rows) {
+      throw Unreadable(fmt::format("is damaged: its table {} has no {} {}. Export it again.", name_,
+                                   present_.contains(name) ? "numbers in the column" : "column", name));
+    }
+    lacking.push_back(
+        gaps == rows ? name : fmt::format("{} in {} of {} rows", name, formatCount(gaps), formatCount(rows)));
+  }
+  noteLacking(lacking);
+}
+
+void Database::Table::noteLacking(const std::vector<std::string>& columns) const {
+  if (columns.empty()) return;
+  database_->damage_.push_back(fmt::format(
+      "The file is damaged or was trimmed: its table {} lacks {}. Findings can be wrong for that reason.",
+      name_, listed(columns)));
 }
 
 }  // namespace overlapse::import

@@ -2,11 +2,12 @@
 
 #include <cstdint>
 #include <functional>
-#include <initializer_list>
 #include <memory>
 #include <optional>
+#include <set>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "core/base/files.h"
 
@@ -21,27 +22,67 @@ inline constexpr std::string_view kSqliteSignature{"SQLite format 3\0", 16};
 /// trigger or function in it is run, and nothing is written beside it. Failures throw Unreadable.
 class Database {
 public:
+  /// One that was asked of a Table.
+  enum class Column : int {};
+
   /// The values are valid until the next row.
   class Row {
   public:
     explicit Row(sqlite3_stmt* statement) : statement_(statement) {}
 
     /// Nothing for NULL, and for what is no integer.
-    std::optional<std::int64_t> operator[](int column) const;
+    std::optional<std::int64_t> operator[](Column column) const;
     /// Of text or a blob.
-    [[nodiscard]] std::string_view bytes(int column) const;
+    [[nodiscard]] std::string_view bytes(Column column) const;
 
   private:
     sqlite3_stmt* statement_;
+  };
+
+  /// Ask it for columns by name, and then for its rows. A table that is missing has no rows.
+  class Table {
+  public:
+    Table(Database& database, std::string_view name);
+
+    /// Of integers, without which a row means nothing. Such a row is left out, and if all are, the file is
+    /// refused.
+    Column required(std::string_view name) { return add(name, Need::Required); }
+    /// Of integers that every release writes. One that is missing reads as NULL, and counts as damage.
+    Column expected(std::string_view name) { return add(name, Need::Expected); }
+    /// Of what only some releases or some rows have.
+    Column optional(std::string_view name) { return add(name, Need::Optional); }
+
+    void forEachRow(const std::function<void(const Row&)>& visit);
+    /// For optional columns that rows turned out to need.
+    void noteLacking(const std::vector<std::string>& columns) const;
+
+  private:
+    enum class Need : std::uint8_t { Required, Expected, Optional };
+
+    struct Selected {
+      std::string name;
+      Need need;
+      std::uint64_t gaps = 0;
+    };
+
+    Column add(std::string_view name, Need need);
+    void noteGaps(std::uint64_t rows) const;
+
+    Database* database_;
+    std::string name_;
+    std::set<std::string, std::less<>> present_;
+    std::vector<Selected> selected_;
   };
 
   static Database inFile(const fs::path& path);
   static Database inMemory(std::string bytes);
 
   [[nodiscard]] bool has(std::string_view table);
-  /// A table that is missing has no rows, and a column that is missing reads as NULL.
-  void each(std::string_view table, std::initializer_list<std::string_view> columns,
-            const std::function<void(const Row&)>& visit);
+  Table table(std::string_view name) { return {*this, name}; }
+
+  /// A sentence for each table so far that lacked values.
+  [[nodiscard]] const std::vector<std::string>& damage() const { return damage_; }
+  [[nodiscard]] std::uint64_t rowsLeftOut() const { return rowsLeftOut_; }
 
 private:
   struct Closer {
@@ -49,11 +90,13 @@ private:
   };
 
   Database(const std::string& uri, int flags);
-  void query(const std::string& sql, const std::function<void(const Row&)>& visit);
+  void query(const std::string& sql, const std::function<void(sqlite3_stmt*)>& visit);
   [[noreturn]] void fail() const;
 
   std::unique_ptr<std::string> bytes_;
   std::unique_ptr<sqlite3, Closer> connection_;
+  std::vector<std::string> damage_;
+  std::uint64_t rowsLeftOut_ = 0;
 };
 
 }  // namespace overlapse::import

@@ -10,10 +10,9 @@
 namespace overlapse::import {
 
 void readNsys(Database& database, Builder& out);
-void readNsysPlatform(Database& database, Builder& out);
 void readNvprof(Database& database, Builder& out);
 void readVisualProfiler(std::string xml, Builder& out);
-void readKineto(const Pieces& text, Builder& out);
+void readChromeTrace(const Pieces& text, Builder& out);
 void readCsv(std::string_view text, Builder& out);
 
 /// Whether a table of GPU operations begins within this text.

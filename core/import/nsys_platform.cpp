@@ -1,17 +1,25 @@
 #include <algorithm>
 #include <charconv>
 
-#include "core/import/importers.h"
+#include "core/import/nsys_file.h"
 
-namespace overlapse::import {
+namespace overlapse::import::nsys {
 namespace {
 
-using Row = Database::Row;
 using Settings = std::map<std::string, std::string, std::less<>>;
+
+template <typename Visit>
+void forEachSetting(Database& database, std::string_view tableName, const Visit& visit) {
+  auto table = database.table(tableName);
+  const auto name = table.optional("name");
+  const auto value = table.optional("value");
+  table.forEachRow([&](const Database::Row& row) { visit(row.bytes(name), row.bytes(value)); });
+}
 
 Settings settingsIn(Database& database, std::string_view table) {
   Settings settings;
-  database.each(table, {"name", "value"}, [&](const Row& r) { settings.emplace(r.bytes(0), r.bytes(1)); });
+  forEachSetting(database, table,
+                 [&](std::string_view name, std::string_view value) { settings.emplace(name, value); });
   return settings;
 }
 
@@ -36,10 +44,9 @@ void readSystem(Database& database, Platform& platform) {
   std::from_chars(cuda.data(), cuda.data() + cuda.size(), release);
   if (release > 0) platform.driverCuda = cudaReleaseName(release);
 
-  database.each("META_DATA_CAPTURE", {"name", "value"}, [&](const Row& r) {
-    const std::string_view assignment = r.bytes(1);
+  forEachSetting(database, "META_DATA_CAPTURE", [&](std::string_view name, std::string_view assignment) {
     const auto equals = assignment.find('=');
-    if (!r.bytes(0).ends_with(":ENVIRONMENT_VARIABLE") || equals == std::string_view::npos) return;
+    if (!name.ends_with(":ENVIRONMENT_VARIABLE") || equals == std::string_view::npos) return;
     std::string value(assignment.substr(equals + 1));
     std::erase(value, '"');
     if (isKeptVariable(assignment.substr(0, equals), value)) {
@@ -48,41 +55,80 @@ void readSystem(Database& database, Platform& platform) {
   });
 }
 
-// Records have CUDA's ordinals, while this table has ids of its own, and can list GPUs that the program did
-// not see.
-void readGpus(Database& database, Platform& platform) {
-  std::map<std::int64_t, std::int64_t> ordinals;
-  database.each("TARGET_INFO_CUDA_DEVICE", {"gpuId", "cudaId"},
-                [&](const Row& r) { ordinals.emplace(r[0].value_or(-1), r[1].value_or(-1)); });
-  database.each(
-      "TARGET_INFO_GPU",
-      {"id", "cuDevice", "name", "computeMajor", "computeMinor", "smCount", "totalMemory", "asyncEngines",
-       "maxWarpsPerSm", "maxBlocksPerSm", "maxRegistersPerSm", "maxShmemPerSm", "maxShmemPerBlockOptin"},
-      [&](const Row& r) {
-        const auto listed = ordinals.find(r[0].value_or(-1));
-        Number ordinal = listed == ordinals.end() ? std::nullopt : Number(listed->second);
-        if (ordinals.empty() && r[5] > 0) ordinal = r[1];
-        if (!narrowed<std::uint32_t>(ordinal) || platform.gpu(idOf(ordinal)) != nullptr) return;
-        platform.gpus.push_back({idOf(ordinal), std::string(r.bytes(2)), capabilityOf(r[3], r[4]),
-                                 figureOf(r[5]), figureOf(r[6]), figureOf(r[7]),
-                                 figureOf(std::int64_t{idOf(r[8])} * 32), figureOf(r[9]), figureOf(r[10]),
-                                 figureOf(r[11]), figureOf(r[12])});
-      });
-  std::ranges::sort(platform.gpus, {}, &Gpu::id);
+struct ListedGpu {
+  Gpu gpu;
+  /// To a process that sees them all.
+  Number ordinal;
+};
+
+/// By the file's own ids. It can list GPUs that the program did not see.
+std::map<std::int64_t, ListedGpu> listedGpus(Database& database) {
+  std::map<std::int64_t, ListedGpu> gpus;
+  auto table = database.table("TARGET_INFO_GPU");
+  const GpuColumns limits(
+      table, {"computeMajor", "computeMinor", "smCount", "totalMemory", "asyncEngines", "maxWarpsPerSm",
+              "maxBlocksPerSm", "maxRegistersPerSm", "maxShmemPerSm", "maxShmemPerBlockOptin"});
+  const auto id = table.optional("id");
+  const auto ordinal = table.optional("cuDevice");
+  const auto name = table.optional("name");
+  table.forEachRow([&](const Database::Row& row) {
+    const Gpu gpu = limits.gpuIn(row, row.bytes(name));
+    gpus.try_emplace(row[id].value_or(-1), ListedGpu{gpu, gpu.smCount ? row[ordinal] : std::nullopt});
+  });
+  return gpus;
+}
+
+/// Old releases have the limits in a table of CUPTI's own names, by ordinal.
+void readOldGpus(Database& database, Builder& out) {
+  auto table = database.table("TARGET_INFO_CUDA_GPU");
+  const GpuColumns limits(table);
+  const auto ordinal = table.optional("deviceId");
+  const auto id = table.optional("id");
+  const auto name = table.optional("name");
+  table.forEachRow([&](const Database::Row& row) {
+    const Number own = row[ordinal] ? row[ordinal] : row[id];
+    out.addGpu(0, own, limits.gpuIn(row, row.bytes(name)), own);
+  });
+}
+
+void readGpus(Database& database, Builder& out) {
+  auto listed = listedGpus(database);
+  if (std::ranges::none_of(listed, [](const auto& entry) { return entry.second.gpu.smCount.has_value(); }) &&
+      database.has("TARGET_INFO_CUDA_GPU")) {
+    readOldGpus(database, out);
+    return;
+  }
+  auto table = database.table("TARGET_INFO_CUDA_DEVICE");
+  const auto id = table.optional("gpuId");
+  const auto ordinal = table.optional("cudaId");
+  const auto process = table.optional("pid");
+  const auto uuid = table.optional("uuid");
+  bool mapped = false;
+  table.forEachRow([&](const Database::Row& row) {
+    mapped = true;
+    Gpu gpu = listed[row[id].value_or(-1)].gpu;
+    // That of a MIG instance, where the listed one is of the whole GPU.
+    if (const auto own = GpuUuid::parse(row.bytes(uuid))) gpu.uuid = own;
+    out.addGpu(idOf(row[process]), row[ordinal], gpu, row[id]);
+  });
+  if (mapped) return;
+  for (const auto& [own, entry] : listed) out.addGpu(0, entry.ordinal, entry.gpu, own);
 }
 
 }  // namespace
 
-void readNsysPlatform(Database& database, Builder& out) {
+void readPlatform(Database& database, Builder& out) {
   Capture& capture = out.capture();
   Settings exported =
       settingsIn(database, database.has("META_DATA_EXPORT") ? "META_DATA_EXPORT" : "EXPORT_META_DATA");
   capture.source = trimmed("Nsight Systems " + printable(exported["EXPORT_PRODUCT_VERSION"]));
-  database.each("TARGET_INFO_SESSION_START_TIME", {"utcTime"}, [&](const Row& r) {
-    capture.recordedAt = r.bytes(0).empty() ? "" : printable(r.bytes(0)) + "Z";
+  auto start = database.table("TARGET_INFO_SESSION_START_TIME");
+  const auto time = start.optional("utcTime");
+  start.forEachRow([&](const Database::Row& row) {
+    capture.recordedAt = row.bytes(time).empty() ? "" : readableName(row.bytes(time)) + "Z";
   });
   readSystem(database, capture.platform);
-  readGpus(database, capture.platform);
+  readGpus(database, out);
 }
 
-}  // namespace overlapse::import
+}  // namespace overlapse::import::nsys

@@ -1,15 +1,13 @@
 #include <algorithm>
 
 #include "core/import/callback_names.h"
+#include "core/import/cupti_columns.h"
 #include "core/import/importers.h"
 #include "core/import/string_table.h"
-#include "core/trace/kernel_names.h"
 
 // nvprof's database: CUPTI's activity records of one process, a table for each kind.
 namespace overlapse::import {
 namespace {
-
-using Row = Database::Row;
 
 // Values of CUpti_ActivityObjectKind.
 constexpr std::int64_t kThreadObject = 2;
@@ -33,118 +31,184 @@ public:
   NvprofReader(Database& database, Builder& out)
       : database_(&database), out_(&out), strings_(database, "StringTable", "_id_", out) {}
 
-  /// First, since only calls name the process.
-  void readCalls() {
-    for (const auto& [table, own] : {std::pair("CUPTI_ACTIVITY_KIND_RUNTIME", CallbackDomain::Runtime),
-                                     {"CUPTI_ACTIVITY_KIND_DRIVER", CallbackDomain::Driver}}) {
-      std::map<std::uint32_t, NameId> names;
-      database_->each(table,
-                      {"start", "end", "processId", "threadId", "cbid", "correlationId", "returnValue"},
-                      [&, domain = own](const Row& r) {
-                        if (process_ == 0) process_ = idOf(r[2]);
-                        const auto [known, isNew] = names.try_emplace(idOf(r[4]));
-                        if (isNew) known->second = out_->name(callbackName(domain, idOf(r[4])));
-                        out_->addHostSpan(
-                            out_->records().calls, stamp(r[0]), r[1],
-                            {threadOf(r[3].value_or(0)), known->second, Correlation{idOf(r[5])}, idOf(r[6])});
-                        if (const auto kind = syncKindOfCall(out_->records().names[known->second])) {
-                          syncCalls_[idOf(r[5])] = *kind;
-                        }
-                      });
-    }
-  }
-
-  void readOperations() {
+  void read() {
+    // First, since only calls name the process.
+    readCalls("CUPTI_ACTIVITY_KIND_RUNTIME", CallbackDomain::Runtime);
+    readCalls("CUPTI_ACTIVITY_KIND_DRIVER", CallbackDomain::Driver);
     for (const char* table : {"CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL", "CUPTI_ACTIVITY_KIND_KERNEL",
                               "CUPTI_ACTIVITY_KIND_CDP_KERNEL"}) {
-      database_->each(table,
-                      {"start", "end", "deviceId", "contextId", "streamId", "correlationId", "channelID",
-                       "name", "gridX", "gridY", "gridZ", "blockX", "blockY", "blockZ", "registersPerThread",
-                       "staticSharedMemory", "dynamicSharedMemory"},
-                      [&](const Row& r) {
-                        add(r,
-                            {OperationKind::Kernel, strings_.name(r[7], demangled), dimOf(r[8], r[9], r[10]),
-                             dimOf(r[11], r[12], r[13]), narrowed<std::uint32_t>(r[14]),
-                             narrowed<std::uint32_t>(r[15]), narrowed<std::uint32_t>(r[16])});
-                      });
+      readKernels(table);
     }
-    for (const char* table : {"CUPTI_ACTIVITY_KIND_MEMCPY", "CUPTI_ACTIVITY_KIND_MEMCPY2"}) {
-      database_->each(table,
-                      {"start", "end", "deviceId", "contextId", "streamId", "correlationId", "channelID",
-                       "bytes", "copyKind", "srcKind", "dstKind"},
-                      [&](const Row& r) {
-                        add(r, {.kind = OperationKind::Copy,
-                                .bytes = narrowed<std::uint64_t>(r[7]),
-                                .direction = directionOfCopyKind(r[8]),
-                                .source = nvprofMemoryKind(r[9]),
-                                .destination = nvprofMemoryKind(r[10])});
-                      });
-    }
-    database_->each("CUPTI_ACTIVITY_KIND_MEMSET",
-                    {"start", "end", "deviceId", "contextId", "streamId", "correlationId", "channelID",
-                     "bytes", "memoryKind"},
-                    [&](const Row& r) {
-                      add(r, {.kind = OperationKind::Memset,
-                              .bytes = narrowed<std::uint64_t>(r[7]),
-                              .destination = nvprofMemoryKind(r[8])});
-                    });
+    for (const char* table : {"CUPTI_ACTIVITY_KIND_MEMCPY", "CUPTI_ACTIVITY_KIND_MEMCPY2"}) readCopies(table);
+    readMemsets();
+    readMigrations();
+    readAllocations();
+    readStreams();
+    readSyncs("CUPTI_ACTIVITY_KIND_CUDA_EVENT", "eventId", SyncKind::EventRecord);
+    readSyncs("CUPTI_ACTIVITY_KIND_SYNCHRONIZATION", "cudaEventId", std::nullopt);
+    readRanges();
+    readNames();
+    readGpus();
   }
 
-  void readMemory() {
-    database_->each("CUPTI_ACTIVITY_KIND_UNIFIED_MEMORY_COUNTER",
-                    {"start", "end", "counterKind", "srcId", "dstId", "value"}, [&](const Row& r) {
-                      // The other counters are of faults and thrashing.
-                      if (r[2] == 1) {
-                        out_->addMigration(stamp(r[0]), r[1], idOf(r[4]), CopyDirection::HostToDevice, r[5]);
-                      }
-                      if (r[2] == 2) {
-                        out_->addMigration(stamp(r[0]), r[1], idOf(r[3]), CopyDirection::DeviceToHost, r[5]);
-                      }
-                      if (r[2] == 8) {
-                        out_->addMigration(stamp(r[0]), r[1], idOf(r[4]), CopyDirection::DeviceToDevice,
-                                           r[5]);
-                      }
-                    });
-    database_->each(
-        "CUPTI_ACTIVITY_KIND_MEMORY", {"start", "end", "deviceId", "memoryKind", "bytes"}, [&](const Row& r) {
-          const std::int64_t bytes = std::max<std::int64_t>(r[4].value_or(0), 0);
-          if (stamp(r[0])) {
-            out_->addMemoryChange(r[0], {{}, process_, idOf(r[2]), {}, nvprofMemoryKind(r[3]), bytes});
-          }
-          if (stamp(r[0]) && stamp(r[1])) {
-            out_->addMemoryChange(r[1], {{}, process_, idOf(r[2]), {}, nvprofMemoryKind(r[3]), -bytes});
-          }
-        });
+private:
+  struct OperationColumns : TimeColumns {
+    explicit OperationColumns(Database::Table& table)
+        : TimeColumns(table),
+          device(table.required("deviceId")),
+          context(table.required("contextId")),
+          stream(table.required("streamId")),
+          correlation(table.expected("correlationId")),
+          queue(table.optional("channelID")) {}
+
+    Database::Column device;
+    Database::Column context;
+    Database::Column stream;
+    Database::Column correlation;
+    Database::Column queue;
+  };
+
+  void readCalls(std::string_view tableName, CallbackDomain domain) {
+    auto table = database_->table(tableName);
+    const TimeColumns time(table);
+    const auto process = table.required("processId");
+    const auto thread = table.required("threadId");
+    const auto callback = table.required("cbid");
+    const auto correlation = table.required("correlationId");
+    const auto result = table.optional("returnValue");
+    std::map<std::uint32_t, NameId> names;
+    table.forEachRow([&](const Database::Row& row) {
+      if (process_ == 0) process_ = idOf(row[process]);
+      const auto [known, isNew] = names.try_emplace(idOf(row[callback]));
+      if (isNew) known->second = out_->name(callbackName(domain, known->first));
+      out_->addHostSpan(
+          out_->records().calls, stamp(row[time.start]), row[time.end],
+          {threadOf(*row[thread]), known->second, Correlation{idOf(row[correlation])}, idOf(row[result])});
+      if (const auto kind = syncKindOf(out_->kindOfCall(known->second)))
+        syncCalls_[idOf(row[correlation])] = *kind;
+    });
+  }
+
+  void readKernels(std::string_view tableName) {
+    auto table = database_->table(tableName);
+    const OperationColumns operation(table);
+    const LaunchColumns launch(table);
+    const auto name = table.required("name");
+    table.forEachRow([&](const Database::Row& row) {
+      add(operation, row, launch.kernelIn(row, strings_.requiredName(row[name])));
+    });
+  }
+
+  void readCopies(std::string_view tableName) {
+    auto table = database_->table(tableName);
+    const OperationColumns operation(table);
+    const auto copyKind = table.required("copyKind");
+    const auto bytes = table.expected("bytes");
+    const auto source = table.expected("srcKind");
+    const auto destination = table.expected("dstKind");
+    table.forEachRow([&](const Database::Row& row) {
+      add(operation, row,
+          {.kind = OperationKind::Copy,
+           .bytes = narrowed<std::uint64_t>(row[bytes]),
+           .direction = directionOfCopyKind(row[copyKind]),
+           .source = nvprofMemoryKind(row[source]),
+           .destination = nvprofMemoryKind(row[destination])});
+    });
+  }
+
+  void readMemsets() {
+    auto table = database_->table("CUPTI_ACTIVITY_KIND_MEMSET");
+    const OperationColumns operation(table);
+    const auto bytes = table.expected("bytes");
+    const auto memory = table.optional("memoryKind");
+    table.forEachRow([&](const Database::Row& row) {
+      add(operation, row,
+          {.kind = OperationKind::Memset,
+           .bytes = narrowed<std::uint64_t>(row[bytes]),
+           .destination = nvprofMemoryKind(row[memory])});
+    });
+  }
+
+  void readMigrations() {
+    // The other counters are of faults and thrashing.
+    static const std::map<Number, CopyDirection> kByCounter{{1, CopyDirection::HostToDevice},
+                                                            {2, CopyDirection::DeviceToHost},
+                                                            {8, CopyDirection::DeviceToDevice}};
+    auto table = database_->table("CUPTI_ACTIVITY_KIND_UNIFIED_MEMORY_COUNTER");
+    const auto start = table.optional("start");
+    const auto end = table.optional("end");
+    const auto counter = table.optional("counterKind");
+    const auto source = table.optional("srcId");
+    const auto destination = table.optional("dstId");
+    const auto bytes = table.optional("value");
+    table.forEachRow([&](const Database::Row& row) {
+      const auto direction = kByCounter.find(row[counter]);
+      if (direction == kByCounter.end()) return;
+      const Number device = row[direction->second == CopyDirection::DeviceToHost ? source : destination];
+      out_->addMigration(stamp(row[start]), row[end], {process_, idOf(device)}, direction->second,
+                         row[bytes]);
+    });
+  }
+
+  void readAllocations() {
+    auto table = database_->table("CUPTI_ACTIVITY_KIND_MEMORY");
+    const auto allocated = table.optional("start");
+    const auto freed = table.optional("end");
+    const auto device = table.optional("deviceId");
+    const auto memory = table.optional("memoryKind");
+    const auto bytes = table.optional("bytes");
+    table.forEachRow([&](const Database::Row& row) {
+      if (!stamp(row[allocated])) return;
+      MemoryChange change{.process = process_,
+                          .device = idOf(row[device]),
+                          .memory = nvprofMemoryKind(row[memory]),
+                          .bytes = std::max<std::int64_t>(row[bytes].value_or(0), 0)};
+      out_->addMemoryChange(row[allocated], change);
+      change.bytes = -change.bytes;
+      if (stamp(row[freed])) out_->addMemoryChange(row[freed], change);
+    });
   }
 
   void readStreams() {
+    auto contexts = database_->table("CUPTI_ACTIVITY_KIND_CONTEXT");
+    const auto id = contexts.optional("contextId");
+    const auto device = contexts.optional("deviceId");
+    const auto nullStream = contexts.optional("nullStreamId");
     std::vector<Builder::Place> defaults;
-    database_->each("CUPTI_ACTIVITY_KIND_CONTEXT", {"contextId", "deviceId", "nullStreamId"},
-                    [&](const Row& r) {
-                      deviceOfContext_[idOf(r[0])] = idOf(r[1]);
-                      defaults.push_back(placeOf(r[0], r[2]));
-                    });
-    database_->each("CUPTI_ACTIVITY_KIND_STREAM", {"contextId", "streamId", "flag", "priority"},
-                    [&](const Row& r) {
-                      Stream& stream = streamAt(placeOf(r[0], r[1]));
-                      if (idOf(r[2]) < kSpellings<StreamKind>.size()) {
-                        stream.kind = static_cast<StreamKind>(idOf(r[2]));
-                      }
-                      if (r[3]) stream.priority = static_cast<std::int32_t>(*r[3]);
-                    });
+    contexts.forEachRow([&](const Database::Row& row) {
+      deviceOfContext_[idOf(row[id])] = idOf(row[device]);
+      defaults.push_back(placeOf(row[id], row[nullStream]));
+    });
+
+    auto streams = database_->table("CUPTI_ACTIVITY_KIND_STREAM");
+    const auto context = streams.optional("contextId");
+    const auto streamId = streams.optional("streamId");
+    const auto flag = streams.optional("flag");
+    const auto priority = streams.optional("priority");
+    streams.forEachRow([&](const Database::Row& row) {
+      Stream& stream = streamAt(placeOf(row[context], row[streamId]));
+      stream.kind = streamKindOf(row[flag]);
+      if (row[priority]) stream.priority = static_cast<std::int32_t>(*row[priority]);
+    });
     for (const Builder::Place& place : defaults) streamAt(place).kind = StreamKind::Default;
-    database_->each(
-        "CUPTI_ACTIVITY_KIND_CUDA_EVENT", {"contextId", "streamId", "correlationId", "eventId"},
-        [&](const Row& r) { out_->addSync(SyncKind::EventRecord, placeOf(r[0], r[1]), r[2], r[3], {}); });
-    database_->each("CUPTI_ACTIVITY_KIND_SYNCHRONIZATION",
-                    {"contextId", "streamId", "correlationId", "cudaEventId"}, [&](const Row& r) {
-                      if (const auto call = syncCalls_.find(idOf(r[2])); call != syncCalls_.end()) {
-                        out_->addSync(call->second, placeOf(r[0], r[1]), r[2], r[3], {});
-                      }
-                    });
   }
 
-  void readNvtx() {
+  void readSyncs(std::string_view tableName, std::string_view eventColumn,
+                 std::optional<SyncKind> kindOfAll) {
+    auto table = database_->table(tableName);
+    const auto context = table.required("contextId");
+    const auto stream = table.required("streamId");
+    const auto correlation = table.required("correlationId");
+    const auto event = table.expected(eventColumn);
+    table.forEachRow([&](const Database::Row& row) {
+      const auto call = syncCalls_.find(idOf(row[correlation]));
+      if (!kindOfAll && call == syncCalls_.end()) return;
+      out_->addSync(kindOfAll ? *kindOfAll : call->second, placeOf(row[context], row[stream]),
+                    row[correlation], row[event], {});
+    });
+  }
+
+  void readRanges() {
     constexpr unsigned kInstant = 1;
     constexpr unsigned kStart = 2;
     struct Range {
@@ -152,44 +216,51 @@ public:
       Number end;
       HostSpan span;
     };
+    auto table = database_->table("CUPTI_ACTIVITY_KIND_MARKER");
+    const auto id = table.required("id");
+    const auto flags = table.required("flags");
+    const auto time = table.required("timestamp");
+    const auto object = table.optional("objectId");
+    const auto name = table.optional("name");
     std::map<Number, Range> ranges;
-    database_->each("CUPTI_ACTIVITY_KIND_MARKER", {"id", "flags", "timestamp", "objectId", "name"},
-                    [&](const Row& r) {
-                      Range& range = ranges[r[0]];
-                      if ((idOf(r[1]) & kStart) == 0) range.end = r[2];
-                      if ((idOf(r[1]) & (kStart | kInstant)) == 0) return;
-                      range.start = stamp(r[2]);
-                      range.span = {threadOf(wordsOf(r.bytes(3))[1]), strings_.name(r[4])};
-                    });
-    for (const auto& [id, range] : ranges) {
-      if (range.start && range.end) {
+    table.forEachRow([&](const Database::Row& row) {
+      Range& range = ranges[row[id]];
+      if ((idOf(row[flags]) & kStart) == 0) range.end = row[time];
+      if ((idOf(row[flags]) & (kStart | kInstant)) == 0) return;
+      range.start = stamp(row[time]);
+      range.span = {threadOf(wordsOf(row.bytes(object))[1]), strings_.name(row[name])};
+    });
+    for (const auto& [marker, range] : ranges) {
+      if (range.start && range.end)
         out_->addHostSpan(out_->records().ranges, range.start, range.end, range.span);
-      }
     }
-    database_->each("CUPTI_ACTIVITY_KIND_NAME", {"objectKind", "objectId", "name"}, [&](const Row& r) {
-      const auto words = wordsOf(r.bytes(1));
-      if (r[0] == kThreadObject) out_->records().threads[threadOf(words[1])].name = strings_.name(r[2]);
-      if (r[0] == kStreamObject) streamAt(placeOf(words[1], words[2])).name = strings_.name(r[2]);
+  }
+
+  void readNames() {
+    auto table = database_->table("CUPTI_ACTIVITY_KIND_NAME");
+    const auto kind = table.optional("objectKind");
+    const auto object = table.optional("objectId");
+    const auto name = table.optional("name");
+    table.forEachRow([&](const Database::Row& row) {
+      const auto words = wordsOf(row.bytes(object));
+      if (row[kind] == kThreadObject)
+        out_->records().threads[threadOf(words[1])].name = strings_.name(row[name]);
+      if (row[kind] == kStreamObject) streamAt(placeOf(words[1], words[2])).name = strings_.name(row[name]);
     });
   }
 
   void readGpus() {
-    database_->each(
-        "CUPTI_ACTIVITY_KIND_DEVICE",
-        {"id", "name", "computeCapabilityMajor", "computeCapabilityMinor", "numMultiprocessors",
-         "globalMemorySize", "numMemcpyEngines", "maxWarpsPerMultiprocessor", "maxBlocksPerMultiprocessor",
-         "maxRegistersPerMultiprocessor", "maxSharedMemoryPerMultiprocessor", "isCudaVisible"},
-        [&](const Row& r) {
-          Platform& platform = out_->capture().platform;
-          if (r[11] == 0 || platform.gpu(idOf(r[0])) != nullptr) return;
-          platform.gpus.push_back({idOf(r[0]), std::string(strings_.text(r[1])), capabilityOf(r[2], r[3]),
-                                   figureOf(r[4]), figureOf(r[5]), figureOf(r[6]),
-                                   figureOf(std::int64_t{idOf(r[7])} * 32), figureOf(r[8]), figureOf(r[9]),
-                                   figureOf(r[10])});
-        });
+    auto table = database_->table("CUPTI_ACTIVITY_KIND_DEVICE");
+    const GpuColumns limits(table);
+    const auto id = table.optional("id");
+    const auto name = table.optional("name");
+    const auto visible = table.optional("isCudaVisible");
+    table.forEachRow([&](const Database::Row& row) {
+      if (row[visible] != 0)
+        out_->addGpu(process_, row[id], limits.gpuIn(row, strings_.text(row[name])), row[id]);
+    });
   }
 
-private:
   /// Thread ids are the low half of a pthread_t, which some releases write as negative.
   ThreadId threadOf(std::int64_t id) { return out_->thread(process_, static_cast<std::uint32_t>(id)); }
   Builder::Place placeOf(Number context, Number stream) {
@@ -197,9 +268,12 @@ private:
   }
   Stream& streamAt(Builder::Place place) { return out_->records().streams[out_->stream(place)]; }
 
-  void add(const Row& r, const Shape& shape) {
-    deviceOfContext_.emplace(idOf(r[3]), idOf(r[2]));
-    out_->addOperation(stamp(r[0]), r[1], {process_, idOf(r[2]), idOf(r[3]), idOf(r[4])}, shape, r[5], r[6]);
+  void add(const OperationColumns& columns, const Database::Row& row, const Shape& shape) {
+    const Builder::Place place{process_, idOf(row[columns.device]), idOf(row[columns.context]),
+                               idOf(row[columns.stream])};
+    deviceOfContext_.emplace(place.context, place.device);
+    out_->addOperation(stamp(row[columns.start]), row[columns.end], place, shape, row[columns.correlation],
+                       row[columns.queue]);
   }
 
   Database* database_;
@@ -214,13 +288,8 @@ private:
 
 void readNvprof(Database& database, Builder& out) {
   if (out.capture().source.empty()) out.capture().source = "nvprof";
-  NvprofReader reader(database, out);
-  reader.readCalls();
-  reader.readOperations();
-  reader.readMemory();
-  reader.readStreams();
-  reader.readNvtx();
-  reader.readGpus();
+  NvprofReader(database, out).read();
+  noteDamage(database, out);
 }
 
 }  // namespace overlapse::import

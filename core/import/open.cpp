@@ -16,7 +16,18 @@ namespace {
 
 using namespace import;
 
-enum class Format : std::uint8_t { Unknown, Capture, Database, Gzip, Json, Xml, Csv, NsysReport, Utf16 };
+enum class Format : std::uint8_t {
+  Unknown,
+  Capture,
+  Database,
+  Gzip,
+  Json,
+  Xml,
+  Csv,
+  NvprofText,
+  NsysReport,
+  Utf16
+};
 
 /// A program's own output can come before nvprof's table.
 constexpr std::size_t kBytesLookedAt = kMiB;
@@ -30,11 +41,13 @@ Format formatOf(std::string_view bytes) {
   if (bytes.starts_with("\xff\xfe") || bytes.starts_with("\xfe\xff")) return Format::Utf16;
   const std::string_view text =
       trimmed(bytes.substr(bytes.starts_with(kByteOrderMark) ? kByteOrderMark.size() : 0));
-  if (text.find("== Profiling result:") != std::string_view::npos && hasTraceHeader(text)) return Format::Csv;
+  const bool fromNvprof = text.find("== Profiling result:") != std::string_view::npos;
+  if (fromNvprof && hasTraceHeader(text)) return Format::Csv;
   if (text.starts_with('{') || (text.starts_with('[') && trimmed(text.substr(1)).starts_with('{'))) {
     return Format::Json;
   }
   if (text.starts_with("<?xml") || text.starts_with("<session")) return Format::Xml;
+  if (fromNvprof) return Format::NvprofText;
   return hasTraceHeader(text) ? Format::Csv : Format::Unknown;
 }
 
@@ -97,7 +110,7 @@ void readBytes(std::string bytes, Builder& out) {
 
 void readPacked(std::string packed, Builder& out) {
   if (formatOf(gunzip(packed, {}, kBytesLookedAt)) == Format::Json) {
-    readKineto(gunzipInPieces(packed, out.watch()), out);
+    readChromeTrace(gunzipInPieces(packed, out.watch()), out);
   } else {
     readBytes(gunzip(std::exchange(packed, {}), out.watch()), out);
   }
@@ -115,7 +128,7 @@ void readJsonFile(const fs::path& path, Builder& out) {
     done += piece.size();
     return piece;
   };
-  readKineto(next, out);
+  readChromeTrace(next, out);
 }
 
 void importFile(const fs::path& path, Format format, Builder& out) {
@@ -124,13 +137,18 @@ void importFile(const fs::path& path, Format format, Builder& out) {
     case Format::Gzip: readPacked(readFile(path, kMaxTextBytes), out); break;
     case Format::Json: readJsonFile(path, out); break;
     case Format::NsysReport: readNsysReport(path, out); break;
+    case Format::NvprofText:
+      throw Unreadable(
+          "is nvprof's output as plain text, or its summary. Record it with `nvprof --csv "
+          "--print-gpu-trace`, or with `nvprof -o FILE.nvvp`.");
     case Format::Utf16: throw Unreadable("is text in UTF-16, as PowerShell's > writes it. Save it as UTF-8.");
     case Format::Unknown:
-      throw Unreadable(fs::is_empty(path)
-                           ? "is empty."
-                           : "is not an Overlapse capture, nor a trace that Overlapse imports: the SQLite "
-                             "export of Nsight Systems, a file of nvprof or the Visual Profiler, "
-                             "PyTorch's JSON, or the GPU trace of nvprof or nsys as CSV.");
+      throw Unreadable(
+          fs::is_empty(path)
+              ? "is empty."
+              : "is not an Overlapse capture, nor a trace that Overlapse imports: the SQLite "
+                "export of Nsight Systems, a file of nvprof or the Visual Profiler, "
+                "the JSON of PyTorch, JAX or TensorFlow, or the GPU trace of nvprof or nsys as CSV.");
     default: readBytes(readFile(path, kMaxTextBytes), out);
   }
 }

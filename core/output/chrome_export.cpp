@@ -24,7 +24,52 @@ std::string shapeArguments(const Shape& shape) {
                         std::uint64_t{shape.staticShared.value_or(0)} + shape.dynamicShared.value_or(0));
   }
   if (shape.bytes) text += fmt::format(R"(,"bytes":{})", *shape.bytes);
+  if (shape.graphNode) text += fmt::format(R"(,"graph node id":{})", *shape.graphNode);
   return text;
+}
+
+/// Whether one of them begins inside the other and ends after it.
+bool cross(Interval a, Interval b) {
+  return (a.start < b.start && b.start < a.end && a.end < b.end) ||
+         (b.start < a.start && a.start < b.end && b.end < a.end);
+}
+
+bool crossesCall(const Trace& trace, ThreadId thread, Interval range) {
+  for (const Lane& lane : trace.callLanes.ofTrack(number(thread))) {
+    const Lane rows = rowsTouching(trace.calls, lane, range);
+    if (rows.first < rows.last &&
+        (cross(trace.calls.time(rows.first), range) || cross(trace.calls.time(rows.last - 1), range)))
+      return true;
+  }
+  return false;
+}
+
+/// Viewers drop slices of one track that overlap without nesting. Returns the ranges of each track that a
+/// thread needs; the first track also has its calls.
+std::vector<std::vector<Row>> nestingRanges(const Trace& trace, ThreadId thread, Interval window) {
+  std::vector<Row> rows;
+  for (const Lane& lane : trace.rangeLanes.ofTrack(number(thread))) {
+    const Lane shown = rowsTouching(trace.ranges, lane, window);
+    for (Row row = shown.first; row < shown.last; ++row) rows.push_back(row);
+  }
+  std::ranges::sort(rows, {},
+                    [&](Row row) { return std::pair(trace.ranges.start[row], -trace.ranges.end[row]); });
+  std::vector<std::vector<Row>> tracks(1);
+  // For each track, the ends of the ranges that are open, the innermost last.
+  std::vector<std::vector<Nanos>> open(1);
+  for (const Row row : rows) {
+    const Interval time = trace.ranges.time(row);
+    std::size_t track = crossesCall(trace, thread, time) ? 1 : 0;
+    for (; track < open.size(); ++track) {
+      while (!open[track].empty() && open[track].back() <= time.start) open[track].pop_back();
+      if (open[track].empty() || time.end <= open[track].back()) break;
+    }
+    tracks.resize(std::max(tracks.size(), track + 1));
+    open.resize(tracks.size());
+    tracks[track].push_back(row);
+    open[track].push_back(time.end);
+  }
+  return tracks;
 }
 
 class Writer {
@@ -41,12 +86,16 @@ public:
       if (note.severity != Severity::Info) warnings.push_back(note.text);
     }
     Json gpus = Json::array();
-    for (const Gpu& gpu : capture_->platform.gpus) gpus.push_back({{"id", gpu.id}, {"name", gpu.name}});
+    for (const Gpu& gpu : capture_->platform.gpus) {
+      gpus.push_back({{"id", gpu.id}, {"name", gpu.name}});
+      if (gpu.uuid) gpus.back()["uuid"] = gpu.uuid->text();
+    }
     text_ = fmt::format(
         R"({{"displayTimeUnit":"ns",{}"overlapseWarnings":{},"deviceProperties":{},"traceEvents":[)",
         capture_->complete ? "" : R"("overlapseIncomplete":true,)", toText(warnings), toText(gpus));
-    writeHostSpans(SpanKind::Range, "user_annotation");
-    writeHostSpans(SpanKind::Call, "cuda_runtime");
+    for (const Thread& thread : trace_->threads) hostThreads_.insert(thread.id);
+    for (std::uint32_t i = 0; i < trace_->threads.size(); ++i) writeRanges(ThreadId{i});
+    writeCalls();
     for (const Row row : part_->operations) writeOperation(row);
     writeMigrations();
     file_->write(text_ + "\n]}\n");
@@ -106,18 +155,43 @@ private:
     return {trace_->threads[id].process, trace_->threads[id].id};
   }
 
-  void writeHostSpans(SpanKind kind, std::string_view category) {
-    const Spans<HostSpan>& spans = trace_->hostSpans(kind);
-    for (const Lane& lane : trace_->lanes(kind).lanes) {
-      const Track track = hostTrack(ThreadId{lane.track});
-      const Lane shown = rowsTouching(spans, lane, part_->window);
-      if (shown.first < shown.last && named_.emplace(track.process, track.thread).second) {
-        nameThread(track, threadLabel(*trace_, ThreadId{lane.track}));
+  Track namedHostTrack(ThreadId id) {
+    const Track track = hostTrack(id);
+    if (named_.emplace(track.process, track.thread).second) nameThread(track, threadLabel(*trace_, id));
+    return track;
+  }
+
+  Track extraTrack(ThreadId id, std::size_t position) {
+    while (hostThreads_.contains(++lastExtraThread_)) {
+    }
+    const Track track{hostTrack(id).process, lastExtraThread_};
+    nameThread(track, fmt::format("{}, overlapping ranges {}", threadLabel(*trace_, id), position));
+    return track;
+  }
+
+  void writeRanges(ThreadId thread) {
+    const auto tracks = nestingRanges(*trace_, thread, part_->window);
+    for (std::size_t i = 0; i < tracks.size(); ++i) {
+      if (tracks[i].empty()) continue;
+      const Track track = i == 0 ? namedHostTrack(thread) : extraTrack(thread, i);
+      for (const Row row : tracks[i]) {
+        const HostSpan& range = trace_->ranges.info[row];
+        slice(track, "user_annotation", range.name, trace_->ranges.time(row),
+              fmt::format(R"("process":{},"thread":{},"correlation":{})", track.process,
+                          trace_->threads[thread].id, number(range.correlation)));
       }
+    }
+  }
+
+  void writeCalls() {
+    for (const Lane& lane : trace_->callLanes.lanes) {
+      const Lane shown = rowsTouching(trace_->calls, lane, part_->window);
+      if (shown.first == shown.last) continue;
+      const Track track = namedHostTrack(ThreadId{lane.track});
       for (Row row = shown.first; row < shown.last; ++row) {
-        const HostSpan& span = spans.info[row];
-        slice(track, category, span.name, spans.time(row),
-              fmt::format(R"("process":{},"correlation":{})", track.process, number(span.correlation)));
+        const HostSpan& call = trace_->calls.info[row];
+        slice(track, "cuda_runtime", call.name, trace_->calls.time(row),
+              fmt::format(R"("process":{},"correlation":{})", track.process, number(call.correlation)));
       }
     }
   }
@@ -129,11 +203,16 @@ private:
     const auto lane = static_cast<std::uint64_t>(&trace_->operationLanes.holding(row) -
                                                  trace_->operationLanes.lanes.data());
     const Track track = gpuTrack(stream.device, lane, [&] { return streamLabel(*trace_, operation.stream); });
-    slice(track, spellings("kernel", "gpu_memcpy", "gpu_memset").at(static_cast<std::size_t>(shape.kind)),
-          shape.name, trace_->operations.time(row),
-          fmt::format(R"("process":{},"device":{},"context":{},"stream":{},"correlation":{}{})",
-                      stream.process, stream.device, stream.context, stream.id, number(operation.correlation),
-                      shapes_[number(operation.shape)]));
+    slice(
+        track,
+        spellings("kernel", "gpu_memcpy", "gpu_memset", "gpu_graph").at(static_cast<std::size_t>(shape.kind)),
+        shape.name, trace_->operations.time(row),
+        fmt::format(R"("process":{},"device":{},"context":{},"stream":{},"correlation":{}{}{})",
+                    stream.process, stream.device, stream.context, stream.id, number(operation.correlation),
+                    operation.queue == QueueId::Unknown
+                        ? ""
+                        : fmt::format(R"(,"channel":{})", number(operation.queue)),
+                    shapes_[number(operation.shape)]));
     const Row call = trace_->issuingCall[row];
     if (call == kNoRow || !part_->window.touches(trace_->calls.time(call))) return;
     const Track host = hostTrack(trace_->calls.info[call].thread);
@@ -165,6 +244,8 @@ private:
   std::vector<std::string> names_;   ///< As JSON.
   std::vector<std::string> shapes_;  ///< As the end of "args".
   std::set<std::pair<std::uint64_t, std::uint64_t>> named_;
+  std::set<std::uint64_t> hostThreads_;
+  std::uint64_t lastExtraThread_ = kFirstGpuProcess;
   std::string text_;
   bool first_ = true;
 };

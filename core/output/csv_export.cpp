@@ -168,7 +168,10 @@ std::string csvRow(const std::vector<std::string>& cells) {
   return fmt::format("{}\r\n", fmt::join(cells, ","));
 }
 
-std::string csvText(std::string_view text) {
+std::string csvText(std::string_view whole) {
+  // A spreadsheet's cell holds 32,767 letters, and spills the rest into a new row.
+  constexpr std::size_t kLongestCell = 32'000;
+  const std::string text = shortened(whole, kLongestCell);
   // Text that begins with an apostrophe gets a second one, so that taking one off always gives the name back.
   const auto first = text.find_first_not_of(' ');
   const bool formula = first != std::string_view::npos &&

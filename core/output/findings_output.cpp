@@ -23,13 +23,12 @@ Json itemJson(const Part& part, Item item) {
 
 std::string headingOf(const Finding& finding, const Part& part) {
   return fmt::format("{} · {} of the time · {}", titleOf(finding.cause()),
-                     formatShare(ratio(finding.held, part.window.length())),
-                     spell(finding.example.confidence));
+                     formatShare(ratio(finding.held, part.timeInside())), spell(finding.example.confidence));
 }
 
 std::string findingsText(const Explanation& explanation) {
   std::string text = fmt::format("{}, {}: {}\n", printable(explanation.part->label),
-                                 formatDuration(explanation.part->window.length()), explanation.verdict);
+                                 formatDuration(explanation.part->timeInside()), explanation.verdict);
   std::size_t rank = 0;
   for (const Finding& finding : explanation.findings) {
     text += fmt::format("\n{}. {} ({})\n{}", ++rank, headingOf(finding, *explanation.part),
@@ -43,6 +42,7 @@ Json toJson(const Explanation& explanation) {
   const Part& part = *explanation.part;
   Json json{{"part", part.label},
             {"window_ns", part.window.length().count()},
+            {"inside_ns", part.timeInside().count()},
             {"healthy", explanation.healthy},
             {"verdict", explanation.verdict},
             {"findings", Json::array()},
@@ -67,12 +67,13 @@ Json toJson(const Explanation& explanation) {
 }
 
 std::string findingsCsv(const Explanation& explanation) {
-  std::string text = csvRow({"cause", "held_ns", "window_ns", "confidence", "waits", "summary", "fix"});
+  std::string text =
+      csvRow({"cause", "held_ns", "window_ns", "confidence", "waits", "summary", "fix", "inside_ns"});
   for (const Finding& f : explanation.findings) {
     text += csvRow({std::string(spell(f.cause())), std::to_string(f.held.count()),
                     std::to_string(explanation.part->window.length().count()),
                     std::string(spell(f.example.confidence)), std::to_string(f.waits), csvText(f.summary),
-                    csvText(f.fix)});
+                    csvText(f.fix), std::to_string(explanation.part->timeInside().count())});
   }
   return text;
 }

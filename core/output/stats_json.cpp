@@ -2,6 +2,7 @@
 #include "core/output/answer_output.h"
 #include "core/output/stats_keys.h"
 #include "core/output/stats_output.h"
+#include "core/trace/gpu_identity.h"
 
 namespace overlapse {
 namespace {
@@ -11,7 +12,16 @@ Json deviceJson(const DeviceStats& device) {
   for (const auto& [key, figure] : keyedFigures(device)) json[key] = figure;
   for (const auto& [key, share] : keyedShares(device)) json[key] = share ? Json(*share) : Json();
   for (const auto& [key, figure] : keyedExtras(device)) json[key] = figure;
+  const auto inside = device.busyShareInside();
+  json["busy_inside_share"] = inside ? Json(*inside) : Json();
   return json;
+}
+
+void addIdentity(Json& json, std::uint32_t device, const Platform& platform, const Trace& trace) {
+  const Gpu* gpu = platform.gpu(device);
+  const auto ranks = ranksOnDevice(trace, device);
+  json["uuid"] = gpu != nullptr && gpu->uuid ? Json(gpu->uuid->text()) : Json();
+  json["rank"] = ranks.size() == 1 ? Json(*ranks.begin()) : Json();
 }
 
 Json rangesJson(const Report& report) {
@@ -66,6 +76,7 @@ Json toJson(const Stats& stats) {
             {"platform", toJson(capture.platform)},
             {"part", part ? Json(part->label) : Json()},
             {"window_ns", part ? Json(part->window.length().count()) : Json()},
+            {"inside_ns", part ? Json(part->timeInside().count()) : Json()},
             {"dropped_records", part ? Json(part->trace->dropped) : Json()},
             {"devices", Json::array()},
             {"events", part ? eventsJson(report.events) : Json()},
@@ -75,7 +86,9 @@ Json toJson(const Stats& stats) {
             {"conclusion", stats.answer.conclusion},
             {"point", stats.index + 1},
             {"sweep", capture.scenario ? sweepJson(capture, stats.answer) : Json()}};
-  for (const DeviceStats& device : report.devices) json["devices"].push_back(deviceJson(device));
+  for (const DeviceStats& device : report.devices) {
+    addIdentity(json["devices"].emplace_back(deviceJson(device)), device.id, capture.platform, *part->trace);
+  }
   return json;
 }
 

@@ -32,6 +32,8 @@ inline auto keyedExtras(const DeviceStats& d) {
       {"nccl_busy_ns", d.ncclBusy.count()},
       {"nccl_hidden_ns", d.ncclHidden.count()},
       {"nccl_exposed_ns", (d.ncclBusy - d.ncclHidden).count()},
+      {"graphs", static_cast<std::int64_t>(d.graphs)},
+      {"span_inside_ns", d.spanInside.count()},
   });
 }
 

@@ -31,7 +31,7 @@ void addNames(const Part& part, std::string& text) {
       }
       text += fmt::format("  {:>9}{:>11}{:>11}{:>11}   {}{}\n", formatCount(name.durations.count),
                           formatDuration(name.total), formatDuration(name.durations.median),
-                          formatDuration(name.durations.most), printable(part.trace->shownName(name.name)),
+                          formatDuration(name.durations.most), part.trace->shownName(name.name),
                           name.bytes ? ", " + formatBandwidth(*name.bytes, name.total) : "");
     }
     if (count > kMostNames) {
@@ -43,14 +43,15 @@ void addNames(const Part& part, std::string& text) {
 void addRanges(const Part& part, std::string& text) {
   const RangeList list = listRanges(part.trace, kMostNames);
   if (list.ranges.empty()) return;
-  constexpr auto kRow = "  {:>9}{:>11}{:>11}{:>11}{:>9}   {}\n";
-  text += "\n" + fmt::format(kRow, "Count", "Total", "Kernels", "GPU busy", "Overlap", "Range");
+  constexpr auto kRow = "  {:>9}{:>11}{:>12}{:>11}{:>13}{:>16}   {}\n";
+  text += "\n" + fmt::format(kRow, "Count", "Total", "Operations", "GPU time", "Busy inside",
+                             "Kernel overlap", "Range");
   for (const RangeSummary& range : list.ranges) {
     const DeviceStats all = totalOf(range.devices);
-    const auto share = all.kernelOverlapShare();
-    text += fmt::format(kRow, formatCount(range.count), formatDuration(range.total), formatCount(all.kernels),
-                        formatDuration(all.busy), share ? formatShare(*share) : "–",
-                        printable(part.trace->names[range.name]));
+    const auto shown = [](std::optional<double> share) { return share ? formatShare(*share) : "–"; };
+    text += fmt::format(kRow, formatCount(range.count), formatDuration(range.total),
+                        formatCount(all.operations()), formatDuration(all.busy), shown(all.busyShareInside()),
+                        shown(all.kernelOverlapShare()), part.trace->shownName(range.name));
   }
   if (list.names > kMostNames) {
     text += fmt::format("  … and {} more: export --table ranges has more.\n", list.names - kMostNames);
@@ -78,10 +79,11 @@ std::string statsText(const Stats& stats) {
   std::string text = headingText(capture, report.notes);
   if (const auto& part = report.part) {
     for (const DeviceStats& device : report.devices) {
-      text += fmt::format("\n{} on GPU {}: {}, {}, {}\n", printable(part->label), device.id,
-                          formatCount(device.kernels, "kernel", "kernels"),
-                          formatCount(device.copies, "copy", "copies"),
-                          formatCount(device.memsets, "memset", "memsets"));
+      text += fmt::format(
+          "\n{} on GPU {}: {}, {}, {}{}\n", printable(part->label), device.id,
+          formatCount(device.kernels, "kernel", "kernels"), formatCount(device.copies, "copy", "copies"),
+          formatCount(device.memsets, "memset", "memsets"),
+          device.graphs > 0 ? ", " + formatCount(device.graphs, "whole graph", "whole graphs") : "");
       addFigures(figuresOf(device), text);
     }
     if (report.devices.empty()) {

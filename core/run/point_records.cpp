@@ -31,6 +31,7 @@ std::vector<Records> splitIntoPoints(Records records) {
                                   .shapes = records.shapes,
                                   .streams = records.streams,
                                   .threads = records.threads,
+                                  .processes = records.processes,
                                   .dropped = records.dropped});
   for (const auto table : {&Records::calls, &Records::ranges, &Records::overheads}) {
     const Spans<HostSpan>& spans = records.*table;

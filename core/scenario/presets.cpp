@@ -43,8 +43,8 @@ OwnScenarios loadOwnScenarios(const fs::path& folder) {
     try {
       ScenarioFile file = loadScenario(path);
       own.presets.push_back({path.stem().string(), std::move(file)});
-    } catch (const InputError& error) {
-      own.errors.emplace_back(error.what());
+    } catch (const InputError& refusal) {
+      own.errors.emplace_back(refusal.what());
     }
   }
   if (error && error != std::errc::no_such_file_or_directory) {

@@ -34,6 +34,7 @@ constexpr auto kFigures = std::to_array<std::pair<const char*, Gpu::Figure Gpu::
 
 Json toJson(const Gpu& gpu) {
   Json json{{"id", gpu.id}, {"name", gpu.name}};
+  if (gpu.uuid) json["uuid"] = gpu.uuid->text();
   if (!gpu.computeCapability.empty()) json["compute_capability"] = gpu.computeCapability;
   for (const auto& [key, member] : kFigures) {
     if (const auto& figure = gpu.*member) json[key] = *figure;
@@ -49,6 +50,7 @@ Gpu gpuFromJson(const Json& json) {
   for (const auto& [key, member] : kFigures) {
     if (json.contains(key)) gpu.*member = json.at(key).get<std::uint64_t>();
   }
+  gpu.uuid = GpuUuid::parse(json.value("uuid", ""));
   if (json.contains("persistence_mode")) gpu.persistenceMode = json.at("persistence_mode").get<bool>();
   return gpu;
 }
@@ -122,7 +124,7 @@ Json toJson(const SweepGrid& grid) {
 }
 
 std::string toText(const Json& json, int indent) {
-  return json.dump(indent, ' ', false, Json::error_handler_t::replace);
+  return printableJson(json.dump(indent, ' ', false, Json::error_handler_t::replace));
 }
 
 Json parseJson(std::string_view text) {

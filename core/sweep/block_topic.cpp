@@ -44,7 +44,7 @@ std::optional<std::pair<Spreading, Spreading>> rivalsOf(const Part& part) {
 }
 
 std::string sentenceOn(const Trace& trace, const Spreading& first, const Spreading& second) {
-  const auto name = [&](const Spreading& s) { return printable(trace.names[trace.shapeOf(s.kernel).name]); };
+  const auto name = [&](const Spreading& s) { return trace.shownName(trace.shapeOf(s.kernel).name); };
   const Nanos began = std::ranges::min(first.starts);
   const Nanos entry = std::ranges::min(second.starts);
   const std::string blocks =

@@ -5,6 +5,7 @@
 #include <fmt/core.h>
 
 #include "core/analysis/repeats.h"
+#include "core/trace/call_kinds.h"
 
 namespace overlapse {
 namespace {
@@ -146,7 +147,7 @@ Answer::Column Results::column(std::string key, std::string label, Unit unit, co
 std::string about(const std::string& name, std::string sentence) {
   if (!name.empty()) return fmt::format("{}: {}", name, sentence);
   // CUDA's own names keep their case.
-  if (!sentence.starts_with("cu") && sentence.front() >= 'a' && sentence.front() <= 'z') {
+  if (!isApiCall(sentence) && sentence.front() >= 'a' && sentence.front() <= 'z') {
     sentence.front() = static_cast<char>(sentence.front() - 'a' + 'A');
   }
   return sentence;

@@ -1,5 +1,7 @@
 #include "core/timeline/colouring.h"
 
+#include "core/trace/call_kinds.h"
+
 namespace overlapse {
 
 Colouring::Colouring(const Trace& trace, const Palette& palette, const NameFilter& filter) : filter_(filter) {
@@ -19,7 +21,7 @@ Colouring::Colouring(const Trace& trace, const Palette& palette, const NameFilte
 
 std::string_view shortNameOf(const Trace& trace, Item item) {
   const std::string_view name = trace.shownName(trace.nameOf(item));
-  if (item.kind == SpanKind::Call && name.starts_with("cuda")) return name.substr(4);
+  if (item.kind == SpanKind::Call) return withoutApiPrefix(name);
   if (item.kind != SpanKind::Operation) return name;
   const CopyDirection direction = trace.shapeOf(item.row).direction;
   return direction == CopyDirection::Unknown ? name.substr(0, name.find('<')) : spell(direction);

@@ -151,8 +151,7 @@ Layout hostLayout(const Part& part) {
     std::ranges::stable_partition(
         rows, [](const LayoutRow& row) { return row.bands.front().kind != SpanKind::Overhead; });
     if (byProcess.size() > 1 || rows.size() > kMostWithoutHeading) {
-      layout.append(headingRow(process == 0 ? "Host" : fmt::format("Process {}", process),
-                               {RowKey::Kind::Process, process}));
+      layout.append(headingRow(processLabel(trace, process), {RowKey::Kind::Process, process}));
     }
     for (LayoutRow& row : rows) layout.append(std::move(row));
   }

@@ -4,6 +4,8 @@
 #include <array>
 #include <cmath>
 
+#include "core/trace/call_kinds.h"
+
 namespace overlapse {
 namespace {
 
@@ -89,7 +91,7 @@ Colour seriesColour(std::size_t look) {
 }
 
 Colour callColour(const Palette& palette, std::string_view name) {
-  return name.find("Synchronize") == std::string_view::npos ? palette.call : palette.waitingCall;
+  return isHostSync(callKindOf(name)) ? palette.waitingCall : palette.call;
 }
 
 Colour colourOf(const Shape& shape, std::string_view name) {
@@ -99,6 +101,7 @@ Colour colourOf(const Shape& shape, std::string_view name) {
     }
     return kKernelColours.at(stableHash(name) % kKernelColours.size()).second;
   }
+  if (shape.kind == OperationKind::Graph) return kKernelColour;
   if (shape.kind == OperationKind::Memset) return rgb(0x8a6d52);
   const bool pageable = shape.source == MemoryKind::Pageable || shape.destination == MemoryKind::Pageable;
   if (shape.direction == CopyDirection::HostToDevice) return pageable ? rgb(0xf3d289) : kTransferColour;

@@ -1,4 +1,11 @@
 overlapse_library(trace
-  SOURCES call_index.cpp capture.cpp event_marks.cpp kernel_names.cpp labels.cpp lanes.cpp memory_curve.cpp names.cpp platform.cpp
-          records.cpp trace.cpp
+  SOURCES call_index.cpp call_kinds.cpp capture.cpp demangle.cpp event_marks.cpp gpu_identity.cpp gpu_uuid.cpp kernel_names.cpp
+          labels.cpp lanes.cpp memory_curve.cpp names.cpp platform.cpp records.cpp shown_names.cpp trace.cpp
   PUBLIC overlapse::base)
+if(NOT MSVC)
+  # The C++ library's own demangler knows neither bfloat16 nor names of CUTLASS's length.
+  find_library(IBERTY_LIBRARY iberty REQUIRED)
+  find_path(IBERTY_INCLUDE_DIR libiberty/demangle.h REQUIRED)
+  target_link_libraries(overlapse_trace PRIVATE ${IBERTY_LIBRARY})
+  target_include_directories(overlapse_trace SYSTEM PRIVATE ${IBERTY_INCLUDE_DIR})
+endif()

@@ -14,7 +14,7 @@ enum class ShapeId : std::uint32_t {};
 enum class StreamId : std::uint32_t {};
 enum class ThreadId : std::uint32_t {};
 
-/// A CUDA device ordinal, where it is a track of the timeline.
+/// The number of a GPU, where it is a track of the timeline.
 enum class DeviceId : std::uint32_t {};
 inline constexpr std::uint32_t kMaxDevices = 1024;
 

@@ -2,14 +2,8 @@
 
 #include <algorithm>
 #include <cctype>
-#include <cstdlib>
 #include <limits>
-#include <memory>
 #include <utility>
-
-#if __has_include(<cxxabi.h>)
-#include <cxxabi.h>
-#endif
 
 #include "core/base/text.h"
 
@@ -33,6 +27,28 @@ void dropScope(std::string& text) {
   }
 }
 
+/// Drops the parameters that `text` ends in, if it does.
+void dropParameters(std::string& text) {
+  if (text.ends_with(") const")) text.resize(text.size() - 6);
+  if (!text.ends_with(')')) return;
+  for (int depth = 0; !text.empty();) {
+    depth += static_cast<int>(text.back() == ')') - static_cast<int>(text.back() == '(');
+    text.pop_back();
+    if (depth == 0) return;
+  }
+}
+
+/// Up to the first comma or closing bracket that belongs to what is around it.
+std::string_view firstArgument(std::string_view text, std::string_view ends) {
+  int depth = 0;
+  for (std::size_t i = 0; i < text.size(); ++i) {
+    if (depth == 0 && ends.find(text[i]) != std::string_view::npos) return text.substr(0, i);
+    if (std::string_view("<({[").find(text[i]) != std::string_view::npos) ++depth;
+    if (std::string_view(">)}]").find(text[i]) != std::string_view::npos) --depth;
+  }
+  return text;
+}
+
 /// Nsight writes a template's argument 4 as "(int)4".
 void dropCast(std::string& text) {
   const auto open = text.rfind('(');
@@ -47,6 +63,17 @@ std::string withoutScopes(std::string_view name) {
   name = name.substr(name.starts_with("void ") ? 5 : 0, kLongest);
   std::string text;
   for (std::size_t i = 0; i < name.size(); ++i) {
+    // A lambda has no name but that of the function that it is in, so that scope stays.
+    if (name.substr(i).starts_with("::{lambda(") || name.substr(i).starts_with("::[lambda(")) {
+      constexpr std::string_view kLambda = "lambda(";
+      const std::string_view nested = firstArgument(name.substr(i), ",>)");
+      const std::string_view parameters =
+          firstArgument(nested.substr(nested.rfind(kLambda) + kLambda.size()), ")");
+      dropParameters(text);
+      text += "::lambda(" + withoutScopes(parameters) + ")";
+      i += nested.size() - 1;
+      continue;
+    }
     if (name.substr(i).starts_with("::")) {
       dropScope(text);
       ++i;
@@ -74,17 +101,6 @@ std::string toDepth(std::string_view name, int levels) {
 
 }  // namespace
 
-std::string demangled(std::string_view name) {
-  std::string text(name);
-#if __has_include(<cxxabi.h>)  // Visual Studio has nothing for the mangling that CUDA uses.
-  if (!name.starts_with("_Z")) return text;
-  const std::unique_ptr<char, decltype(&std::free)> plain(
-      abi::__cxa_demangle(text.c_str(), nullptr, nullptr, nullptr), &std::free);
-  if (plain) return plain.get();
-#endif
-  return text;
-}
-
 std::string shortKernelName(std::string_view name) {
   constexpr std::size_t kReadable = 90;
   const std::string plain = withoutScopes(name);
@@ -99,7 +115,7 @@ std::string shortKernelName(std::string_view name) {
                                   0, std::ranges::count(text, '<') - std::ranges::count(text, '>'))),
                               '>');
   }
-  return std::string(trimmed(text).empty() ? name : trimmed(text));
+  return readableName(trimmed(text).empty() ? name : trimmed(text));
 }
 
 std::string kernelIdentity(std::string_view name) {
@@ -119,11 +135,6 @@ std::string kernelIdentity(std::string_view name) {
 
 bool isNcclKernel(std::string_view shortName) {
   return shortName.starts_with("nccl");
-}
-
-std::string_view callNameWithoutVersion(std::string_view name) {
-  const auto digits = name.find_last_not_of("0123456789") + 1;
-  return digits < name.size() && name.substr(0, digits).ends_with("_v") ? name.substr(0, digits - 2) : name;
 }
 
 }  // namespace overlapse

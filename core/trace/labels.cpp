@@ -15,17 +15,24 @@ std::uint64_t volume(const Dim3& dim) {
 
 std::string streamLabel(const Records& records, StreamId id) {
   const Stream& stream = records.streams[id];
-  if (stream.name) return records.names[*stream.name];
+  if (stream.name) return readableName(records.names[*stream.name]);
   return stream.kind == StreamKind::Default ? "Default stream" : fmt::format("Stream {}", stream.id);
 }
 
 std::string threadLabel(const Records& records, ThreadId id) {
   const Thread& thread = records.threads[id];
-  if (thread.name) return records.names[*thread.name];
+  if (thread.name) return readableName(records.names[*thread.name]);
   // Some tools write an address for an id.
   constexpr std::uint32_t kLongest = 9'999'999;
   return thread.id > kLongest ? fmt::format("Thread …{:05}", thread.id % 100'000)
                               : fmt::format("Thread {}", thread.id);
+}
+
+std::string processLabel(const Records& records, std::uint32_t id) {
+  const auto process = records.processes.find(id);
+  if (process != records.processes.end() && process->second.rank)
+    return fmt::format("Rank {} · process {}", *process->second.rank, id);
+  return id == 0 ? "Host" : fmt::format("Process {}", id);
 }
 
 std::string streamTraits(const Stream& stream) {
@@ -33,6 +40,7 @@ std::string streamTraits(const Stream& stream) {
   if (stream.priority && *stream.priority != 0) {
     traits += fmt::format("{}priority {}", traits.empty() ? "" : ", ", *stream.priority);
   }
+  if (stream.sms) traits += fmt::format("{}green context of {} SMs", traits.empty() ? "" : ", ", *stream.sms);
   return traits;
 }
 

@@ -9,6 +9,8 @@ namespace overlapse {
 /// The name that the program gave it through NVTX, else one made from its id.
 std::string streamLabel(const Records& records, StreamId id);
 std::string threadLabel(const Records& records, ThreadId id);
+/// With its rank, if it has one.
+std::string processLabel(const Records& records, std::uint32_t id);
 
 /// Such as "non-blocking, priority -1"; empty where nothing was recorded.
 std::string streamTraits(const Stream& stream);

@@ -9,4 +9,10 @@ NameId NameTable::intern(std::string_view name) {
   return id;
 }
 
+NameId NameTable::rename(NameId id, std::string name) {
+  const auto [known, isNew] = ids_.try_emplace(name, id);
+  if (isNew) ids_.erase(std::exchange(names_[id], std::move(name)));
+  return known->second;
+}
+
 }  // namespace overlapse

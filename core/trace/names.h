@@ -13,6 +13,8 @@ namespace overlapse {
 class NameTable {
 public:
   NameId intern(std::string_view name);
+  /// Returns `id`, or leaves it alone and returns the id that has that name already.
+  NameId rename(NameId id, std::string name);
 
   const std::string& operator[](NameId id) const { return names_[id]; }
   [[nodiscard]] std::size_t size() const { return names_.size(); }

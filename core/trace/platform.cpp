@@ -31,13 +31,14 @@ std::string describeGpu(const Gpu& gpu) {
   if (gpu.smCount) text += ", " + formatCount(*gpu.smCount, "SM", "SMs");
   if (gpu.memoryBytes) text += ", " + formatBytes(*gpu.memoryBytes);
   if (gpu.copyEngines) text += ", " + formatCount(*gpu.copyEngines, "copy engine", "copy engines");
+  if (gpu.uuid) text += ", UUID " + gpu.uuid->text();
   return text;
 }
 
 std::string deviceLabel(const Platform& platform, std::uint32_t id) {
   const Gpu* gpu = platform.gpu(id);
   return gpu == nullptr || gpu->name.empty() ? fmt::format("GPU {}", id)
-                                             : fmt::format("GPU {} · {}", id, gpu->name);
+                                             : fmt::format("GPU {} · {}", id, readableName(gpu->name));
 }
 
 std::string platformLabel(const Platform& platform) {
@@ -49,6 +50,7 @@ std::string platformLabel(const Platform& platform) {
   if (!platform.driverModel.empty()) parts.push_back(platform.driverModel);
   if (!platform.driver.empty()) parts.push_back("driver " + platform.driver);
   if (!platform.toolkit.empty()) parts.push_back("CUDA " + platform.toolkit);
+  for (std::string& part : parts) part = readableName(part);
   return fmt::format("{}", fmt::join(parts, " · "));
 }
 

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "core/base/spelling.h"
+#include "core/trace/gpu_uuid.h"
 
 namespace overlapse {
 
@@ -17,7 +18,8 @@ inline constexpr auto kSpellings<Os> = spellings("unknown", "linux", "windows", 
 struct Gpu {
   using Figure = std::optional<std::uint64_t>;
 
-  std::uint32_t id = 0;  ///< The CUDA device ordinal.
+  /// CUDA's ordinal, unless another GPU of the capture has that too. See gpu_identity.h.
+  std::uint32_t id = 0;
   std::string name;
   std::string computeCapability;
   Figure smCount;
@@ -31,6 +33,7 @@ struct Gpu {
   Figure reservedSharedPerBlock;
   /// Linux only: whether the driver keeps the GPU initialised while no program uses it.
   std::optional<bool> persistenceMode;
+  std::optional<GpuUuid> uuid;
 
   bool operator==(const Gpu&) const = default;
 };

@@ -5,6 +5,7 @@
 namespace overlapse {
 
 std::string transferName(const Shape& shape) {
+  if (shape.kind == OperationKind::Graph) return "CUDA graph";
   if (shape.kind == OperationKind::Memset) return "Memset";
   if (shape.direction == CopyDirection::Unknown) return "Memcpy";
   for (const MemoryKind host : {MemoryKind::Pageable, MemoryKind::Pinned}) {

@@ -3,11 +3,13 @@
 #include <array>
 #include <compare>
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
 
 #include "core/base/spelling.h"
+#include "core/trace/gpu_uuid.h"
 #include "core/trace/names.h"
 #include "core/trace/spans.h"
 
@@ -15,9 +17,10 @@ namespace overlapse {
 
 // Capture files store these enums by number: add values at the end only.
 
-enum class OperationKind : std::uint8_t { Kernel, Copy, Memset };
+/// A Graph is one launch of a CUDA graph whose nodes were not traced.
+enum class OperationKind : std::uint8_t { Kernel, Copy, Memset, Graph };
 template <>
-inline constexpr auto kSpellings<OperationKind> = spellings("kernel", "copy", "memset");
+inline constexpr auto kSpellings<OperationKind> = spellings("kernel", "copy", "memset", "graph");
 
 enum class CopyDirection : std::uint8_t {
   Unknown,
@@ -59,8 +62,22 @@ struct Shape {
   CopyDirection direction = CopyDirection::Unknown;
   MemoryKind source = MemoryKind::Unknown;
   MemoryKind destination = MemoryKind::Unknown;
+  /// CUPTI's id of the node of a graph. Each launch of the graph repeats it.
+  std::optional<std::uint64_t> graphNode;
 
   auto operator<=>(const Shape&) const = default;
+};
+
+/// What is known of a process beyond its id.
+struct Process {
+  /// In a job of several, as its launcher numbered it.
+  std::optional<std::uint32_t> rank;
+  /// Of the CUPTI that traced it, as cuptiGetVersion gives it.
+  std::optional<std::uint32_t> cuptiVersion;
+  /// By this process's own ordinals.
+  std::map<std::uint32_t, GpuUuid> gpus;
+
+  bool operator==(const Process&) const = default;
 };
 
 struct Stream {
@@ -71,6 +88,8 @@ struct Stream {
   StreamKind kind = StreamKind::Unknown;
   std::optional<std::int32_t> priority;
   std::optional<NameId> name;
+  /// Only in a green context: how many SMs its kernels can use.
+  std::optional<std::uint32_t> sms;
 
   bool operator==(const Stream&) const = default;
 };
@@ -83,7 +102,7 @@ struct Thread {
   bool operator==(const Thread&) const = default;
 };
 
-/// A kernel, a copy or a memset.
+/// A kernel, a copy, a memset or a whole graph.
 struct Operation {
   StreamId stream{};
   ShapeId shape{};
@@ -152,6 +171,8 @@ struct Records {
   Table<ShapeId, Shape> shapes;
   Table<StreamId, Stream> streams;
   Table<ThreadId, Thread> threads;
+  /// By id. One of which nothing more is known need not be here.
+  std::map<std::uint32_t, Process> processes;
 
   Spans<Operation> operations;
   Spans<HostSpan> calls;
@@ -171,7 +192,7 @@ struct Records {
   }
 };
 
-/// The name of a copy or memset, such as "Memcpy HtoD (pinned)".
+/// The name of any operation but a kernel, such as "Memcpy HtoD (pinned)".
 std::string transferName(const Shape& shape);
 
 }  // namespace overlapse

@@ -4,7 +4,7 @@
 #include <optional>
 
 #include "core/trace/call_index.h"
-#include "core/trace/kernel_names.h"
+#include "core/trace/shown_names.h"
 
 namespace overlapse {
 namespace {
@@ -97,6 +97,7 @@ std::vector<Item> Trace::linkedTo(Item item, std::size_t limit) const {
 std::shared_ptr<const Trace> indexRecords(Records records, const Watch& watch) {
   auto result = std::make_shared<Trace>();
   Trace& trace = *result;
+  demangleKernels(records);
   static_cast<Records&>(trace) = std::move(records);
 
   // The host's tables and the GPU's have nothing in common until they are joined.
@@ -113,13 +114,7 @@ std::shared_ptr<const Trace> indexRecords(Records records, const Watch& watch) {
   trace.blockLanes = arrangeInLanes(trace.blocks, &BlockRun::sm, trace.blocks.size() == 0 ? 0 : kMaxSms);
   trace.migrationLanes =
       arrangeInLanes(trace.migrations, &Migration::device, trace.migrations.size() == 0 ? 0 : kMaxDevices);
-  trace.shortNames.resize(trace.names.size());
-  for (const Shape& shape : trace.shapes) {
-    std::string& shown = trace.shortNames[number(shape.name)];
-    if (shape.kind == OperationKind::Kernel && shown.empty()) {
-      shown = shortKernelName(trace.names[shape.name]);
-    }
-  }
+  trace.shortNames = shownNamesOf(trace);
   trace.kernelThrough = sumKernelDurations(trace);
   CallIndex calls = hostSide.get();
   watch.throwIfStopped();

@@ -37,7 +37,7 @@ struct Trace : Records {
 
   Lanes migrationLanes;
 
-  /// By NameId: a kernel's name without what is too long to show; empty where that is the name itself.
+  /// From shownNamesOf().
   std::vector<std::string> shortNames;
   /// By device.
   std::map<std::uint32_t, MemoryCurve> memory;

@@ -4,7 +4,7 @@
 
 #include <fmt/core.h>
 
-#include "core/trace/kernel_names.h"
+#include "core/trace/call_kinds.h"
 
 namespace overlapse::tracer {
 namespace {
@@ -136,7 +136,6 @@ void Translator::restartTables() {
   for (auto& [id, half] : halfRanges_) carryOver(half.name);
   records_.shapes = {};
   shapes_.clear();
-  kernelNames_.clear();
   callNames_.clear();
 }
 
@@ -157,7 +156,7 @@ void Translator::addOperation(const Record& record, Shape shape) {
 
 void Translator::addKernel(const CUpti_ActivityKernel9& kernel) {
   addOperation(kernel, {.kind = OperationKind::Kernel,
-                        .name = kernelName(textOf(kernel.name)),
+                        .name = records_.names.intern(textOf(kernel.name)),
                         .grid = dim(kernel.gridX, kernel.gridY, kernel.gridZ),
                         .block = dim(kernel.blockX, kernel.blockY, kernel.blockZ),
                         .registers = std::uint32_t{kernel.registersPerThread},
@@ -290,14 +289,6 @@ StreamId Translator::streamOf(std::uint32_t context, std::uint32_t id) {
 ThreadId Translator::threadOf(std::uint32_t id) {
   const auto [known, isNew] = threads_.try_emplace(id);
   if (isNew) known->second = records_.threads.add({process_, id});
-  return known->second;
-}
-
-NameId Translator::kernelName(std::string_view mangled) {
-  auto known = kernelNames_.find(mangled);
-  if (known == kernelNames_.end()) {
-    known = kernelNames_.emplace(mangled, records_.names.intern(demangled(mangled))).first;
-  }
   return known->second;
 }
 

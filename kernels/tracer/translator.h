@@ -56,7 +56,6 @@ private:
   std::optional<Interval> timeOf(std::uint64_t start, std::uint64_t end);
   StreamId streamOf(std::uint32_t context, std::uint32_t id);
   ThreadId threadOf(std::uint32_t id);
-  NameId kernelName(std::string_view mangled);
   NameId callName(CUpti_CallbackDomain domain, CUpti_CallbackId id);
 
   std::uint32_t process_;
@@ -65,7 +64,6 @@ private:
   std::map<std::pair<std::uint32_t, std::uint32_t>, StreamId> streams_;
   std::unordered_map<std::uint32_t, ThreadId> threads_;
   std::unordered_map<std::uint32_t, std::uint32_t> deviceOfContext_;
-  std::map<std::string, NameId, std::less<>> kernelNames_;
   std::unordered_map<std::uint64_t, NameId> callNames_;
   std::unordered_map<std::uint32_t, HalfRange> halfRanges_;
 };

@@ -75,6 +75,12 @@ build() {
     fmtlib) with_cmake src -DFMT_TEST=OFF -DFMT_DOC=OFF ;;
     googletest | pugixml) with_cmake src ;;
     libcsv) one_c_file csv src/libcsv.c src/csv.h ;;
+    libiberty)
+      one_c_file iberty src/libiberty/cp-demangle.c src/include/demangle.h -DHAVE_{LIMITS,STDLIB,STRING}_H
+      "$host-gcc-posix" -O2 -c src/libiberty/safe-ctype.c -I src/include -o ctype.o
+      "$host-ar" rs "$prefix/lib/libiberty.a" ctype.o
+      install -D -m 644 -t "$prefix/include/libiberty" src/include/{ansidecl,demangle,libiberty}.h
+      ;;
     libzstd) with_cmake src/build/cmake -DZSTD_BUILD_{PROGRAMS,SHARED}=OFF -DZSTD_LEGACY_SUPPORT=OFF ;;
     nlohmann-json3) with_cmake src -DJSON_BuildTests=OFF ;;
     qcustomplot)

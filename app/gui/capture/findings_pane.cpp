@@ -20,7 +20,7 @@ QLayout* headOf(CaptureDocument& document, const Finding& finding, const std::op
   title->setObjectName("finding");
   head->addWidget(title);
   const bool observed = finding.example.confidence == Confidence::Observed;
-  QLabel* share = plainLabel(qt(formatShare(ratio(finding.held, document.part()->window.length())) +
+  QLabel* share = plainLabel(qt(formatShare(ratio(finding.held, document.part()->timeInside())) +
                                 " of the time, " + std::string(spell(finding.example.confidence))),
                              "quiet");
   share->setToolTip(observed ? "The records show the mechanism."

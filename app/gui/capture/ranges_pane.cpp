@@ -14,6 +14,7 @@ enum class RangeKey : std::uint8_t {
   Total,
   Operations,
   Busy,
+  BusyShare,
   KernelOverlap,
   CopyOverlap,
   NcclExposed
@@ -25,18 +26,22 @@ constexpr auto kRangeColumns = std::to_array<Column>({
     {"Count", "How many ranges have this name.", 5},
     {"Total", "The sum of their durations on the host.", 7},
     {"Operations", "The kernels, copies and memsets issued inside them.", 9},
-    {"GPU busy", "Time with at least one of those running, summed over the GPUs.", 8},
-    {"Kernels", "Kernel overlap.", 7},
-    {"Copies", "Copy/kernel overlap.", 7},
-    {"Exposed", "Time with an NCCL kernel running and no other.", 8},
+    {"GPU time", "Time with at least one of those running, summed over the GPUs.", 8},
+    {"Busy inside", "That time as a share of their span, without the time between the ranges.", 10},
+    {"Kernel overlap",
+     "Time with two or more kernels running, as a share of the time with any kernel running.", 13},
+    {"Copy/kernel overlap",
+     "Time with both a copy and a kernel running, as a share of the smaller of their busy times.", 17},
+    {"NCCL exposed", "Time with an NCCL kernel running and no other.", 12},
 });
 
 std::optional<double> rankOf(const RangeSummary& range, RangeKey key) {
   const DeviceStats all = totalOf(range.devices);
   switch (key) {
     case RangeKey::Count: return static_cast<double>(range.count);
-    case RangeKey::Operations: return static_cast<double>(all.kernels + all.copies + all.memsets);
+    case RangeKey::Operations: return static_cast<double>(all.operations());
     case RangeKey::Busy: return static_cast<double>(all.busy.count());
+    case RangeKey::BusyShare: return all.busyShareInside();
     case RangeKey::KernelOverlap: return all.kernelOverlapShare();
     case RangeKey::CopyOverlap: return all.copyKernelOverlapShare();
     case RangeKey::NcclExposed:
@@ -95,12 +100,12 @@ protected:
   [[nodiscard]] std::string text(std::size_t row, int column) const override {
     const auto key = static_cast<RangeKey>(column);
     const auto rank = rankOf(rows_[row], key);
-    if (key == RangeKey::Name) return trace_->names[rows_[row].name];
+    if (key == RangeKey::Name) return trace_->shownName(rows_[row].name);
     if (!rank) return "–";
     if (key == RangeKey::Count || key == RangeKey::Operations) {
       return formatCount(static_cast<std::uint64_t>(*rank));
     }
-    return key == RangeKey::KernelOverlap || key == RangeKey::CopyOverlap
+    return key == RangeKey::BusyShare || key == RangeKey::KernelOverlap || key == RangeKey::CopyOverlap
                ? formatShare(*rank)
                : formatDuration(scaled(Nanos(1), *rank));
   }

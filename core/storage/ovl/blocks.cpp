@@ -15,7 +15,7 @@ namespace {
 constexpr std::string_view kSignature = "\x89OVL\r\n\x1a\n";
 constexpr std::size_t kWord = 4;
 constexpr std::size_t kFileHeaderSize = kSignature.size() + (2 * kWord);
-constexpr std::size_t kBlockHeaderSize = 6 * kWord;
+constexpr std::uint32_t kFirstVersionWithTimes = 3;
 constexpr int kCompressionLevel = 1;  // The tracer compresses while the traced program runs.
 
 std::uint32_t checksumOf(std::string_view bytes) {
@@ -38,6 +38,19 @@ std::uint32_t wordAt(std::string_view bytes, std::size_t index) {
   return fourLetters(bytes.substr(index * kWord));
 }
 
+std::uint32_t lowWord(Nanos time) {
+  return static_cast<std::uint32_t>(time.count());
+}
+
+std::uint32_t highWord(Nanos time) {
+  return static_cast<std::uint32_t>(static_cast<std::uint64_t>(time.count()) >> 32U);
+}
+
+Nanos timeAt(std::string_view bytes, std::size_t index) {
+  return Nanos(
+      static_cast<std::int64_t>((std::uint64_t{wordAt(bytes, index + 1)} << 32U) | wordAt(bytes, index)));
+}
+
 bool isSealed(std::string_view bytes) {
   const std::size_t words = (bytes.size() / kWord) - 1;
   return wordAt(bytes, words) == checksumOf(bytes.substr(0, words * kWord));
@@ -50,7 +63,7 @@ BlockWriter::BlockWriter(OutputFile& file) : file_(&file) {
   file.write(sealedWords({kVersion}));
 }
 
-void BlockWriter::write(Tag tag, std::uint32_t rows, std::string_view payload) {
+void BlockWriter::write(Tag tag, std::uint32_t rows, std::string_view payload, Interval time) {
   if (payload.size() > kMaxBlockBytes) {
     throw RunError(fmt::format("A part of this capture is {}, but the file format allows {}.",
                                formatBytes(payload.size()), formatBytes(kMaxBlockBytes)));
@@ -62,8 +75,10 @@ void BlockWriter::write(Tag tag, std::uint32_t rows, std::string_view payload) {
     throw RunError(fmt::format("Cannot compress records: {}.", ZSTD_getErrorName(size)));
   }
   stored_.resize(size);
-  file_->write(sealedWords({static_cast<std::uint32_t>(tag), rows, static_cast<std::uint32_t>(size),
-                            static_cast<std::uint32_t>(payload.size()), checksumOf(stored_)}));
+  file_->write(
+      sealedWords({static_cast<std::uint32_t>(tag), rows, static_cast<std::uint32_t>(size),
+                   static_cast<std::uint32_t>(payload.size()), checksumOf(stored_), lowWord(time.start),
+                   highWord(time.start), lowWord(time.end), highWord(time.end)}));
   file_->write(stored_);
 }
 
@@ -84,14 +99,17 @@ BlockReader::BlockReader(const fs::path& path) : input_(openInput(path)) {
         path.string(), wordAt(fileHeader, 0), kVersion));
   }
 
-  for (std::uint64_t offset = kFileHeaderSize; offset + kBlockHeaderSize <= size && !finished();) {
-    const auto header = read(offset, kBlockHeaderSize);
+  const bool hasTimes = wordAt(fileHeader, 0) >= kFirstVersionWithTimes;
+  blockHeaderSize_ = (hasTimes ? 10 : 6) * kWord;
+  for (std::uint64_t offset = kFileHeaderSize; offset + blockHeaderSize_ <= size && !finished();) {
+    const auto header = read(offset, blockHeaderSize_);
     const Block block{static_cast<Tag>(wordAt(header, 0)),
                       wordAt(header, 1),
                       wordAt(header, 2),
                       wordAt(header, 3),
                       wordAt(header, 4),
-                      offset + kBlockHeaderSize};
+                      offset + blockHeaderSize_,
+                      hasTimes ? Interval{timeAt(header, 5), timeAt(header, 7)} : kAnyTime};
     if (!isSealed(header)) {
       throw Damage(fmt::format("the block header at byte {} fails its checksum", offset));
     }
@@ -113,7 +131,7 @@ std::string_view BlockReader::payload(const Block& block) {
   raw_.resize(block.rawSize);
   if (checksumOf(stored) != block.checksum ||
       ZSTD_decompress(raw_.data(), raw_.size(), stored.data(), stored.size()) != raw_.size()) {
-    throw Damage(fmt::format("the block at byte {} fails its checksum", block.offset - kBlockHeaderSize));
+    throw Damage(fmt::format("the block at byte {} fails its checksum", block.offset - blockHeaderSize_));
   }
   return raw_;
 }

@@ -13,7 +13,7 @@
 // The container that capture files and the tracer's spools share. docs/formats.md gives the layout.
 namespace overlapse::ovl {
 
-inline constexpr std::uint32_t kVersion = 2;
+inline constexpr std::uint32_t kVersion = 3;
 inline constexpr std::uint64_t kMaxBlockBytes = 64 * kMiB;
 inline constexpr std::uint32_t kMaxBlockRows = 1U << 16U;
 
@@ -33,6 +33,8 @@ enum class Tag : std::uint32_t {
   Shapes = fourLetters("SHAP"),
   Streams = fourLetters("STRM"),
   Threads = fourLetters("THRD"),
+  Processes = fourLetters("PROC"),
+  Gpus = fourLetters("GPUS"),
   Operations = fourLetters("OPER"),
   Calls = fourLetters("CALL"),
   Ranges = fourLetters("RANG"),
@@ -51,6 +53,9 @@ struct Damage : std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
+/// The bounds of a block that has no times, or that was written before version 3.
+inline constexpr Interval kAnyTime{Nanos{}, Nanos::max()};
+
 struct Block {
   Tag tag = Tag::End;
   std::uint32_t rows = 0;
@@ -58,6 +63,8 @@ struct Block {
   std::uint32_t rawSize = 0;
   std::uint32_t checksum = 0;
   std::uint64_t offset = 0;  ///< Of the payload, in the file.
+  /// From the first start to the last end of its records, so that it can be passed over unread.
+  Interval time = kAnyTime;
 };
 
 class BlockWriter {
@@ -65,7 +72,7 @@ public:
   /// Writes the file's header.
   explicit BlockWriter(OutputFile& file);
 
-  void write(Tag tag, std::uint32_t rows, std::string_view payload);
+  void write(Tag tag, std::uint32_t rows, std::string_view payload, Interval time = kAnyTime);
 
 private:
   OutputFile* file_;
@@ -88,6 +95,7 @@ private:
   std::string_view read(std::uint64_t offset, std::size_t size);
 
   std::ifstream input_;
+  std::size_t blockHeaderSize_ = 0;
   std::vector<Block> blocks_;
   std::string stored_;
   std::string raw_;

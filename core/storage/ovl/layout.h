@@ -10,14 +10,22 @@ namespace overlapse::ovl {
 /// Stands for a value that was not recorded.
 inline constexpr std::int64_t kAbsent = std::numeric_limits<std::int64_t>::min();
 
-// A later release may append columns to a block; a reader takes those that it knows.
-inline constexpr std::size_t kShapeColumns = 15;
-inline constexpr std::size_t kStreamColumns = 8;
-inline constexpr std::size_t kThreadColumns = 4;
-inline constexpr std::size_t kSpanColumns = 6;
-inline constexpr std::size_t kSyncColumns = 6;
-inline constexpr std::size_t kMemoryColumns = 6;
-inline constexpr std::size_t kMigrationColumns = 4;
-inline constexpr std::size_t kDroppedColumns = 1;
+/// A later release may append columns to a block. A reader takes those that it knows, and reads those that an
+/// earlier release did not write as absent.
+struct ColumnCount {
+  std::size_t known;
+  std::size_t required = known;
+};
+
+inline constexpr ColumnCount kShapeColumns{16, 15};
+inline constexpr ColumnCount kStreamColumns{9, 8};
+inline constexpr ColumnCount kThreadColumns{4};
+inline constexpr ColumnCount kProcessColumns{3};
+inline constexpr ColumnCount kGpuColumns{4};
+inline constexpr ColumnCount kSpanColumns{6};
+inline constexpr ColumnCount kSyncColumns{6};
+inline constexpr ColumnCount kMemoryColumns{6};
+inline constexpr ColumnCount kMigrationColumns{4};
+inline constexpr ColumnCount kDroppedColumns{1};
 
 }  // namespace overlapse::ovl

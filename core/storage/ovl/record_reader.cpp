@@ -48,17 +48,18 @@ std::optional<Dim3> dim(std::int64_t x, std::int64_t y, std::int64_t z) {
   return Dim3{integer<std::uint32_t>(x), integer<std::uint32_t>(y), integer<std::uint32_t>(z)};
 }
 
-Interval interval(std::int64_t start, std::int64_t length) {
-  if (start < 0 || length < 0 || length > kLatestInstant - start) outOfRange();
-  return {Nanos(start), Nanos(start + length)};
-}
-
-template <std::size_t Width, typename Take>
+template <ColumnCount Count, typename Take>
 void readRows(std::string_view payload, std::size_t rows, const Take& take) {
   const auto encoded = splitStrings(payload);
-  if (encoded.size() < Width) throw Damage("a block lacks columns");
-  Columns<Width> table(rows);
-  for (std::size_t i = 0; i < Width; ++i) decodeColumn(encoded[i], table.column(i));
+  if (encoded.size() < Count.required) throw Damage("a block lacks columns");
+  Columns<Count.known> table(rows);
+  for (std::size_t i = 0; i < Count.known; ++i) {
+    if (i < encoded.size()) {
+      decodeColumn(encoded[i], table.column(i));
+    } else {
+      std::ranges::fill(table.column(i), kAbsent);
+    }
+  }
   for (std::size_t row = 0; row < rows; ++row) take(table.get(row));
 }
 
@@ -69,6 +70,7 @@ public:
 
   void read(const Block& block, std::string_view payload) {
     const std::size_t rows = block.rows;
+    bounds_ = block.time;
     switch (block.tag) {
       case Tag::Names:
         for (const auto text : splitStrings(payload)) names_.push_back(records_->names.intern(text));
@@ -76,6 +78,8 @@ public:
       case Tag::Shapes: readShapes(payload, rows); break;
       case Tag::Streams: readStreams(payload, rows); break;
       case Tag::Threads: readThreads(payload, rows); break;
+      case Tag::Processes: readProcesses(payload, rows); break;
+      case Tag::Gpus: readGpus(payload, rows); break;
       case Tag::Operations: readOperations(payload, rows); break;
       case Tag::Calls: readHostSpans(payload, rows, records_->calls); break;
       case Tag::Ranges: readHostSpans(payload, rows, records_->ranges); break;
@@ -102,6 +106,14 @@ public:
   }
 
 private:
+  [[nodiscard]] Interval interval(std::int64_t start, std::int64_t length) const {
+    if (start < 0 || length < 0 || length > kLatestInstant - start) outOfRange();
+    const Interval time{Nanos(start), Nanos(start + length)};
+    if (time.start < bounds_.start || time.end > bounds_.end)
+      throw Damage("a record lies outside the times of its block");
+    return time;
+  }
+
   template <typename Id>
   static Id lookUp(const std::vector<Id>& ids, std::int64_t field) {
     return ids[below(field, ids.size())];
@@ -125,17 +137,18 @@ private:
           {enumerator<OperationKind>(f[0]), lookUp(names_, f[1]), dim(f[2], f[3], f[4]),
            dim(f[5], f[6], f[7]), optionalInteger<std::uint32_t>(f[8]), optionalInteger<std::uint32_t>(f[9]),
            optionalInteger<std::uint32_t>(f[10]), optionalInteger<std::uint64_t>(f[11]),
-           enumerator<CopyDirection>(f[12]), enumerator<MemoryKind>(f[13]), enumerator<MemoryKind>(f[14])}));
+           enumerator<CopyDirection>(f[12]), enumerator<MemoryKind>(f[13]), enumerator<MemoryKind>(f[14]),
+           optionalInteger<std::uint64_t>(f[15])}));
     });
   }
 
   void readStreams(std::string_view payload, std::size_t rows) {
     readRows<kStreamColumns>(payload, rows, [&](const auto& f) {
-      addOrReplace(
-          records_->streams, streams_, f[0],
-          Stream{integer<std::uint32_t>(f[1]), integer<std::uint32_t>(f[2]), integer<std::uint32_t>(f[3]),
-                 integer<std::uint32_t>(f[4]), enumerator<StreamKind>(f[5]),
-                 optionalInteger<std::int32_t>(f[6]), optionalLookUp(names_, f[7])});
+      addOrReplace(records_->streams, streams_, f[0],
+                   Stream{integer<std::uint32_t>(f[1]), integer<std::uint32_t>(f[2]),
+                          integer<std::uint32_t>(f[3]), integer<std::uint32_t>(f[4]),
+                          enumerator<StreamKind>(f[5]), optionalInteger<std::int32_t>(f[6]),
+                          optionalLookUp(names_, f[7]), optionalInteger<std::uint32_t>(f[8])});
     });
   }
 
@@ -144,6 +157,21 @@ private:
       addOrReplace(
           records_->threads, threads_, f[0],
           Thread{integer<std::uint32_t>(f[1]), integer<std::uint32_t>(f[2]), optionalLookUp(names_, f[3])});
+    });
+  }
+
+  void readProcesses(std::string_view payload, std::size_t rows) {
+    readRows<kProcessColumns>(payload, rows, [&](const auto& f) {
+      Process& process = records_->processes[integer<std::uint32_t>(f[0])];
+      process.rank = optionalInteger<std::uint32_t>(f[1]);
+      process.cuptiVersion = optionalInteger<std::uint32_t>(f[2]);
+    });
+  }
+
+  void readGpus(std::string_view payload, std::size_t rows) {
+    readRows<kGpuColumns>(payload, rows, [&](const auto& f) {
+      records_->processes[integer<std::uint32_t>(f[0])].gpus[integer<std::uint32_t>(f[1])] = {
+          static_cast<std::uint64_t>(f[2]), static_cast<std::uint64_t>(f[3])};
     });
   }
 
@@ -189,6 +217,7 @@ private:
   }
 
   Records* records_;
+  Interval bounds_;
   std::vector<NameId> names_;
   std::vector<ShapeId> shapes_;
   std::vector<StreamId> streams_;
@@ -204,10 +233,10 @@ std::size_t rowsOf(std::span<const Block> blocks, Tag tag) {
 }  // namespace
 
 bool holdsRecords(Tag tag) {
-  constexpr std::array kTags{Tag::Names,      Tag::Shapes,        Tag::Streams,   Tag::Threads,
-                             Tag::Operations, Tag::Calls,         Tag::Ranges,    Tag::Overheads,
-                             Tag::Syncs,      Tag::MemoryChanges, Tag::BlockRuns, Tag::Migrations,
-                             Tag::Restart,    Tag::Dropped};
+  constexpr std::array kTags{Tag::Names,     Tag::Shapes,     Tag::Streams,    Tag::Threads,
+                             Tag::Processes, Tag::Gpus,       Tag::Operations, Tag::Calls,
+                             Tag::Ranges,    Tag::Overheads,  Tag::Syncs,      Tag::MemoryChanges,
+                             Tag::BlockRuns, Tag::Migrations, Tag::Restart,    Tag::Dropped};
   return std::ranges::count(kTags, tag) > 0;
 }
 

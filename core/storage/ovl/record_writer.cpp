@@ -36,17 +36,33 @@ std::optional<std::uint32_t> axis(const std::optional<Dim3>& dim, std::size_t in
   return dim ? std::optional(dim->at(index)) : std::nullopt;
 }
 
-template <std::size_t Width, typename FieldsOf>
+/// Spans begin with their start and their duration, and changes of memory with their time.
+template <std::size_t Width>
+Interval boundsOf(Tag tag, Columns<Width>& table) {
+  constexpr std::array kSpans{Tag::Operations, Tag::Calls,     Tag::Ranges,
+                              Tag::Overheads,  Tag::BlockRuns, Tag::Migrations};
+  const bool hasDurations = Width > 1 && std::ranges::count(kSpans, tag) > 0;
+  if (!hasDurations && tag != Tag::MemoryChanges) return kAnyTime;
+  const auto starts = table.column(0);
+  Interval bounds{Nanos::max(), Nanos::min()};
+  for (std::size_t i = 0; i < starts.size(); ++i) {
+    bounds =
+        bounds.joinedWith({Nanos(starts[i]), Nanos(starts[i] + (hasDurations ? table.column(1)[i] : 0))});
+  }
+  return bounds;
+}
+
+template <ColumnCount Count, typename FieldsOf>
 void writeRows(BlockWriter& blocks, Tag tag, std::size_t first, std::size_t last, const FieldsOf& fieldsOf,
                const Watch& watch = {}) {
   for (; first < last; first += kMaxBlockRows) {
     watch.throwIfStopped();
     const auto rows = std::min<std::size_t>(kMaxBlockRows, last - first);
-    Columns<Width> table(rows);
+    Columns<Count.known> table(rows);
     for (std::size_t i = 0; i < rows; ++i) table.set(i, fieldsOf(static_cast<Row>(first + i)));
-    std::array<std::string, Width> encoded;
-    for (std::size_t i = 0; i < Width; ++i) encodeColumn(table.column(i), encoded[i]);
-    blocks.write(tag, static_cast<std::uint32_t>(rows), joinStrings(encoded));
+    std::array<std::string, Count.known> encoded;
+    for (std::size_t i = 0; i < Count.known; ++i) encodeColumn(table.column(i), encoded[i]);
+    blocks.write(tag, static_cast<std::uint32_t>(rows), joinStrings(encoded), boundsOf(tag, table));
   }
 }
 
@@ -65,6 +81,7 @@ std::vector<Id> changedSince(const Table<Id, Value>& written, const Table<Id, Va
 void RecordWriter::write(const Records& records, const Watch& watch) {
   writeNames(records.names);
   writeTables(records);
+  writeProcesses(records.processes);
 
   const auto writeHostSpans = [&](Tag tag, const Spans<HostSpan>& spans) {
     const auto fieldsOf = [&](Row row) {
@@ -129,19 +146,33 @@ void RecordWriter::writeNames(const NameTable& names) {
   }
 }
 
+void RecordWriter::writeProcesses(const std::map<std::uint32_t, Process>& processes) {
+  if (processes == processesWritten_) return;
+  std::vector<Columns<kProcessColumns.known>::Fields> rows;
+  std::vector<Columns<kGpuColumns.known>::Fields> gpuRows;
+  for (const auto& [id, process] : processes) {
+    rows.push_back(fields(id, process.rank, process.cuptiVersion));
+    for (const auto& [ordinal, uuid] : process.gpus)
+      gpuRows.push_back(fields(id, ordinal, uuid.high, uuid.low));
+  }
+  writeRows<kProcessColumns>(*blocks_, Tag::Processes, 0, rows.size(), [&](Row row) { return rows[row]; });
+  writeRows<kGpuColumns>(*blocks_, Tag::Gpus, 0, gpuRows.size(), [&](Row row) { return gpuRows[row]; });
+  processesWritten_ = processes;
+}
+
 void RecordWriter::writeTables(const Records& records) {
   writeRows<kShapeColumns>(*blocks_, Tag::Shapes, shapesWritten_, records.shapes.size(), [&](Row row) {
     const Shape& s = records.shapes[ShapeId{row}];
     return fields(s.kind, s.name, axis(s.grid, 0), axis(s.grid, 1), axis(s.grid, 2), axis(s.block, 0),
                   axis(s.block, 1), axis(s.block, 2), s.registers, s.staticShared, s.dynamicShared, s.bytes,
-                  s.direction, s.source, s.destination);
+                  s.direction, s.source, s.destination, s.graphNode);
   });
   shapesWritten_ = records.shapes.size();
 
   const auto streams = changedSince(streamsWritten_, records.streams);
   writeRows<kStreamColumns>(*blocks_, Tag::Streams, 0, streams.size(), [&](Row row) {
     const Stream& s = records.streams[streams[row]];
-    return fields(streams[row], s.process, s.device, s.context, s.id, s.kind, s.priority, s.name);
+    return fields(streams[row], s.process, s.device, s.context, s.id, s.kind, s.priority, s.name, s.sms);
   });
   streamsWritten_ = records.streams;
 

@@ -23,12 +23,14 @@ public:
 private:
   void writeNames(const NameTable& names);
   void writeTables(const Records& records);
+  void writeProcesses(const std::map<std::uint32_t, Process>& processes);
 
   BlockWriter* blocks_;
   std::size_t namesWritten_ = 0;
   std::size_t shapesWritten_ = 0;
   Table<StreamId, Stream> streamsWritten_;
   Table<ThreadId, Thread> threadsWritten_;
+  std::map<std::uint32_t, Process> processesWritten_;
 };
 
 }  // namespace overlapse::ovl

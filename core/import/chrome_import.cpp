@@ -1,0 +1,194 @@
+#include <fmt/core.h>
+#include <simdjson.h>
+
+#include "core/import/chrome_event.h"
+#include "core/import/importers.h"
+#include "core/import/json_slices.h"
+#include "core/import/unreadable.h"
+
+// The JSON of a Chrome trace. What its events mean is left to a reader for each tool.
+namespace overlapse::import {
+namespace {
+
+namespace json = simdjson::ondemand;
+
+constexpr std::int64_t kMicrosecond = 1000;
+
+/// Old files have some numbers in quotes.
+Number numberOf(json::value value, std::int64_t unit = 1) {
+  if (value.type() == json::json_type::string) return scaledDecimal(value.get_string().value(), unit);
+  return value.type() == json::json_type::number ? scaledDecimal(trimmed(value.raw_json_token()), unit)
+                                                 : std::nullopt;
+}
+
+std::string_view textOf(json::value value) {
+  return value.type() == json::json_type::string ? value.get_string().value() : std::string_view();
+}
+
+template <typename Visit>
+void forEachField(json::value value, const Visit& visit) {
+  if (value.type() != json::json_type::object) return;
+  for (json::field field : value.get_object()) visit(field.unescaped_key().value(), field.value());
+}
+
+template <typename Visit>
+void forEachElement(json::value value, const Visit& visit) {
+  if (value.type() != json::json_type::array) return;
+  for (const json::value element : value.get_array()) visit(element);
+}
+
+std::optional<Dim3> dimIn(json::value value) {
+  std::vector<Number> axes;
+  forEachElement(value, [&](json::value axis) { axes.push_back(numberOf(axis)); });
+  axes.resize(3);
+  return dimOf(axes[0], axes[1], axes[2]);
+}
+
+void readXlaArgument(std::string_view key, json::value value, XlaArguments& xla) {
+  if (key == "correlation_id") xla.correlation = numberOf(value);
+  if (key == "context_id") xla.context = textOf(value);
+  if (key == "kernel_details") xla.kernelDetails = textOf(value);
+  if (key == "memcpy_details" || key == "memset_details") xla.transferDetails = textOf(value);
+  if (key == "name") xla.trackName = textOf(value);
+  if (key == "step_num" || key == "step_name") xla.isStep = true;
+}
+
+void readArguments(json::value arguments, ChromeEvent& event, XlaArguments& xla) {
+  static const std::map<std::string_view, Number ChromeEvent::*> kNumbers{
+      {"process", &ChromeEvent::process},
+      {"device", &ChromeEvent::device},
+      {"context", &ChromeEvent::context},
+      // A peer copy is in a stream of one of its two GPUs.
+      {"inDevice", &ChromeEvent::device},
+      {"inContext", &ChromeEvent::context},
+      {"stream", &ChromeEvent::stream},
+      {"channel", &ChromeEvent::channel},
+      {"graph node id", &ChromeEvent::graphNode},
+      {"cuda_graph_node_id", &ChromeEvent::graphNode},
+      {"thread", &ChromeEvent::ownThread},
+      {"correlation", &ChromeEvent::correlation},
+      {"bytes", &ChromeEvent::bytes},
+      {"registers per thread", &ChromeEvent::registers},
+      {"shared memory", &ChromeEvent::shared},
+      {"wait_on_stream", &ChromeEvent::waitStream},
+      {"wait_on_cuda_event_record_corr_id", &ChromeEvent::waitRecord},
+      {"wait_on_cuda_event_id", &ChromeEvent::waitEvent}};
+  forEachField(arguments, [&](std::string_view key, json::value value) {
+    if (const auto member = kNumbers.find(key); member != kNumbers.end()) {
+      event.*member->second = numberOf(value);
+    }
+    if (key == "grid") event.grid = dimIn(value);
+    if (key == "block") event.block = dimIn(value);
+    if (event.category.empty()) readXlaArgument(key, value, xla);
+  });
+}
+
+ChromeEvent eventOf(json::value object, XlaArguments& xla) {
+  ChromeEvent event;
+  forEachField(object, [&](std::string_view key, json::value value) {
+    if (key == "ph") event.phase = textOf(value);
+    if (key == "cat") event.category = textOf(value);
+    if (key == "name") event.name = textOf(value);
+    if (key == "pid") event.pid = numberOf(value);
+    if (key == "tid") event.thread = numberOf(value);
+    if (key == "ts") event.start = numberOf(value, kMicrosecond);
+    if (key == "dur") event.duration = numberOf(value, kMicrosecond);
+    if (key == "args" && event.category != "cpu_op") readArguments(value, event, xla);
+  });
+  return event;
+}
+
+Gpu gpuOf(json::value object) {
+  Gpu gpu;
+  std::map<std::string_view, Number> numbers;
+  forEachField(object, [&](std::string_view key, json::value value) {
+    if (key == "name") {
+      gpu.name = textOf(value);
+    } else if (key == "uuid") {
+      gpu.uuid = GpuUuid::parse(textOf(value));
+    } else {
+      numbers[key] = numberOf(value);
+    }
+  });
+  const auto figure = [&](const char* key) { return figureOf(numbers[key]); };
+  gpu.id = idOf(numbers["id"]);
+  gpu.computeCapability = capabilityOf(numbers["computeMajor"], numbers["computeMinor"]);
+  gpu.smCount = figure("numSms");
+  gpu.memoryBytes = figure("totalGlobalMem");
+  gpu.threadsPerSm = figure("maxThreadsPerMultiprocessor");
+  gpu.registersPerSm = figure("regsPerMultiprocessor");
+  gpu.sharedPerSm = figure("sharedMemPerMultiprocessor");
+  gpu.sharedPerBlock = figure("sharedMemPerBlockOptin");
+  return gpu;
+}
+
+struct Document {
+  std::array<std::unique_ptr<ChromeReader>, 2> readers;
+  std::optional<std::uint32_t> rank;
+};
+
+void readDocument(json::value root, Document& document, Builder& out) {
+  bool hasEvents = root.type() == json::json_type::array;
+  const auto readEvents = [&](json::value events) {
+    forEachElement(events, [&](json::value object) {
+      XlaArguments xla;
+      const ChromeEvent event = eventOf(object, xla);
+      for (const auto& reader : document.readers) reader->add(event, xla);
+    });
+  };
+  const auto release = [](json::value value) {
+    const auto version = narrowed<int>(numberOf(value));
+    return version > 0 ? cudaReleaseName(*version) : "";
+  };
+  Platform& platform = out.capture().platform;
+  if (hasEvents) {
+    readEvents(root);
+    return;
+  }
+  forEachField(root, [&](std::string_view key, json::value value) {
+    hasEvents = hasEvents || key == "traceEvents";
+    if (key == "traceEvents") readEvents(value);
+    if (key == "deviceProperties") {
+      forEachElement(value, [&](json::value gpu) { platform.gpus.push_back(gpuOf(gpu)); });
+    }
+    if (key == "distributedInfo") {
+      forEachField(value, [&](std::string_view field, json::value number) {
+        if (field == "rank") document.rank = narrowed<std::uint32_t>(numberOf(number));
+      });
+    }
+    if (key == "overlapseIncomplete") out.capture().complete = false;
+    if (key == "overlapseWarnings") {
+      forEachElement(value, [&](json::value text) {
+        out.capture().notes.push_back({Severity::Warning, std::string(textOf(text))});
+      });
+    }
+    if (key == "cuda_driver_version") platform.driverCuda = release(value);
+    if (key == "cuda_runtime_version") platform.toolkit = release(value);
+  });
+  if (!hasEvents) throw Unreadable("is JSON, but no trace: it has no traceEvents.");
+}
+
+}  // namespace
+
+void readChromeTrace(const Pieces& text, Builder& out) {
+  out.capture().source = "PyTorch's profiler, or another Chrome trace";
+  Document document{{kinetoReader(out), xlaReader(out)}};
+  json::parser parser;
+  const auto parse = [&](std::string part) {
+    const std::size_t size = part.size();
+    part.resize(size + simdjson::SIMDJSON_PADDING);
+    json::document parsed = parser.iterate(part.data(), size, part.size());
+    readDocument(parsed.get_value(), document, out);
+  };
+  try {
+    parse(sliceEvents(text, parse));
+  } catch (const simdjson::simdjson_error& error) {
+    throw Unreadable(fmt::format("is not valid JSON in UTF-8. {}", error.what()));
+  }
+  for (const auto& reader : document.readers) reader->finish();
+  if (!document.rank) return;
+  for (const Stream& stream : out.records().streams)
+    out.records().processes[stream.process].rank = document.rank;
+}
+
+}  // namespace overlapse::import

@@ -1,0 +1,127 @@
+#include <fmt/core.h>
+
+#include "core/import/nsys_file.h"
+
+namespace overlapse::import::nsys {
+namespace {
+
+ThreadId threadOf(File& file, Number globalId) {
+  return file.out.thread(processOf(globalId), idOf(globalId.value_or(0) & kIdMask));
+}
+
+struct Call {
+  Number start;
+  Number end;
+  HostSpan span;
+};
+
+void addCall(File& file, const Call& call) {
+  Records& records = file.out.records();
+  file.out.addHostSpan(records.calls, call.start, call.end, call.span);
+  if (const auto kind = syncKindOf(file.out.kindOfCall(call.span.name))) {
+    file.syncCalls[{records.threads[call.span.thread].process, number(call.span.correlation)}] = *kind;
+  }
+}
+
+void readCalls(File& file) {
+  // A call whose backtrace was taken gets a second row, of this class.
+  constexpr std::int64_t kBacktrace = 67;
+  auto table = file.database.table("CUPTI_ACTIVITY_KIND_RUNTIME");
+  const TimeColumns time(table);
+  const auto thread = table.required("globalTid");
+  const auto name = table.required("nameId");
+  const auto correlation = table.required("correlationId");
+  const auto result = table.optional("returnValue");
+  const auto eventClass = table.optional("eventClass");
+  std::map<std::pair<ThreadId, Correlation>, Call> backtraces;
+  table.forEachRow([&](const Database::Row& row) {
+    const Call call{
+        row[time.start],
+        row[time.end],
+        {threadOf(file, row[thread]), file.strings.requiredName(row[name], callNameWithoutVersion),
+         Correlation{idOf(row[correlation])}, idOf(row[result])}};
+    if (row[eventClass] == kBacktrace) {
+      backtraces.try_emplace({call.span.thread, call.span.correlation}, call);
+    } else {
+      addCall(file, call);
+    }
+  });
+  for (const HostSpan& call : file.out.records().calls.info)
+    backtraces.erase({call.thread, call.correlation});
+  for (const auto& [key, onlyRow] : backtraces) addCall(file, onlyRow);
+}
+
+void readOverheads(File& file) {
+  auto table = file.database.table("CUPTI_ACTIVITY_KIND_OVERHEAD");
+  const TimeColumns time(table);
+  const auto thread = table.optional("globalTid");
+  const auto name = table.optional("nameId");
+  const auto correlation = table.optional("correlationId");
+  table.forEachRow([&](const Database::Row& row) {
+    file.out.addHostSpan(
+        file.out.records().overheads, row[time.start], row[time.end],
+        {threadOf(file, row[thread]), file.strings.name(row[name]), Correlation{idOf(row[correlation])}});
+  });
+}
+
+void readNvtx(File& file) {
+  constexpr std::int64_t kMark = 34;
+  constexpr std::int64_t kThreadName = 39;
+  constexpr std::int64_t kPushPop = 59;
+  constexpr std::int64_t kStartEnd = 60;
+  auto table = file.database.table("NVTX_EVENTS");
+  const auto start = table.required("start");
+  const auto eventType = table.required("eventType");
+  const auto globalThread = table.expected("globalTid");
+  const auto end = table.optional("end");
+  const auto text = table.optional("text");
+  const auto textId = table.optional("textId");
+  table.forEachRow([&](const Database::Row& row) {
+    const Number type = row[eventType];
+    // A range that was still open when the recording stopped has no end.
+    if (type != kMark && type != kThreadName && !((type == kPushPop || type == kStartEnd) && row[end]))
+      return;
+    const NameId name =
+        row.bytes(text).empty() ? file.strings.name(row[textId]) : file.out.name(row.bytes(text));
+    const ThreadId thread = threadOf(file, row[globalThread]);
+    if (type == kThreadName) {
+      file.out.records().threads[thread].name = name;
+    } else {
+      file.out.addHostSpan(file.out.records().ranges, row[start], row[type == kMark ? start : end],
+                           {thread, name});
+    }
+  });
+}
+
+void nameThreads(File& file) {
+  auto table = file.database.table("ThreadNames");
+  const auto globalThread = table.optional("globalTid");
+  const auto name = table.optional("nameId");
+  std::map<IdInProcess, Number> names;
+  table.forEachRow([&](const Database::Row& row) {
+    names[{processOf(row[globalThread]), idOf(row[globalThread].value_or(0) & kIdMask)}] = row[name];
+  });
+  Records& records = file.out.records();
+  for (std::uint32_t i = 0; i < records.threads.size(); ++i) {
+    Thread& thread = records.threads[ThreadId{i}];
+    const std::string_view text = file.strings.text(names[{thread.process, thread.id}]);
+    if (!thread.name && !text.empty()) thread.name = file.out.name(fmt::format("{} {}", text, thread.id));
+  }
+}
+
+void readRanks(File& file) {
+  auto table = file.database.table("MPI_RANKS");
+  const auto globalThread = table.optional("globalTid");
+  const auto rank = table.optional("rank");
+  table.forEachRow([&](const Database::Row& row) {
+    file.out.records().processes[processOf(row[globalThread])].rank = narrowed<std::uint32_t>(row[rank]);
+  });
+}
+
+}  // namespace
+
+void readHost(File& file) {
+  for (const auto read : {readCalls, readOverheads, readNvtx, nameThreads, readRanks}) read(file);
+}
+
+}  // namespace overlapse::import::nsys

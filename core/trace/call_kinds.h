@@ -1,0 +1,59 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string_view>
+
+#include "core/trace/records.h"
+
+// All that Overlapse reads from the name of a call. A call of AMD's HIP counts as its CUDA twin.
+namespace overlapse {
+
+enum class CallKind : std::uint8_t {
+  Other,
+  DeviceSync,
+  StreamSync,
+  EventSync,
+  /// Asks whether work has ended, without waiting for it.
+  Query,
+  /// Waits for the device before it acts.
+  Release,
+  Allocate,
+  StartUp,
+  LoadLibrary,
+  /// The runtime's own, just before a kernel's first launch.
+  LookUpKernel,
+  CreateEvent,
+  RecordEvent,
+  WaitForEvent,
+  DestroyEvent,
+  LaunchGraph,
+  /// Without Async.
+  BlockingCopy,
+  /// Without Async. It still blocks only on pinned and managed memory.
+  Memset,
+};
+
+CallKind callKindOf(std::string_view name);
+
+/// "Memcpy" for cudaMemcpy, cuMemcpy and hipMemcpy. Any other name comes back as it is.
+std::string_view withoutApiPrefix(std::string_view name);
+
+inline bool isApiCall(std::string_view name) {
+  return withoutApiPrefix(name).size() < name.size();
+}
+
+bool isHipCall(std::string_view name);
+
+/// Whether its whole purpose is to block the host.
+constexpr bool isHostSync(CallKind kind) {
+  return kind == CallKind::DeviceSync || kind == CallKind::StreamSync || kind == CallKind::EventSync;
+}
+
+/// What such a call waits for, if it waits.
+std::optional<SyncKind> syncKindOf(CallKind kind);
+
+/// "cudaLaunchKernel_v7000" is cudaLaunchKernel to everyone who calls it.
+std::string_view callNameWithoutVersion(std::string_view name);
+
+}  // namespace overlapse
