@@ -9,6 +9,8 @@
 #include "core/run/probe.h"
 #include "core/run/spool.h"
 #include "core/storage/ovl/spool_protocol.h"
+#include "core/trace/cupti_release.h"
+#include "core/trace/gpu_identity.h"
 
 namespace overlapse {
 namespace {
@@ -55,13 +57,41 @@ void noteEnd(const Spool::Contents& contents, const Ending& ending, Capture& cap
     capture.notes.push_back({Severity::Failure, "Tracing stopped. " + error});
   }
   if (!ending.succeeded()) {
-    capture.notes.push_back({Severity::Warning, fmt::format("The program {}.", ending.describe())});
+    capture.notes.push_back({ending.kind == Ending::Kind::Cancelled ? Severity::Warning : Severity::Failure,
+                             fmt::format("The program {}.", ending.describe())});
   }
   if (!contents.complete && contents.errors.empty()) {
     capture.notes.push_back({Severity::Warning,
                              "A process did not end through exit(), or is still running, so up to about its "
                              "last second is missing."});
   }
+}
+
+/// Each process has its own ordinals, which need not be those of the `probed` GPUs.
+std::vector<GpuSeen> gpusSeen(const Records& records, std::span<const Gpu> probed) {
+  constexpr std::uint32_t kNoProcess = 0;
+  std::vector<GpuSeen> seen;
+  for (const Gpu& gpu : probed) {
+    seen.push_back({kNoProcess, gpu, gpu.uuid ? gpu.uuid->text() : std::to_string(gpu.id)});
+  }
+  for (const auto& [id, process] : records.processes) {
+    for (const auto& [ordinal, uuid] : process.gpus) {
+      const auto known = std::ranges::find(probed, std::optional(uuid), &Gpu::uuid);
+      Gpu gpu = known == probed.end() ? Gpu{.uuid = uuid} : *known;
+      gpu.id = ordinal;
+      seen.push_back({id, std::move(gpu), uuid.text()});
+    }
+  }
+  return seen;
+}
+
+/// Empty unless all processes had the same.
+std::string cuptiOf(const Records& records) {
+  std::set<int> releases;
+  for (const auto& [id, process] : records.processes) {
+    if (process.cuptiVersion) releases.insert(releaseOfCupti(*process.cuptiVersion));
+  }
+  return releases.size() == 1 ? cudaReleaseName(*releases.begin()) : "";
 }
 
 }  // namespace
@@ -83,9 +113,7 @@ Recording recordProgram(const RecordRequest& request, const Installation& instal
   if (machine.cannotTrace) throw NoGpuError(*machine.cannotTrace);
   Capture capture{.title = titleOf(request.command), .recordedAt = timeNow(), .platform = machine.platform};
   capture.platform.variables = cudaVariablesOf(request.command);
-  // The program brings a toolkit of its own, and perhaps a CUPTI too.
-  capture.platform.toolkit.clear();
-  capture.platform.cupti.clear();
+  capture.platform.toolkit.clear();  // The program brings its own.
 
   const Spool spool;
   Command command = spool.traced(request.command, installation.tracer);
@@ -103,10 +131,10 @@ Recording recordProgram(const RecordRequest& request, const Installation& instal
     return recording;
   }
   noteEnd(contents, recording.ending, capture);
+  capture.platform.cupti = cuptiOf(*contents.records);
+  capture.platform.gpus = identifyGpus(*contents.records, gpusSeen(*contents.records, machine.platform.gpus));
   const auto trace = indexRecords(std::move(*contents.records));
-  std::erase_if(capture.platform.gpus, [&](const Gpu& gpu) {
-    return std::ranges::count(trace->streams, gpu.id, &Stream::device) == 0;
-  });
+  std::ranges::copy(notesOnCupti(*trace), std::back_inserter(capture.notes));
   capture.runs.push_back({trace});
   recording.capture = std::move(capture);
   return recording;

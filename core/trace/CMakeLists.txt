@@ -1,5 +1,5 @@
 overlapse_library(trace
-  SOURCES call_index.cpp call_kinds.cpp capture.cpp demangle.cpp event_marks.cpp gpu_identity.cpp gpu_uuid.cpp kernel_names.cpp
+  SOURCES call_index.cpp call_kinds.cpp capture.cpp cupti_release.cpp demangle.cpp event_marks.cpp gpu_identity.cpp gpu_uuid.cpp kernel_names.cpp
           labels.cpp lanes.cpp memory_curve.cpp names.cpp platform.cpp records.cpp shown_names.cpp trace.cpp
   PUBLIC overlapse::base)
 if(NOT MSVC)

@@ -43,6 +43,13 @@ std::uint64_t DriverApi::memoryOf(int device) const {
   return bytes;
 }
 
+std::optional<GpuUuid> DriverApi::uuidOf(int device) const {
+  auto* const query = library_.find<CUresult(CUuuid*, CUdevice)>("cuDeviceGetUuid_v2");
+  CUuuid uuid{};
+  if (query == nullptr || query(&uuid, device) != CUDA_SUCCESS) return std::nullopt;
+  return GpuUuid::fromBytes({std::data(uuid.bytes), std::size(uuid.bytes)});
+}
+
 std::optional<std::uint64_t> DriverApi::adapterOf(int device) const {
   auto* const query = library_.find<decltype(cuDeviceGetLuid)>("cuDeviceGetLuid");
   std::uint64_t luid = 0;

@@ -5,6 +5,7 @@
 #include <cuda.h>
 
 #include "core/base/system.h"
+#include "core/trace/gpu_uuid.h"
 #include "kernels/runner/checked.h"
 
 namespace overlapse::runner {
@@ -18,6 +19,8 @@ public:
   void init() const;
   [[nodiscard]] std::string nameOf(int device) const;
   [[nodiscard]] std::uint64_t memoryOf(int device) const;
+  /// Of a MIG instance, its own.
+  [[nodiscard]] std::optional<GpuUuid> uuidOf(int device) const;
   /// What Windows knows the device by. Nothing on Linux, or under TCC.
   [[nodiscard]] std::optional<std::uint64_t> adapterOf(int device) const;
   /// The runtime and the driver have the same events, so either can destroy it.

@@ -44,7 +44,7 @@ int main(int argc, char** argv) {
     runner::dispatch(std::span(argv, static_cast<std::size_t>(argc)).subspan(1));
     return static_cast<int>(ExitStatus::Done);
   } catch (const std::exception& error) {
-    runner::say(message::Failed{error.what()});
+    runner::say(message::Failed{messageOf(error)});
     return static_cast<int>(exitStatusOf(error));
   }
 }

@@ -61,7 +61,8 @@ Gpu queryGpu(int device, const DriverApi& driver) {
           .registersPerSm = its(cudaDevAttrMaxRegistersPerMultiprocessor),
           .sharedPerSm = its(cudaDevAttrMaxSharedMemoryPerMultiprocessor),
           .sharedPerBlock = its(cudaDevAttrMaxSharedMemoryPerBlockOptin),
-          .reservedSharedPerBlock = its(cudaDevAttrReservedSharedMemoryPerBlock)};
+          .reservedSharedPerBlock = its(cudaDevAttrReservedSharedMemoryPerBlock),
+          .uuid = driver.uuidOf(device)};
 }
 
 Capacity measureCapacity(const Gpu& gpu) {

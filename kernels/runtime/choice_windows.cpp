@@ -9,10 +9,17 @@ namespace {
 
 void* runtime() {
   using overlapse::SharedLibrary;
+  const int driver = overlapse::driverRelease();
   for (const auto& path : overlapse::toolkitDlls("cudart64_")) {
     const SharedLibrary library(path);
-    // The newest call that the runner makes, from CUDA 12.8.
-    if (library.find<void()>("cudaLibraryLoadData") != nullptr) return library.handle();
+    int release = 0;
+    if (auto* const ask = library.find<int(int*)>("cudaRuntimeGetVersion")) ask(&release);
+    // A runtime needs a driver of its own major release. The newest call that the runner makes is from
+    // CUDA 12.8.
+    if (release != 0 && release / 1000 <= driver / 1000 &&
+        library.find<void()>("cudaLibraryLoadData") != nullptr) {
+      return library.handle();
+    }
   }
   return SharedLibrary(overlapse::thisModule().parent_path().parent_path() /
                        "lib/overlapse/overlapse-runtime.dll")

@@ -13,6 +13,12 @@ std::set<fs::path, std::greater<>> newestFirst(const fs::path& folder) {
 
 }  // namespace
 
+int driverRelease() {
+  int release = 0;
+  if (auto* const ask = SharedLibrary(kDriverLibrary).find<int(int*)>("cuDriverGetVersion")) ask(&release);
+  return release;
+}
+
 std::vector<fs::path> toolkitDlls(std::string_view stem) {
   std::vector<fs::path> toolkits;
   if (const std::string chosen = variable("CUDA_PATH"); !chosen.empty()) {
@@ -22,7 +28,7 @@ std::vector<fs::path> toolkitDlls(std::string_view stem) {
                     std::back_inserter(toolkits));
   std::vector<fs::path> found;
   for (const fs::path& toolkit : toolkits) {
-    for (const char* folder : {"bin", "bin/x64", "extras/CUPTI/lib64"}) {
+    for (const char* folder : {"bin", "bin/x64", "extras/CUPTI/lib/x64", "extras/CUPTI/lib64"}) {
       for (const fs::path& file : newestFirst((toolkit / folder).make_preferred())) {
         if (file.extension() == ".dll" && file.filename().string().starts_with(stem) &&
             std::ranges::count(found, file) == 0) {

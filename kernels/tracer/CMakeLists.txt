@@ -17,7 +17,8 @@ get_filename_component(found_in "${CUPTI_LIBRARY}" DIRECTORY)
 set(OVERLAPSE_CUPTI_FOLDER "${found_in}" CACHE PATH "Where the tracer looks for CUPTI if there is none beside it")
 target_compile_definitions(overlapse_activity PRIVATE OVERLAPSE_CUPTI_FOLDER="${OVERLAPSE_CUPTI_FOLDER}")
 
-add_library(overlapse-tracer MODULE cupti_control.cpp entry_points.cpp exit_${OVERLAPSE_SYSTEM}.cpp session.cpp)
+add_library(overlapse-tracer MODULE
+  cupti_control.cpp entry_points.cpp launch_settings.cpp process_hooks_${OVERLAPSE_SYSTEM}.cpp session.cpp tracing.cpp)
 target_link_libraries(overlapse-tracer PRIVATE overlapse::activity overlapse::ovl overlapse_tracer_exports)
 overlapse_private_library(overlapse-tracer)
 if(NOT WIN32)

@@ -1,6 +1,7 @@
 #include "kernels/tracer/cupti_control.h"
 
 #include <array>
+#include <atomic>
 #include <cstdint>
 
 #include <fmt/core.h>
@@ -10,8 +11,8 @@
 namespace overlapse::tracer {
 namespace {
 
-constexpr std::array kDescriptions{CUPTI_ACTIVITY_KIND_CONTEXT, CUPTI_ACTIVITY_KIND_STREAM,
-                                   CUPTI_ACTIVITY_KIND_NAME};
+constexpr std::array kDescriptions{CUPTI_ACTIVITY_KIND_DEVICE, CUPTI_ACTIVITY_KIND_CONTEXT,
+                                   CUPTI_ACTIVITY_KIND_STREAM, CUPTI_ACTIVITY_KIND_NAME};
 
 // KERNEL, unlike CONCURRENT_KERNEL, would serialise the very kernels whose overlap is in question.
 constexpr std::array kActivities{CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL,
@@ -57,6 +58,8 @@ void claimCupti(CUpti_BuffersCallbackRequestFunc takeBuffer,
 }
 
 void setRecording(bool on) {
+  static std::atomic<bool> recording = false;
+  if (recording.exchange(on) == on) return;
   for (const CUpti_ActivityKind kind : kActivities) {
     check(on ? cupti().activityEnable(kind) : cupti().activityDisable(kind),
           on ? "cuptiActivityEnable" : "cuptiActivityDisable");

@@ -1,8 +1,11 @@
 #include "kernels/tracer/cupti_library.h"
 
+#include <optional>
+
 #include <fmt/core.h>
 
 #include "core/base/error.h"
+#include "core/trace/cupti_release.h"
 #include "kernels/toolkit/libraries.h"
 
 namespace overlapse::tracer {
@@ -31,19 +34,15 @@ std::vector<Candidate> candidates() {
   return found;
 }
 
-/// 0 for those before CUDA 12.8, whose records are laid out otherwise.
-int releaseOf(const SharedLibrary& library) {
-  // cupti_version.h: 26 is CUDA 12.8, 27 and 28 are 12.9, and from 13.0 on the digits are xxyyzz.
-  std::uint32_t version = 0;
-  if (auto* const ask = library.find<decltype(cuptiGetVersion)>("cuptiGetVersion")) ask(&version);
-  if (version >= 130000) return static_cast<int>((version / 10000 * 1000) + (version / 100 % 100 * 10));
-  if (version >= 26) return version == 26 ? 12080 : 12090;
-  return 0;
-}
-
-Cupti functionsOf(const SharedLibrary& library) {
-  Cupti api{releaseOf(library)};
-  if (api.release == 0) throw RunError("is older than CUDA 12.8");
+Cupti functionsOf(const SharedLibrary& library, int driver) {
+  Cupti api;
+  if (auto* const ask = library.find<decltype(cuptiGetVersion)>("cuptiGetVersion")) ask(&api.version);
+  const CuptiFit fit = fitOfCupti(api.version, driver);
+  if (fit == CuptiFit::TooOld) throw RunError("is older than CUDA 12.8");
+  if (fit == CuptiFit::TooNew) {
+    throw RunError(fmt::format("is of CUDA {}, but the driver supports only {}",
+                               cudaReleaseName(releaseOfCupti(api.version)), cudaReleaseName(driver)));
+  }
   const auto bind = [&]<typename Function>(Function*& function, const char* name) {
     function = library.find<Function>(name);
     if (function == nullptr) throw RunError(fmt::format("lacks {}", name));
@@ -58,6 +57,7 @@ Cupti functionsOf(const SharedLibrary& library) {
   bind(api.activitySetAttribute, "cuptiActivitySetAttribute");
   bind(api.getCallbackName, "cuptiGetCallbackName");
   bind(api.getResultString, "cuptiGetResultString");
+  bind(api.getTimestamp, "cuptiGetTimestamp");
   bind(api.nvtxInitialize2, "cuptiNvtxInitialize2");
   bind(api.setThreadIdType, "cuptiSetThreadIdType");
   bind(api.subscribe, "cuptiSubscribe");
@@ -65,21 +65,31 @@ Cupti functionsOf(const SharedLibrary& library) {
 }
 
 Cupti findCupti() {
+  const int driver = driverRelease();
+  std::optional<Cupti> best;
   std::string refusals;
   for (const auto& [path, condition] : candidates()) {
     const SharedLibrary library(path, condition);
     try {
-      if (library.handle() != nullptr) return functionsOf(library);
-      if (path.is_absolute() && fs::exists(path)) {
+      if (library.handle() != nullptr) {
+        const Cupti api = functionsOf(library, driver);
+        const CuptiFit fit = fitOfCupti(api.version, driver);
+        if (fit == CuptiFit::Good ||
+            (fit == CuptiFit::Newer && condition == SharedLibrary::If::AlreadyLoaded))
+          return api;
+        if (!best || fit < fitOfCupti(best->version, driver)) best = api;
+      } else if (path.is_absolute() && fs::exists(path)) {
         throw RunError(fmt::format("cannot be loaded ({})", library.error()));
       }
     } catch (const RunError& refusal) {
       refusals += fmt::format("{} {}. ", path.filename().string(), refusal.what());
     }
   }
-  throw RunError(fmt::format(
-      "{}Install a CUDA toolkit of 12.8 or later with its CUPTI, or set OVERLAPSE_CUPTI to that library.",
-      refusals.empty() ? "CUPTI was not found. " : refusals));
+  if (best) return *best;
+  throw RunError(
+      fmt::format("{}Install a CUDA toolkit of 12.8 or later that the driver supports, with its CUPTI, or "
+                  "set OVERLAPSE_CUPTI to that library.",
+                  refusals.empty() ? "CUPTI was not found. " : refusals));
 }
 
 }  // namespace

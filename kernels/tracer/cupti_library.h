@@ -1,5 +1,7 @@
 #pragma once
 
+#include <cstdint>
+
 #include "kernels/tracer/cupti_headers.h"
 
 namespace overlapse::tracer {
@@ -7,8 +9,8 @@ namespace overlapse::tracer {
 /// CUPTI's functions. They are found at run time: a program can bring a CUPTI that is too old for our
 /// records, and on Windows the name of the DLL changes with each release.
 struct Cupti {
-  /// Coded like CUDART_VERSION.
-  int release = 0;
+  /// As cuptiGetVersion gives it.
+  std::uint32_t version = 0;
 
   decltype(cuptiActivityDisable)* activityDisable = nullptr;
   decltype(cuptiActivityEnable)* activityEnable = nullptr;
@@ -20,13 +22,14 @@ struct Cupti {
   decltype(cuptiActivitySetAttribute)* activitySetAttribute = nullptr;
   decltype(cuptiGetCallbackName)* getCallbackName = nullptr;
   decltype(cuptiGetResultString)* getResultString = nullptr;
+  decltype(cuptiGetTimestamp)* getTimestamp = nullptr;
   /// CUPTI exports this for injection libraries, and declares it in no header.
   CUptiResult (*nvtxInitialize2)(void* exportTable) = nullptr;
   decltype(cuptiSetThreadIdType)* setThreadIdType = nullptr;
   decltype(cuptiSubscribe)* subscribe = nullptr;
 };
 
-/// The first that suits. Throws RunError, naming those that do not.
+/// The one that suits the driver best. Throws RunError, naming those that do not suit.
 const Cupti& cupti();
 
 }  // namespace overlapse::tracer

@@ -3,14 +3,15 @@
 #include <exception>
 #include <string>
 
+#include "core/trace/cupti_release.h"
 #include "kernels/tracer/cupti_library.h"
-#include "kernels/tracer/session.h"
+#include "kernels/tracer/tracing.h"
 
 using overlapse::tracer::cupti;
 using overlapse::tracer::startOnce;
 
 int InitializeInjection() {
-  return startOnce() ? 1 : 0;
+  return overlapse::tracer::startWithCuda() ? 1 : 0;
 }
 
 int InitializeInjectionNvtx2(void* exportTable) {
@@ -27,7 +28,7 @@ void overlapseFinish() {
 
 int overlapseCuptiRelease(const char** obstacle) {
   try {
-    return cupti().release;
+    return overlapse::releaseOfCupti(cupti().version);
   } catch (const std::exception& error) {
     static const std::string kept = error.what();
     *obstacle = kept.c_str();

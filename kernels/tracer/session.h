@@ -1,11 +1,47 @@
 #pragma once
 
+#include <mutex>
+#include <span>
+#include <thread>
+
+#include "core/base/system.h"
+#include "core/storage/ovl/record_writer.h"
+#include "kernels/tracer/buffer_pool.h"
+#include "kernels/tracer/launch_settings.h"
+#include "kernels/tracer/translator.h"
+
 namespace overlapse::tracer {
 
-/// Starts tracing this process into a spool, until it exits. Says why on standard error if it cannot.
-bool startOnce() noexcept;
+/// Writes the records of one process into its spool. The traced program carries on whatever goes wrong here.
+///
+/// Locks: CUPTI may hold its own while it calls back, and we then take `mutex_` or the pool's. So we hold
+/// neither while asking CUPTI to flush.
+class Session {
+public:
+  /// `forkedAt` is on CUPTI's clock, or zero. Throws RunError.
+  Session(BufferPool& pool, Nanos forkedAt);
 
-/// Writes the last records and closes the spool.
-void finishOnce() noexcept;
+  /// Starts the thread that saves records as they come, and that switches recording at the ends of the
+  /// window.
+  void keepFlushing(const Window& window);
+  /// The used part of a buffer.
+  void consume(std::span<std::uint8_t> records) noexcept;
+  /// Writes the last records and closes the spool. Other threads may go on calling CUDA.
+  void finish() noexcept;
+
+private:
+  template <typename Work>
+  void guarded(const Work& work) noexcept;
+  void writeBatch();
+
+  BufferPool* pool_;
+  std::mutex mutex_;
+  OutputFile file_;
+  ovl::BlockWriter blocks_{file_};
+  ovl::RecordWriter writer_{blocks_};
+  Translator translator_;
+  bool closed_ = false;
+  std::jthread flusher_;
+};
 
 }  // namespace overlapse::tracer

@@ -1,9 +1,11 @@
 #include "kernels/tracer/translator.h"
 
+#include <cstdlib>
 #include <utility>
 
 #include <fmt/core.h>
 
+#include "core/base/system.h"
 #include "core/trace/call_kinds.h"
 
 namespace overlapse::tracer {
@@ -89,6 +91,24 @@ std::string_view overheadName(CUpti_ActivityOverheadKind kind) {
 
 }  // namespace
 
+void Translator::addBuffer(std::span<std::uint8_t> records) {
+  CUpti_Activity* record = nullptr;
+  const std::uint8_t* lastRead = records.data();
+  while (!records.empty()) {
+    const CUptiResult status = cupti().activityGetNextRecord(records.data(), records.size(), &record);
+    if (status == CUPTI_ERROR_MAX_LIMIT_REACHED) return;
+    if (status != CUPTI_SUCCESS) {
+      // Nothing behind an invalid record can be found, so this is the fewest that the rest can hold.
+      constexpr std::size_t kLargestRecord = 256;
+      const auto rest = static_cast<std::size_t>(records.data() + records.size() - lastRead);
+      records_.dropped += std::max<std::size_t>(rest / kLargestRecord, 2) - 1;
+      return;
+    }
+    lastRead = reinterpret_cast<const std::uint8_t*>(record);
+    add(*record);
+  }
+}
+
 void Translator::add(const CUpti_Activity& record) {
   switch (record.kind) {
     case CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL: addKernel(as<CUpti_ActivityKernel9>(record)); break;
@@ -101,6 +121,7 @@ void Translator::add(const CUpti_Activity& record) {
     case CUPTI_ACTIVITY_KIND_SYNCHRONIZATION: addSync(as<CUpti_ActivitySynchronization2>(record)); break;
     case CUPTI_ACTIVITY_KIND_CUDA_EVENT: addEventRecord(as<CUpti_ActivityCudaEvent2>(record)); break;
     case CUPTI_ACTIVITY_KIND_STREAM: addStream(as<CUpti_ActivityStream>(record)); break;
+    case CUPTI_ACTIVITY_KIND_DEVICE: addDevice(as<CUpti_ActivityDevice5>(record)); break;
     case CUPTI_ACTIVITY_KIND_CONTEXT: addContext(as<CUpti_ActivityContext3>(record)); break;
     case CUPTI_ACTIVITY_KIND_OVERHEAD: addOverhead(as<CUpti_ActivityOverhead3>(record)); break;
     case CUPTI_ACTIVITY_KIND_MARKER: addMarker(as<CUpti_ActivityMarker2>(record)); break;
@@ -143,6 +164,7 @@ template <typename Record>
 void Translator::addOperation(const Record& record, Shape shape) {
   const auto time = timeOf(record.start, record.end);
   if (!time) return;
+  if (record.graphNodeId != 0) shape.graphNode = std::uint64_t{record.graphNodeId};
   const auto [known, isNew] = shapes_.try_emplace(shape);
   if (isNew) {
     if (shape.kind != OperationKind::Kernel) shape.name = records_.names.intern(transferName(shape));
@@ -226,18 +248,33 @@ void Translator::addStream(const CUpti_ActivityStream& stream) {
   entry.priority = static_cast<std::int32_t>(stream.priority);
 }
 
+void Translator::addDevice(const CUpti_ActivityDevice5& device) {
+  if (device.isCudaVisible == 0) return;
+  const CUuuid id = device.isMigEnabled != 0 ? device.migUuid : device.uuid;
+  if (const auto uuid = GpuUuid::fromBytes({std::data(id.bytes), std::size(id.bytes)})) {
+    records_.processes[process_].gpus[std::uint32_t{device.id}] = *uuid;
+  }
+}
+
 void Translator::addContext(const CUpti_ActivityContext3& context) {
   const std::uint32_t id = context.contextId;
-  deviceOfContext_[id] = context.deviceId;
+  Context& known = contexts_[id];
+  known.device = context.deviceId;
+  if (context.isGreenContext != 0 && context.numMultiprocessors > 0)
+    known.sms = std::uint32_t{context.numMultiprocessors};
   records_.streams[streamOf(id, context.nullStreamId)].kind = StreamKind::Default;
   for (const auto& [key, stream] : streams_) {
-    if (key.first == id) records_.streams[stream].device = context.deviceId;
+    if (key.first != id) continue;
+    records_.streams[stream].device = known.device;
+    records_.streams[stream].sms = known.sms;
   }
 }
 
 void Translator::addOverhead(const CUpti_ActivityOverhead3& overhead) {
+  // It is ours to free. On Windows it belongs to the heap of CUPTI's own C runtime, which we cannot reach.
+  if (!kOnWindows) std::free(overhead.overheadData);  // NOLINT(cppcoreguidelines-no-malloc)
   const auto time = timeOf(overhead.start, overhead.end);
-  if (!time) return;
+  if (!time || time->end < forkedAt_) return;
   const bool onThread = overhead.objectKind == CUPTI_ACTIVITY_OBJECT_THREAD;
   if (!onThread) nameThread(0, "Driver");
   records_.overheads.add(*time, {threadOf(onThread ? overhead.objectId.pt.threadId : 0),
@@ -252,7 +289,7 @@ void Translator::addMarker(const CUpti_ActivityMarker2& marker) {
                        records_.names.intern(textOf(marker.name))};
   const auto flags = static_cast<unsigned>(marker.flags);
   if ((flags & CUPTI_ACTIVITY_FLAG_MARKER_INSTANTANEOUS) != 0) {
-    records_.ranges.add(*time, {half.thread, half.name});
+    if (time->end >= forkedAt_) records_.ranges.add(*time, {half.thread, half.name});
     return;
   }
   const auto [other, isFirst] = halfRanges_.try_emplace(std::uint32_t{marker.id}, half);
@@ -260,7 +297,8 @@ void Translator::addMarker(const CUpti_ActivityMarker2& marker) {
   const bool isStart = (flags & CUPTI_ACTIVITY_FLAG_MARKER_START) != 0;
   const HalfRange& start = isStart ? half : other->second;
   const HalfRange& end = isStart ? other->second : half;
-  records_.ranges.add({start.time, std::max(start.time, end.time)}, {start.thread, start.name});
+  if (end.time >= forkedAt_)
+    records_.ranges.add({start.time, std::max(start.time, end.time)}, {start.thread, start.name});
   halfRanges_.erase(other);
 }
 
@@ -282,7 +320,11 @@ std::optional<Interval> Translator::timeOf(std::uint64_t start, std::uint64_t en
 
 StreamId Translator::streamOf(std::uint32_t context, std::uint32_t id) {
   const auto [known, isNew] = streams_.try_emplace({context, id});
-  if (isNew) known->second = records_.streams.add({process_, deviceOfContext_[context], context, id});
+  if (isNew) {
+    const Context& its = contexts_[context];
+    known->second = records_.streams.add(
+        {.process = process_, .device = its.device, .context = context, .id = id, .sms = its.sms});
+  }
   return known->second;
 }
 

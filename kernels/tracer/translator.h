@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <map>
 #include <optional>
+#include <span>
 #include <unordered_map>
 #include <utility>
 
@@ -16,7 +17,14 @@ namespace overlapse::tracer {
 /// It reads the layouts of CUDA 12.8. Later releases only append to them.
 class Translator {
 public:
-  explicit Translator(std::uint32_t process) : process_(process) {}
+  /// A forked child inherits its parent's buffers, so what ended before `forkedAt` is left out.
+  explicit Translator(std::uint32_t process, Process description = {}, Nanos forkedAt = {})
+      : process_(process), forkedAt_(forkedAt) {
+    records_.processes[process] = std::move(description);
+  }
+
+  /// The used part of an activity buffer.
+  void addBuffer(std::span<std::uint8_t> records);
 
   void add(const CUpti_Activity& record);
   void addDropped(std::uint64_t count) { records_.dropped += count; }
@@ -36,6 +44,11 @@ private:
     NameId name;
   };
 
+  struct Context {
+    std::uint32_t device = 0;
+    std::optional<std::uint32_t> sms;
+  };
+
   void addKernel(const CUpti_ActivityKernel9& kernel);
   template <typename Record>
   void addCopy(const Record& copy);
@@ -47,6 +60,7 @@ private:
   void addSync(const CUpti_ActivitySynchronization2& sync);
   void addEventRecord(const CUpti_ActivityCudaEvent2& event);
   void addStream(const CUpti_ActivityStream& stream);
+  void addDevice(const CUpti_ActivityDevice5& device);
   void addContext(const CUpti_ActivityContext3& context);
   void addOverhead(const CUpti_ActivityOverhead3& overhead);
   void addMarker(const CUpti_ActivityMarker2& marker);
@@ -59,11 +73,12 @@ private:
   NameId callName(CUpti_CallbackDomain domain, CUpti_CallbackId id);
 
   std::uint32_t process_;
+  Nanos forkedAt_;
   Records records_;
   std::map<Shape, ShapeId> shapes_;
   std::map<std::pair<std::uint32_t, std::uint32_t>, StreamId> streams_;
   std::unordered_map<std::uint32_t, ThreadId> threads_;
-  std::unordered_map<std::uint32_t, std::uint32_t> deviceOfContext_;
+  std::unordered_map<std::uint32_t, Context> contexts_;
   std::unordered_map<std::uint64_t, NameId> callNames_;
   std::unordered_map<std::uint32_t, HalfRange> halfRanges_;
 };

@@ -37,6 +37,14 @@ TEST_F(OnGpu, EachMistakeGetsItsCauseFirstAndItsFixIsMeasured) {
     std::cout << mistake.name << ": " << proof.explanation.verdict << ' ' << proof.summary << '\n';
     EXPECT_TRUE(proof.fix && proof.fix->cause == proof.explanation.findings.at(0).cause()) << mistake.name;
     EXPECT_EQ(spell(proof.explanation.findings.at(0).cause()), mistake.name.substr(kPrefix.size()));
+    // These two are limits of the hardware. Smaller grids give no more SMs, and reordered copies gain little.
+    if (mistake.name == "mistake-gpu-full") {
+      EXPECT_NE(proof.outcome, Proof::Outcome::Helped);
+    } else if (mistake.name == "mistake-copy-engine") {
+      EXPECT_NE(proof.outcome, Proof::Outcome::Worse);
+    } else {
+      EXPECT_EQ(proof.outcome, Proof::Outcome::Helped) << mistake.name;
+    }
   }
 }
 

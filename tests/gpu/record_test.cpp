@@ -25,6 +25,19 @@ TEST_F(OnGpu, ChildProcessesAreRecordedTogether) {
   EXPECT_EQ(capture.runs.at(0).trace->dropped, 0);
 }
 
+TEST_F(OnGpu, PollingManyThreadsAndAnEarlyForkLoseNothing) {
+  for (const auto& [mode, kernels] : {std::pair("poll", 1000), {"threads", 401}, {"fork", 20}}) {
+    const Capture capture = record(std::string(R"(exec "$0" )") + mode);
+    EXPECT_EQ(kernelsIn(capture), kernels) << mode;
+    EXPECT_TRUE(capture.complete) << mode;
+    EXPECT_EQ(capture.runs.at(0).trace->dropped, 0) << mode;
+    for (const auto& [id, process] : capture.runs.at(0).trace->processes) {
+      EXPECT_EQ(process.gpus.size(), 1) << mode;
+    }
+    EXPECT_TRUE(capture.platform.gpus.at(0).uuid) << mode;
+  }
+}
+
 TEST_F(OnGpu, AKilledProgramLosesUnderASecond) {
   const Capture capture = record(R"(exec "$0" tick)");
   EXPECT_GT(kernelsIn(capture), 100);

@@ -4,13 +4,20 @@
 //   cheat   does one iteration too few, and prints what the runner's check makes of that
 //   storm N launches N empty kernels, and prints the microseconds that took
 //   tick    launches a kernel every 10 ms for two seconds, and is then killed
-//   occupancy  prints registers, static shared, block, dynamic shared and CUDA's blocks an SM, for each
-//   kernel and many sizes hold    keeps a context until it is stopped
+//   occupancy  prints registers, static shared, block, dynamic shared and CUDA's blocks an SM, for many
+//   launches hold    keeps a context until it is stopped poll    launches 1,000 kernels, and exits while a
+//   thread asks about an event threads launches a kernel from each of 400 threads fork    forks after an NVTX
+//   range and before CUDA starts, and then launches 10 kernels in each process
 
+#include <barrier>
 #include <cmath>
 #include <csignal>
 #include <iostream>
 #include <thread>
+
+#include <nvtx3/nvToolsExt.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
 #include "kernels/runner/executor.h"
 #include "kernels/runner/tracer_link.h"
@@ -89,13 +96,44 @@ void printOccupancies(KernelLibrary& kernels) {
   }
 }
 
+void pollThroughExit(KernelLibrary& kernels) {
+  cudaEvent_t event = createEvent(false).release();
+  std::thread([event] {
+    while (true) static_cast<void>(cudaEventQuery(event));
+  }).detach();
+  storm(kernels, 1000, {});
+}
+
+void launchFromManyThreads(KernelLibrary& kernels) {
+  constexpr int kThreads = 400;
+  storm(kernels, 1, {});
+  std::barrier allHaveLaunched(kThreads);
+  std::vector<std::jthread> threads(kThreads);
+  for (std::jthread& thread : threads) {
+    thread = std::jthread([&] {
+      check(cudaSetDevice(0), "cudaSetDevice");
+      kernels.launch(Kernel::Empty, {.grid = 1, .block = 32}, nullptr, nullptr);
+      allHaveLaunched.arrive_and_wait();
+      check(cudaDeviceSynchronize(), "cudaDeviceSynchronize");
+    });
+  }
+}
+
 void act(std::string_view mode, std::string_view count) {
+  if (mode == "fork") {
+    nvtxRangePushA("before the fork");
+    nvtxRangePop();
+    if (fork() > 0) wait(nullptr);
+  }
   const TracerLink tracer;
   check(cudaSetDevice(0), "cudaSetDevice");
   KernelLibrary kernels;
   if (mode == "time") timeWithEvents(kernels);
   if (mode == "occupancy") printOccupancies(kernels);
   if (mode == "cheat") cheat();
+  if (mode == "poll") pollThroughExit(kernels);
+  if (mode == "threads") launchFromManyThreads(kernels);
+  if (mode == "fork") storm(kernels, 10, {});
   if (mode == "storm") storm(kernels, parseCount(count), {});
   if (mode == "tick") {
     storm(kernels, 200, 10ms);

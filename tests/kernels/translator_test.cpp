@@ -3,7 +3,7 @@
 #include <gtest/gtest.h>
 
 #include "core/import/callback_names.h"
-#include "core/trace/kernel_names.h"
+#include "core/trace/call_kinds.h"
 #include "core/trace/labels.h"
 
 namespace overlapse::tracer {
@@ -135,6 +135,16 @@ TEST_F(Translation, CopiesAndCallsGetTheNamesThatPeopleKnow) {
                         4242, 9, 77, 0});
   EXPECT_EQ(records().names[records().shapeOf(0).name], "Memcpy DtoH (pageable)");
   EXPECT_EQ(records().names[records().calls.info.at(0).name], "cudaLaunchKernel");
+}
+
+TEST_F(Translation, AGreenContextsStreamsKnowItsSms) {
+  addKernel(100, 200);
+  add(CUpti_ActivityContext3{.kind = CUPTI_ACTIVITY_KIND_CONTEXT,
+                             .contextId = 1,
+                             .deviceId = 2,
+                             .isGreenContext = 1,
+                             .numMultiprocessors = 16});
+  EXPECT_EQ(records().streamOf(0).sms, 16);
 }
 
 }  // namespace

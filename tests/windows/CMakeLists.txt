@@ -14,7 +14,7 @@ add_dependencies(windows-tests child overlapse overlapse-runner overlapse-tracer
 
 overlapse_double(nvcuda doubles/driver.cpp doubles/driver.def)
 overlapse_double(nvml doubles/nvml.cpp)
-overlapse_double(cupti64_2025.2.1 doubles/cupti.cpp doubles/cupti.def)
+overlapse_double(cupti64_2025.2.1 ../kernels/cupti_double.cpp doubles/cupti.def)
 
 file(READ ${PROJECT_SOURCE_DIR}/kernels/runtime/runtime.def calls)
 string(REPLACE overlapse-runtime cudart64_12 calls "${calls}")

@@ -13,7 +13,8 @@ class OnWindows : public testing::Test {
 protected:
   OnWindows() {
     const fs::path prefix = thisProgram().parent_path().parent_path();
-    for (const char* folder : {"bin", "lib/overlapse", "share", "kit/bin", "kit/extras/CUPTI/lib64"}) {
+    for (const char* folder :
+         {"bin", "lib/overlapse", "share", "kit/bin", "kit/extras/CUPTI/lib64", "kit/extras/CUPTI/lib/x64"}) {
       fs::create_directories(root_ / folder);
     }
     for (const char* part : {"bin/overlapse.exe", "bin/overlapse-runner.exe", "lib/overlapse", "share"}) {
@@ -30,10 +31,10 @@ protected:
     for (const char* name : {"nvcuda.dll", "nvml.dll"}) fs::copy(helper("doubles") / name, root_ / "bin");
   }
 
-  void installToolkit() const {
+  void installToolkit(std::string_view cuptiFolder = "lib64") const {
     installDriver();
     fs::copy(helper("doubles/cudart64_12.dll"), root_ / "kit/bin");
-    fs::copy(helper("doubles/cupti64_2025.2.1.dll"), root_ / "kit/extras/CUPTI/lib64");
+    fs::copy(helper("doubles/cupti64_2025.2.1.dll"), root_ / "kit/extras/CUPTI" / cuptiFolder);
   }
 
   [[nodiscard]] Outcome overlapse(std::vector<std::string> arguments,
@@ -100,8 +101,14 @@ TEST_F(OnWindows, AnOldCuptiIsRefusedByName) {
               HasSubstr("cupti64_2025.2.1.dll is older than CUDA 12.8"));
 }
 
-TEST_F(OnWindows, AProgramIsRecordedToItsEnd) {
+TEST_F(OnWindows, ACuptiThatIsTooNewForTheDriverIsRefusedByName) {
   installToolkit();
+  EXPECT_THAT(overlapse({"doctor"}, {{"DOUBLE_CUPTI", "130001"}}).output,
+              HasSubstr("is of CUDA 13.0, but the driver supports only 12.9"));
+}
+
+TEST_F(OnWindows, AProgramIsRecordedToItsEnd) {
+  installToolkit("lib/x64");
   const Outcome run =
       overlapse({"record", "-o", "试 é.ovl", "--", "bin/overlapse-runner.exe", "spins é.toml"});
   ASSERT_EQ(run.status, 0) << run.output;

@@ -2,6 +2,9 @@
 
 #include <gtest/gtest.h>
 
+#include "core/base/text.h"
+#include "core/trace/demangle.h"
+
 namespace overlapse {
 namespace {
 
@@ -25,9 +28,26 @@ TEST(KernelNames, WhatIsNoSignatureStaysAsItIs) {
   }
 }
 
-TEST(CallNames, LoseOnlyTheirVersion) {
-  EXPECT_EQ(callNameWithoutVersion("cudaMemcpy2D_v3020"), "cudaMemcpy2D");
-  EXPECT_EQ(callNameWithoutVersion("cuMemsetD32"), "cuMemsetD32");
+TEST(KernelNames, NewFloatingPointTypesAndVeryLongNamesAreDemangled) {
+  EXPECT_EQ(demangled("_Z4fillIDF16bEvPT_"), "void fill<std::bfloat16_t>(std::bfloat16_t*)");
+  std::string mangled = "_Z4gemmI";
+  for (int i = 0; i < 400; ++i) mangled += "Li128E";
+  EXPECT_EQ(shortKernelName(demangled(mangled + "Evv")).substr(0, 15), "gemm<128, 128, ");
+}
+
+TEST(KernelNames, InstancesOfOneTemplateStayApartHoweverDeepTheyDiffer) {
+  const auto instance = [](const char* functor) {
+    return std::string("void at::apply<4, at::A<at::B<at::C<at::") + functor + "<float> > > > >(int)";
+  };
+  EXPECT_NE(kernelIdentity(instance("Add")), kernelIdentity(instance("Mul")));
+  EXPECT_EQ(kernelIdentity("void k<(int)4, (bool)1>(int)"), kernelIdentity(demangled("_Z1kILi4ELb1EEvi")));
+}
+
+TEST(KernelNames, AreBoundedWhateverTheyHold) {
+  for (const std::string& name :
+       {std::string(100'000, 'x'), "_Z" + std::string(100'000, 'I'), "k<" + std::string(5000, '(')}) {
+    EXPECT_LE(letterCount(shortKernelName(demangled(name))), kLongestShownName);
+  }
 }
 
 }  // namespace

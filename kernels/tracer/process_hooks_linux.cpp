@@ -1,12 +1,18 @@
 #include <cstdlib>
 
+#include <pthread.h>
+
 #include "core/base/error.h"
-#include "kernels/tracer/exit.h"
+#include "kernels/tracer/process_hooks.h"
 
 namespace overlapse::tracer {
 
 void runBeforeExit(void (*lastWork)()) {
   if (std::atexit(lastWork) != 0) throw RunError("Cannot register an exit handler.");
+}
+
+void runInForkedChild(void (*first)()) {
+  if (pthread_atfork(nullptr, nullptr, first) != 0) throw RunError("Cannot register a fork handler.");
 }
 
 }  // namespace overlapse::tracer

@@ -3,7 +3,7 @@
 
 #include "core/base/system.h"
 #include "core/base/win32.h"
-#include "kernels/tracer/exit.h"
+#include "kernels/tracer/process_hooks.h"
 
 // It needs windows.h before it.
 #include <psapi.h>
@@ -69,5 +69,8 @@ void runBeforeExit(void (*lastWork)()) {
   }
   onRequestToEnd(lastWork);
 }
+
+// Windows has no fork.
+void runInForkedChild(void (* /*first*/)()) {}
 
 }  // namespace overlapse::tracer

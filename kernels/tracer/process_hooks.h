@@ -6,4 +6,7 @@ namespace overlapse::tracer {
 /// than once.
 void runBeforeExit(void (*lastWork)());
 
+/// Has `first` run in each child that the program forks, before fork() returns there.
+void runInForkedChild(void (*first)());
+
 }  // namespace overlapse::tracer

@@ -1,0 +1,77 @@
+#include "core/analysis/report.h"
+#include "core/run/recording.h"
+#include "tests/support/environment.h"
+
+namespace overlapse::test {
+namespace {
+
+using testing::HasSubstr;
+
+/// Records a program with the real tracer over the stand-in for CUPTI. The parameter ends the names of all
+/// three.
+class TracerSession : public testing::TestWithParam<std::string> {
+protected:
+  static Capture record(const std::string& mode, std::map<std::string, std::string> variables = {}) {
+    Installation installation = fakeInstallation();
+    if (!GetParam().empty()) installation.tracer = helper("liboverlapse-tracer" + GetParam() + ".so");
+    variables.insert(
+        {{"OVERLAPSE_CUPTI", helper("libcupti-double" + GetParam() + ".so")}, {"DOUBLE_CUPTI", "28"}});
+    const auto run = [](const Command& command) {
+      return runProcess(
+          command, [](std::string_view line) { EXPECT_THAT(line, testing::Not(HasSubstr("Sanitizer"))); });
+    };
+    return recordProgram({{helper("traced-program" + GetParam()), {mode}, variables}}, installation, run)
+        .capture.value();
+  }
+
+  static std::vector<DeviceStats> devicesOf(const Capture& capture) {
+    return reportOn(capture, judgedPart(capture)).devices;
+  }
+
+  static void expectWhole(const Capture& capture, std::uint64_t kernels) {
+    EXPECT_TRUE(capture.complete);
+    EXPECT_THAT(capture.notes, testing::IsEmpty());
+    EXPECT_EQ(capture.runs.at(0).trace->dropped, 0);
+    EXPECT_EQ(totalOf(devicesOf(capture)).kernels, kernels);
+  }
+};
+
+TEST_P(TracerSession, AThreadThatPollsThroughTheExitLeavesItComplete) {
+  expectWhole(record("poll"), 20'000);
+}
+
+TEST_P(TracerSession, MoreThreadsThanLargeBuffersLoseNothing) {
+  expectWhole(record("threads"), 300);
+}
+
+TEST_P(TracerSession, AChildForkedAfterTheFirstRangeIsTracedOnItsOwnGpu) {
+  const Capture capture = record("fork");
+  expectWhole(capture, 2);
+  EXPECT_EQ(capture.runs.at(0).trace->ranges.size(), 1);
+  EXPECT_EQ(devicesOf(capture).size(), 2);
+}
+
+TEST_P(TracerSession, AProfilerThatTakesOverIsNamed) {
+  const Capture capture = record("other-profiler");
+  EXPECT_FALSE(capture.complete);
+  EXPECT_THAT(capture.notes.at(0).text, HasSubstr("took CUPTI over"));
+}
+
+TEST_P(TracerSession, WhatFollowsAnInvalidRecordCountsAsDropped) {
+  EXPECT_EQ(record("invalid").runs.at(0).trace->dropped, 10);
+}
+
+TEST_P(TracerSession, AKilledProgramKeepsItsRecordsItsRankAndItsCupti) {
+  const Capture capture = record("killed", {{"RANK", "3"}, {"SLURM_PROCID", "0"}});
+  EXPECT_FALSE(capture.complete);
+  EXPECT_EQ(devicesOf(capture).at(0).kernels, 1);
+  EXPECT_EQ(capture.runs.at(0).trace->processes.begin()->second.rank, 3);
+  EXPECT_EQ(capture.platform.cupti, "12.9");
+}
+
+INSTANTIATE_TEST_SUITE_P(Built, TracerSession, testing::Values("", "-tsan"), [](const auto& build) {
+  return std::string(build.param.empty() ? "AsReleased" : "WithThreadSanitizer");
+});
+
+}  // namespace
+}  // namespace overlapse::test

@@ -1,0 +1,100 @@
+// Plays a program and its driver beside the stand-in for CUPTI: traced-program MODE.
+
+#include <barrier>
+#include <csignal>
+#include <cstdlib>
+#include <map>
+#include <string>
+#include <thread>
+#include <vector>
+
+#include <nvtx3/nvToolsExt.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "core/base/system.h"
+#include "kernels/tracer/cupti_headers.h"
+#include "tests/kernels/cupti_double.h"
+
+namespace {
+
+void startCuda(char gpu = 'a') {
+  const overlapse::SharedLibrary tracer(overlapse::variable("CUDA_INJECTION64_PATH"));
+  if (tracer.find<int()>("InitializeInjection")() == 1) noteGpu(gpu);
+}
+
+void launch(const char* name, int times = 1) {
+  for (std::uint64_t now = 0; times > 0; --times) {
+    cuptiGetTimestamp(&now);
+    noteKernel(name, 1, now, now + 1);
+  }
+}
+
+void pollThroughExit() {
+  startCuda();
+  std::thread([] {
+    while (true) {
+      noteCall();
+      std::this_thread::yield();
+    }
+  }).detach();
+  launch("kernel", 20'000);
+}
+
+void useManyThreads() {
+  constexpr int kThreads = 300;
+  startCuda();
+  std::barrier allHaveABuffer(kThreads);
+  std::vector<std::jthread> threads(kThreads);
+  for (std::jthread& thread : threads) {
+    thread = std::jthread([&] {
+      launch("kernel");
+      allHaveABuffer.arrive_and_wait();
+    });
+  }
+}
+
+void forkAfterARange() {
+  nvtxRangePushA("before the fork");
+  nvtxRangePop();
+  const bool isChild = fork() == 0;
+  startCuda(isChild ? 'b' : 'a');
+  launch(isChild ? "child" : "parent");
+  wait(nullptr);
+}
+
+void bringAnotherProfiler() {
+  startCuda();
+  launch("kernel");
+  cuptiActivityFlushAll(0);
+  launch("lost");
+  cuptiActivityRegisterCallbacks([](std::uint8_t**, std::size_t*, std::size_t*) {},
+                                 [](CUcontext, std::uint32_t, std::uint8_t*, std::size_t, std::size_t) {});
+}
+
+void spoilARecord() {
+  startCuda();
+  launch("kernel");
+  noteInvalidRecord();
+  launch("lost", 9);
+}
+
+void getKilled() {
+  startCuda();
+  launch("kernel");
+  cuptiActivityFlushAll(0);
+  static_cast<void>(std::raise(SIGKILL));
+}
+
+}  // namespace
+
+int main(int /*argc*/, char** argv) {
+  const std::map<std::string, void (*)()> modes{
+      {"poll", pollThroughExit}, {"threads", useManyThreads},
+      {"fork", forkAfterARange}, {"other-profiler", bringAnotherProfiler},
+      {"invalid", spoilARecord}, {"killed", getKilled}};
+  const auto mode = modes.find(argv[1]);
+  if (mode == modes.end()) return 2;
+  mode->second();
+  return 0;
+}
