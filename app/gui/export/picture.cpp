@@ -3,11 +3,13 @@
 #include <fmt/core.h>
 
 #include "app/gui/support/widgets.h"
-#include "app/gui/timeline/scene_painter.h"
+#include "app/gui/timeline/qt_surface.h"
 #include "core/analysis/headline.h"
 #include "core/base/units.h"
 #include "core/output/findings_output.h"
 #include "core/timeline/navigation.h"
+#include "core/timeline/scene_painter.h"
+#include "core/timeline/wait_list.h"
 
 namespace overlapse::gui {
 namespace {
@@ -55,25 +57,20 @@ public:
 
     constexpr double kInset = kMargin / 2.0;
     const double top = std::round(headerHeight() * pixelRatio) / pixelRatio;
-    const Canvas canvas{{size.width() - (2 * kInset),
-                         std::max(2 * kRulerHeight, size.height() - top - legendHeight(size.width()))},
-                        0,
+    const Canvas canvas{size.width() - (2 * kInset),
+                        std::max(2 * kRulerHeight, size.height() - top - legendHeight(size.width())), 0,
                         pixelRatio};
     const Part& part = *report_->part;
     const Scene scene{report_->part,
                       palette_,
                       Colouring(*part.trace, palette_),
-                      fitted(layout_, canvas.size.height() - kRulerHeight, 0),
+                      fitted(layout_, canvas.height - kRulerHeight, 0),
                       canvas.viewportOf(openingView(*capture_, part)),
                       {},
                       {},
                       explanation_};
-    painter.save();
-    painter.translate(canvas.snap(kInset), top);
-    ScenePainter().paint(painter, scene, canvas);
-    painter.restore();
-    flowLegend(&painter, size.width(),
-               top + std::min(canvas.size.height(), kRulerHeight + scene.layout.height()));
+    paintSceneAt(painter, {kInset, top}, scene, canvas);
+    flowLegend(&painter, size.width(), top + std::min(canvas.height, kRulerHeight + scene.layout.height()));
   }
 
 private:

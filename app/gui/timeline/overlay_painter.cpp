@@ -17,8 +17,8 @@ std::optional<QRectF> rectOf(const Scene& scene, const Canvas& canvas, Item item
                 QPointF(right, canvas.snap(band->top + band->height + canvas.rowOffset())));
 }
 
-void paintFocus(QPainter& painter, const Scene& scene, const Canvas& canvas, const Overlay::Focus& focus,
-                double weight) {
+void paintFocus(QPainter& painter, SurfaceFonts& fonts, const Scene& scene, const Canvas& canvas,
+                const Overlay::Focus& focus, double weight) {
   const auto own = rectOf(scene, canvas, focus.item);
   if (!own) return;
   const QColor ink = qt(scene.palette.text);
@@ -27,11 +27,14 @@ void paintFocus(QPainter& painter, const Scene& scene, const Canvas& canvas, con
     painter.setBrush(Qt::NoBrush);
     painter.drawRect(rect.adjusted(-width / 2, -width / 2, width / 2, width / 2));
   };
+  const auto arrow = [&](QPointF from, QPointF to) {
+    QtSurface surface(painter, fonts, canvas.pixelRatio);
+    paintArrow(surface, {from.x(), from.y()}, {to.x(), to.y()}, scene.palette.text);
+  };
   outline(*own, weight);
   if (const auto rect = focus.blocker ? rectOf(scene, canvas, *focus.blocker) : std::nullopt) {
     outline(*rect, 1);
-    paintArrow(painter, {std::min(rect->right(), own->left()) - 8, rect->center().y()},
-               {own->left(), own->center().y()});
+    arrow({std::min(rect->right(), own->left()) - 8, rect->center().y()}, {own->left(), own->center().y()});
   }
   for (const Item other : focus.linked) {
     const auto rect = rectOf(scene, canvas, other);
@@ -39,7 +42,7 @@ void paintFocus(QPainter& painter, const Scene& scene, const Canvas& canvas, con
     outline(*rect, 1);
     if (focus.item.kind == SpanKind::Block) continue;
     const bool fromOwn = focus.item.kind == SpanKind::Call;
-    paintArrow(painter, (fromOwn ? *own : *rect).bottomLeft(), (fromOwn ? *rect : *own).topLeft());
+    arrow((fromOwn ? *own : *rect).bottomLeft(), (fromOwn ? *rect : *own).topLeft());
   }
 }
 
@@ -70,9 +73,9 @@ void OverlayPainter::paint(QPainter& painter, const Scene& scene, const Canvas& 
   if (overlay.range) paintRange(painter, scene, canvas, *overlay.range);
 
   painter.setClipRect(
-      QRectF(QPointF(viewport.left - 2, kRulerHeight), QPointF(viewport.right() + 2, canvas.size.height())));
-  if (overlay.selected) paintFocus(painter, scene, canvas, *overlay.selected, 2);
-  if (overlay.hovered) paintFocus(painter, scene, canvas, *overlay.hovered, 1);
+      QRectF(QPointF(viewport.left - 2, kRulerHeight), QPointF(viewport.right() + 2, canvas.height)));
+  if (overlay.selected) paintFocus(painter, fonts_, scene, canvas, *overlay.selected, 2);
+  if (overlay.hovered) paintFocus(painter, fonts_, scene, canvas, *overlay.hovered, 1);
   painter.setClipping(false);
 
   if (overlay.echo && viewport.time.contains(*overlay.echo)) {
@@ -90,7 +93,7 @@ void OverlayPainter::paint(QPainter& painter, const Scene& scene, const Canvas& 
 
 void OverlayPainter::paintCursor(QPainter& painter, const Scene& scene, const Canvas& canvas, double x) {
   const Viewport& viewport = scene.viewport;
-  painter.fillRect(QRectF(canvas.snap(x), kRulerHeight, 1, canvas.size.height()),
+  painter.fillRect(QRectF(canvas.snap(x), kRulerHeight, 1, canvas.height),
                    qt(withAlpha(scene.palette.quietText, 0.35)));
   const Nanos largest =
       std::max(abs(viewport.time.start - scene.origin()), abs(viewport.time.end - scene.origin()));
@@ -105,7 +108,7 @@ void OverlayPainter::paintRange(QPainter& painter, const Scene& scene, const Can
   const Interval shown = range.clippedTo(viewport.time);
   const double left = canvas.snap(viewport.xOf(shown.start));
   const double right = canvas.snap(viewport.xOf(shown.end));
-  const double height = canvas.size.height();
+  const double height = canvas.height;
   // Veiling what is outside leaves the colours inside as they are.
   const QColor veil = qt(withAlpha(scene.palette.surface, 0.55));
   painter.fillRect(QRectF(QPointF(viewport.left, kRulerHeight), QPointF(left, height)), veil);
@@ -119,7 +122,7 @@ void OverlayPainter::paintRange(QPainter& painter, const Scene& scene, const Can
 void OverlayPainter::paintBadge(QPainter& painter, const Canvas& canvas, double x, const std::string& text,
                                 Colour fill) {
   const double width = text_.widthOf(text) + 12;
-  const QRectF badge(std::min(x - (width / 2), canvas.size.width() - width), 3, width, kRulerHeight - 7);
+  const QRectF badge(std::min(x - (width / 2), canvas.width - width), 3, width, kRulerHeight - 7);
   painter.setPen(Qt::NoPen);
   painter.setBrush(qt(fill));
   painter.drawRoundedRect(badge, 4, 4);
@@ -144,9 +147,9 @@ void OverlayPainter::paintTooltip(QPainter& painter, const Palette& palette, con
   const double room = std::min(kWidest, std::max(title_.widthOf(details.title), labelWidth + valueWidth) + 1);
   QRectF card(cursor + QPointF(kDistance, kDistance),
               QSizeF(room + (2 * kPadding), (static_cast<double>(lines.size() + 1) * kLine) + kPadding + 4));
-  if (card.right() > canvas.size.width()) card.moveRight(std::max(card.width(), cursor.x() - kDistance));
-  if (card.bottom() > canvas.size.height() - 2) {
-    card.moveBottom(std::max(card.height(), canvas.size.height() - 2));
+  if (card.right() > canvas.width) card.moveRight(std::max(card.width(), cursor.x() - kDistance));
+  if (card.bottom() > canvas.height - 2) {
+    card.moveBottom(std::max(card.height(), canvas.height - 2));
   }
   card.moveTopLeft({std::round(card.left()) + 0.5, std::round(card.top()) + 0.5});
 

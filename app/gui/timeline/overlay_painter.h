@@ -3,8 +3,9 @@
 #include <optional>
 #include <vector>
 
-#include "app/gui/timeline/scene_painter.h"
+#include "app/gui/timeline/qt_surface.h"
 #include "core/analysis/details.h"
+#include "core/timeline/scene_painter.h"
 
 namespace overlapse::gui {
 
@@ -38,6 +39,7 @@ private:
   void paintTooltip(QPainter& painter, const Palette& palette, const Canvas& canvas, const Details& details,
                     QPointF cursor);
 
+  SurfaceFonts fonts_;
   TextCache text_{pixelFont(11)};
   TextCache title_{pixelFont(12, QFont::DemiBold)};
 };

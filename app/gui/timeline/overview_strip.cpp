@@ -44,7 +44,11 @@ void OverviewStrip::paintEvent(QPaintEvent* /*event*/) {
   painter.drawText(QRectF(12, 0, kGutterWidth, height()), Qt::AlignVCenter, "Overview");
   const QRectF area(whole.left, 2, whole.width, height() - 4);
   painter.fillRect(area, qt(palette.chrome));
-  paintLoad(painter, load_, area.adjusted(0, 4, 0, 0), palette, devicePixelRatioF());
+  {
+    QtSurface surface(painter, fonts_, devicePixelRatioF());
+    paintLoad(surface, load_, {area.left(), area.top() + 4, area.right(), area.bottom()}, palette,
+              devicePixelRatioF());
+  }
 
   const Interval view = timeline_->navigation().view();
   QRectF marker(QPointF(whole.xOf(view.start), area.top()), QPointF(whole.xOf(view.end), area.bottom()));

@@ -2,6 +2,7 @@
 
 #include <QWidget>
 
+#include "app/gui/timeline/qt_surface.h"
 #include "core/timeline/load.h"
 
 namespace overlapse::gui {
@@ -23,6 +24,7 @@ private:
   /// What `load_` was worked out for.
   std::weak_ptr<const void> part_;
   Load load_;
+  SurfaceFonts fonts_;
   Nanos grabbedAt_{};
   /// Whether the drag moves the visible stretch, or marks a new one.
   std::optional<Interval> grabbedView_;

@@ -34,7 +34,9 @@ TimelineView::TimelineView() {
     axis->setTickLabels(false);
   }
   new PaintedPlottable(*this, [this](QPainter& painter) {
-    if (scene_.part) scenePainter_.paint(painter, scene_, canvas());
+    if (!scene_.part) return;
+    QtSurface surface(painter, fonts_, canvas().pixelRatio);
+    paintScene(surface, scene_, canvas());
   });
   setBackground(QBrush(Qt::NoBrush));
   layer("overlay")->setMode(QCPLayer::lmLogical);
@@ -50,7 +52,8 @@ void TimelineView::paintEvent(QPaintEvent* event) {
 }
 
 Canvas TimelineView::canvas() const {
-  return {size(), static_cast<double>(scroll_), bufferDevicePixelRatio()};
+  return {static_cast<double>(width()), static_cast<double>(height()), static_cast<double>(scroll_),
+          bufferDevicePixelRatio()};
 }
 
 int TimelineView::scrollLimit() const {

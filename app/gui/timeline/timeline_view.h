@@ -110,7 +110,7 @@ private:
   int scroll_ = 0;
   std::optional<Drag> drag_;
   QElapsedTimer lastStep_;
-  ScenePainter scenePainter_;
+  SurfaceFonts fonts_;
   OverlayPainter overlayPainter_;
 };
 

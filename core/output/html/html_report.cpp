@@ -30,7 +30,7 @@ constexpr const char* kStyle = R"(
 .overlapse .box p:first-child {{ font-weight: 600 }} .overlapse .note {{ color: {warning} }}
 .overlapse .tiles {{ display: flex; flex-wrap: wrap; gap: 8px 36px; margin: 12px 0 }} .overlapse .tiles b {{ display: block; font-size: 21px }}
 .overlapse .plots {{ display: grid; grid-template-columns: 1fr 1fr; gap: 0 20px }} .overlapse .wide {{ grid-column: 1 / -1 }}
-.overlapse svg {{ width: 100%; font-size: 11px }} .overlapse svg text {{ pointer-events: none }}
+.overlapse svg[role] {{ width: 100%; font-size: 11px }} .overlapse svg text {{ pointer-events: none }}
 .overlapse table {{ border-collapse: collapse; font-variant-numeric: tabular-nums }}
 .overlapse td, .overlapse th {{ padding: 3px 12px; text-align: right; white-space: nowrap; border-bottom: 1px solid {line} }}
 .overlapse .words {{ text-align: left; white-space: normal; overflow-wrap: anywhere }}

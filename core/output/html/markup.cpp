@@ -1,5 +1,7 @@
 #include "core/output/html/markup.h"
 
+#include <utility>
+
 #include <fmt/core.h>
 
 #include "core/base/text.h"
@@ -36,6 +38,13 @@ Svg::Svg(double width, double height, std::string_view description)
     : text_(fmt::format(R"(<svg viewBox="0 0 {:.0f} {:.0f}" role="img" aria-label="{}">)", width, height,
                         escaped(description))) {}
 
+// An inner picture clips without an id, which would have to be unique in the page.
+void Svg::clip(Point corner, double width, double height) {
+  if (std::exchange(clipped_, true)) text_ += "</svg>";
+  text_ += fmt::format(R"(<svg x="{0}" y="{1}" width="{2}" height="{3}" viewBox="{0} {1} {2} {3}">)",
+                       corner.x, corner.y, width, height);
+}
+
 void Svg::rect(Point corner, double width, double height, Colour fill, std::string_view tip) {
   text_ += fmt::format(R"(<rect x="{:.1f}" y="{:.1f}" width="{:.1f}" height="{:.1f}" fill="{}")", corner.x,
                        corner.y, std::max(width, 0.0), std::max(height, 0.0), css(fill));
@@ -52,24 +61,19 @@ void Svg::line(std::span<const Point> points, Colour ink, double weight, bool da
                        pointsOf(points), css(ink), weight, dashed ? R"( stroke-dasharray="5 3")" : "");
 }
 
-void Svg::area(std::span<const Point> points, Colour fill) {
-  text_ += fmt::format(R"(<polygon points="{}" fill="{}"/>)", pointsOf(points), css(fill));
+void Svg::area(std::span<const Point> points, Colour fill, Colour edge) {
+  text_ +=
+      fmt::format(R"(<polygon points="{}" fill="{}" stroke="{}"/>)", pointsOf(points), css(fill), css(edge));
 }
 
-void Svg::text(Point at, std::string_view text, Colour ink, double room, Anchor anchor) {
-  std::string shown;
-  auto letters = static_cast<std::int64_t>(room / kLetterWidth);
-  for (const char c : text) {
-    const bool beginsLetter = (static_cast<unsigned char>(c) & 0xc0U) != 0x80U;
-    if (beginsLetter && --letters < 0) {
-      shown += "…";
-      break;
-    }
-    shown += c;
-  }
-  text_ += fmt::format(R"(<text x="{:.1f}" y="{:.1f}" fill="{}" text-anchor="{}">{}</text>)", at.x, at.y + 4,
-                       css(ink), spellings("start", "middle", "end").at(static_cast<std::size_t>(anchor)),
-                       escaped(shown));
+void Svg::text(Point at, std::string_view text, Colour ink, double room, Anchor anchor, Font font) {
+  const auto letters = static_cast<std::size_t>(std::max(1.0, room / letterWidthOf(font)));
+  const std::string size =
+      font == Font::Small ? "" : fmt::format(R"( font-size="{}")", Surface::pixelSizeOf(font));
+  text_ += fmt::format(
+      R"(<text x="{:.1f}" y="{:.1f}" fill="{}" text-anchor="{}"{}{}>{}</text>)", at.x, at.y + 4, css(ink),
+      spellings("start", "middle", "end").at(static_cast<std::size_t>(anchor)), size,
+      font == Font::Heading ? R"( font-weight="600")" : "", escaped(shortened(printable(text), letters)));
 }
 
 }  // namespace overlapse::markup

@@ -4,7 +4,7 @@
 #include <string>
 #include <string_view>
 
-#include "core/timeline/palette.h"
+#include "core/timeline/surface.h"
 
 namespace overlapse::markup {
 
@@ -19,27 +19,31 @@ class Svg {
 public:
   enum class Anchor : std::uint8_t { Start, Middle, End };
 
-  struct Point {
-    double x = 0;
-    double y = 0;
-  };
+  using Point = Surface::Point;
+  using Font = Surface::Font;
 
   /// Browsers have fonts of their own, so widths are estimates.
-  static constexpr double kLetterWidth = 6.2;
+  static constexpr double letterWidthOf(Font font) {
+    return Surface::pixelSizeOf(font) * (font == Font::Heading ? 0.66 : 0.58);
+  }
 
   Svg(double width, double height, std::string_view description);
 
+  /// For all that follows, in place of the clip before.
+  void clip(Point corner, double width, double height);
   void rect(Point corner, double width, double height, Colour fill, std::string_view tip = {});
   void circle(Point centre, double radius, Colour fill, Colour edge, std::string_view tip = {});
   void line(std::span<const Point> points, Colour ink, double weight, bool dashed = false);
-  void area(std::span<const Point> points, Colour fill);
+  void area(std::span<const Point> points, Colour fill, Colour edge = Colour::None);
   /// Centred on `at.y`, and cut short to `room`.
-  void text(Point at, std::string_view text, Colour ink, double room, Anchor anchor = Anchor::Start);
+  void text(Point at, std::string_view text, Colour ink, double room, Anchor anchor = Anchor::Start,
+            Font font = Font::Small);
 
-  std::string finish() && { return std::move(text_) + "</svg>\n"; }
+  std::string finish() && { return std::move(text_) + (clipped_ ? "</svg></svg>\n" : "</svg>\n"); }
 
 private:
   std::string text_;
+  bool clipped_ = false;
 };
 
 }  // namespace overlapse::markup

@@ -1,135 +1,77 @@
-#include <fmt/core.h>
-
-#include "core/explain/wording.h"
 #include "core/output/html/markup.h"
 #include "core/output/html/svg.h"
-#include "core/timeline/draw_list.h"
-#include "core/timeline/wait_list.h"
-#include "core/trace/labels.h"
+#include "core/timeline/scene_painter.h"
 
 namespace overlapse {
 namespace {
 
 using markup::Svg;
 
-constexpr double kWidth = 1200;
-constexpr double kGutter = 130;
-constexpr double kRuler = 22;
+constexpr double kTimelineWidth = 1200;
 
-/// Colours that are nearly the same become one, which keeps a dense row to a few rectangles.
-Colour coarse(Colour colour) {
-  return colour == Colour::None ? colour : Colour{number(colour) | 0x1f000000U};
-}
+class SvgSurface final : public Surface {
+public:
+  explicit SvgSurface(Svg& svg) : svg_(&svg) {}
 
-void drawColumns(Svg& svg, const Viewport& viewport, std::span<const Colour> columns, double top,
-                 double height) {
-  const double width = viewport.width / static_cast<double>(columns.size());
-  for (std::size_t first = 0, last = 0; first < columns.size(); first = last) {
-    const Colour colour = coarse(columns[first]);
-    while (last < columns.size() && coarse(columns[last]) == colour) ++last;
-    if (colour != Colour::None) {
-      svg.rect({viewport.left + (width * static_cast<double>(first)), top},
-               width * static_cast<double>(last - first), height, colour);
+  void clip(const Rect& area) override { svg_->clip({area.left, area.top}, area.width(), area.height()); }
+  void fill(const Rect& area, Colour colour, std::string_view tip) override {
+    svg_->rect({area.left, area.top}, area.width(), area.height(), colour, tip);
+  }
+
+  void pixels(const Rect& area, std::span<const Colour> colours, std::size_t width) override {
+    if (colours.empty()) return;
+    const std::size_t lines = colours.size() / width;
+    const double across = area.width() / static_cast<double>(width);
+    const double down = area.height() / static_cast<double>(lines);
+    for (std::size_t y = 0; y < lines; ++y) {
+      const auto row = colours.subspan(y * width, width);
+      for (std::size_t first = 0, last = 0; first < width; first = last) {
+        const Colour colour = coarse(row[first]);
+        while (last < width && coarse(row[last]) == colour) ++last;
+        if (colour == Colour::None) continue;
+        svg_->rect(
+            {area.left + (across * static_cast<double>(first)), area.top + (down * static_cast<double>(y))},
+            across * static_cast<double>(last - first), down, colour);
+      }
     }
   }
-}
 
-void drawStrip(Svg& svg, const Scene& scene, const DrawList::Strip& strip) {
-  const Trace& trace = scene.trace();
-  const double top = kRuler + strip.band->top;
-  const double height = strip.band->height;
-  for (const DrawList::Box& box : strip.boxes) {
-    const std::string& name = trace.shownName(trace.nameOf(box.item));
-    const std::string size =
-        box.item.kind == SpanKind::Operation ? sizeLabel(trace.shapeOf(box.item.row)) : "";
-    const double width = box.right - box.left - 1;
-    svg.rect(
-        {box.left, top}, width, height, box.fill,
-        fmt::format("{}, {}{}{}", name, formatDuration(box.time.length()), size.empty() ? "" : ", ", size));
-    const bool fits = static_cast<double>(name.size()) * Svg::kLetterWidth < width - 12;
-    if (width > 44) {
-      svg.text({box.left + 4, top + (height / 2)}, fits ? name : shortNameOf(trace, box.item),
-               inkOn(box.fill), width - 12);
-    }
+  void line(std::span<const Point> points, const Stroke& stroke) override {
+    svg_->line(points, stroke.colour, stroke.width, stroke.dashed);
   }
-  drawColumns(svg, scene.viewport, strip.columns, top, height);
-  for (const DrawList::Mark& mark : strip.marks) {
-    svg.circle({mark.x, top + (height / 2)}, 3, mark.isWait ? scene.palette.surface : mark.fill, mark.fill);
+  void polygon(std::span<const Point> points, Colour fill, const Stroke& stroke) override {
+    svg_->area(points, fill, stroke.colour);
   }
-  for (const auto& [left, right] : strip.underlines) {
-    svg.rect({left, top + height}, std::max(right - left, 2.0), 3, scene.palette.failure);
+  void circle(Point centre, double radius, Colour fill, const Stroke& stroke) override {
+    svg_->circle(centre, radius, fill, stroke.colour);
   }
-}
 
-void drawSteps(Svg& svg, const Viewport& viewport, const LayoutRow& row, std::span<const float> heights,
-               double scale, Colour fill) {
-  const double bottom = kRuler + row.top + row.height - 5;
-  std::vector<Svg::Point> outline{{viewport.left, bottom}};
-  for (std::size_t i = 0; i <= heights.size(); ++i) {
-    const double x =
-        viewport.left + (viewport.width * static_cast<double>(i) / static_cast<double>(heights.size()));
-    const double y = bottom - (i < heights.size() ? std::round(heights[i] / scale * (row.height - 10)) : 0);
-    if (const double before = outline.back().y; y != before) {
-      outline.insert(outline.end(), {{x, before}, {x, y}});
-    }
+  double text(Font font, Point at, std::string_view text, Colour ink, double room) override {
+    svg_->text(at, text, ink, room, Svg::Anchor::Start, font);
+    return std::min(room, widthOf(font, text));
   }
-  svg.area(outline, fill);
-}
+  double widthOf(Font font, std::string_view text) override {
+    return Svg::letterWidthOf(font) * static_cast<double>(letterCount(text));
+  }
+  [[nodiscard]] bool showsTips() const override { return true; }
 
-void drawLabels(Svg& svg, const Scene& scene) {
-  for (const LayoutRow& row : scene.layout.rows) {
-    const bool heading = row.kind == LayoutRow::Kind::Heading;
-    if (heading) svg.rect({0, kRuler + row.top}, kWidth, row.height, scene.palette.chrome);
-    svg.text({8, kRuler + row.top + (row.height / 2)},
-             heading && !row.detail.empty() ? row.label + " · " + row.detail : row.label,
-             heading ? scene.palette.quietText : scene.palette.text, (heading ? kWidth : kGutter) - 20);
+private:
+  /// Colours that are nearly the same become one, which keeps a dense row to a few rectangles.
+  static Colour coarse(Colour colour) {
+    return colour == Colour::None ? colour : Colour{number(colour) | 0x1f000000U};
   }
-}
+
+  Svg* svg_;
+};
 
 }  // namespace
 
 std::string timelineSvg(Scene scene) {
-  scene.viewport = {scene.viewport.time, kGutter, kWidth - kGutter - 10};
-  const Viewport& viewport = scene.viewport;
-  const Palette& palette = scene.palette;
-  const double height = scene.layout.height();
-  Svg svg(kWidth, kRuler + height + 4, "Timeline");
-  for (const Tick& tick : ticksOf(viewport, scene.origin())) {
-    if (tick.label.empty()) continue;
-    svg.rect({tick.x, 4}, 1, kRuler + height - 4, blend(palette.surface, palette.line, 0.7));
-    if (tick.x < kWidth - 60) svg.text({tick.x + 4, 10}, tick.label, palette.quietText, 100);
-  }
-  const DrawList list = drawListOf(scene, 0, height, 1);
-  for (const DrawList::Strip& strip : list.strips) drawStrip(svg, scene, strip);
-  for (const auto& [row, load] : list.concurrency) {
-    drawSteps(svg, viewport, *row, load.all, load.scale(), kTransferColour);
-    drawSteps(svg, viewport, *row, load.kernels, load.scale(), kKernelColour);
-    svg.text({kGutter - 4, kRuler + row->top + 8}, std::to_string(load.scale()), palette.quietText, 30,
-             Svg::Anchor::End);
-  }
-  for (const auto& [row, heights] : list.memory) drawSteps(svg, viewport, *row, heights, 1, kMemoryColour);
-  for (const BlockImage& image : list.sms) {
-    const double line = image.row->height / static_cast<double>(image.height);
-    for (std::size_t y = 0; y < image.height; ++y) {
-      drawColumns(svg, viewport, std::span(image.pixels).subspan(y * image.width, image.width),
-                  kRuler + image.row->top + (line * static_cast<double>(y)), line);
-    }
-  }
-  for (const WaitBar& bar : waitBarsOf(scene, 0, height)) {
-    svg.rect({bar.left, kRuler + bar.top}, bar.right - bar.left, bar.height, colourOf(bar.cause),
-             titleOf(bar.cause));
-  }
-  for (const DrawList::Arrow& arrow : list.arrows) {
-    svg.line(
-        std::array<Svg::Point, 2>{
-            {{std::clamp(arrow.fromX, viewport.left, viewport.right()), kRuler + arrow.fromY},
-             {std::clamp(arrow.toX, viewport.left, viewport.right()), kRuler + arrow.toY}}},
-        palette.event, 1);
-  }
-  for (const DrawList::Hold& outside : list.outside) {
-    svg.rect({outside.left, kRuler}, outside.right - outside.left, height + 4, palette.stripe);
-  }
-  drawLabels(svg, scene);
+  const Canvas canvas{kTimelineWidth, kRulerHeight + scene.layout.height() + 4};
+  scene.viewport = canvas.viewportOf(scene.viewport.time);
+  Svg svg(canvas.width, canvas.height, "Timeline");
+  SvgSurface surface(svg);
+  paintScene(surface, scene, canvas);
   return std::move(svg).finish();
 }
 

@@ -2,6 +2,7 @@
 
 #include <gmock/gmock.h>
 
+#include "core/output/html/svg.h"
 #include "core/timeline/picking.h"
 #include "tests/support/properties.h"
 
@@ -20,6 +21,17 @@ Scene anyScene() {
   const std::int64_t from = anyOf(0, kRandomTime - 1);
   return sceneOf(builderOf(anyOperations()), TraceBuilder::at(from, anyOf(from + 1, kRandomTime)),
                  static_cast<double>(anyOf(1, 300)));
+}
+
+TEST(Svg, HasTheRowsTheRulerAndTheLabelsOfTheWindowsPainter) {
+  TraceBuilder builder;
+  builder.range("forward", 0, 400'000)
+      .call("cudaLaunchKernel", 0, 300'000)
+      .kernel(7, 300'000, 1'000'000, "a<b>");
+  const std::string svg = timelineSvg(sceneOf(builder, kAt(0, 1'000'000), 1000));
+  for (const char* text : {">Stream 7<", ">forward<", ">cudaLaunchKernel<", ">a&lt;b&gt;<", "s</text>"}) {
+    EXPECT_THAT(svg, testing::HasSubstr(text));
+  }
 }
 
 TEST(Load, EqualsBruteForceInEveryColumn) {
