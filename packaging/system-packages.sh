@@ -10,6 +10,7 @@ MINGW_PACKAGES=(g++-mingw-w64-x86-64-posix libz-mingw-w64-dev)
 # Other releases format differently and have other checks.
 export LLVM_VERSION=${LLVM_VERSION:-22}
 LINT_PACKAGES=("clang-$LLVM_VERSION" "clang-format-$LLVM_VERSION" "clang-tidy-$LLVM_VERSION" git shellcheck)
+FUZZ_PACKAGES=("clang-$LLVM_VERSION" "libclang-rt-$LLVM_VERSION-dev")
 
 install_packages() {
   if ! command -v apt-get >/dev/null; then

@@ -43,6 +43,7 @@ add_test(NAME Dev.PicksAToolkitThatSuits COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/dev
 add_test(NAME Install.WorksWhereverItIsMoved COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/dev/install_test.sh ${PROJECT_BINARY_DIR})
 
 add_subdirectory(cli)
+add_subdirectory(fuzz)
 if(OVERLAPSE_GUI)
   add_subdirectory(gui)
   add_subdirectory(bench)
