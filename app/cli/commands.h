@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "core/base/watch.h"
+#include "core/commands/export_options.h"
 #include "core/run/installation.h"
 
 // One function for each command. They report trouble by throwing the errors of core/base/error.h.
@@ -47,17 +48,6 @@ struct StatsOptions {
   bool json = false;
 };
 
-struct ExportOptions {
-  std::string file;
-  std::string output;
-  std::optional<std::string> range;
-  std::optional<std::size_t> point;
-  std::optional<std::string> plot;
-  std::optional<std::string> table;
-  std::optional<std::string> size;
-  std::optional<std::string> theme;
-};
-
 struct ComparisonOptions {
   std::string a;
   std::string b;
@@ -75,7 +65,7 @@ int record(const Installation& installation, const RecordOptions& options);
 ExitStatus printStats(const Context& context, const StatsOptions& options);
 ExitStatus printFindings(const Context& context, const StatsOptions& options);
 ExitStatus printProof(const Context& context, const ProveOptions& options);
-ExitStatus exportFile(const Context& context, const ExportOptions& options);
+ExitStatus exportAs(const Context& context, const ExportOptions& options);
 ExitStatus compare(const Context& context, const ComparisonOptions& options);
 ExitStatus doctor(const Context& context, bool selfCheck);
 

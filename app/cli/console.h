@@ -1,7 +1,5 @@
 #pragma once
 
-#include <stop_token>
-
 // What terminal.h needs of the system.
 namespace overlapse::cli {
 
@@ -10,8 +8,5 @@ void prepareConsole();
 
 /// Whether standard error is a terminal.
 bool showsProgress();
-
-/// Stops at Ctrl+C or SIGTERM. A second one ends the program at once.
-std::stop_token stopOnSignal();
 
 }  // namespace overlapse::cli

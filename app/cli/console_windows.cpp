@@ -20,11 +20,4 @@ bool showsProgress() {
          (mode & ENABLE_VIRTUAL_TERMINAL_PROCESSING) != 0;
 }
 
-std::stop_token stopOnSignal() {
-  static std::stop_source source;
-  // Only the first request counts as handled, so the system ends the program at the second.
-  SetConsoleCtrlHandler([](DWORD) -> BOOL { return source.request_stop() ? TRUE : FALSE; }, TRUE);
-  return source.get_token();
-}
-
 }  // namespace overlapse::cli

@@ -6,6 +6,7 @@
 #include "app/cli/commands.h"
 #include "app/cli/console.h"
 #include "app/cli/terminal.h"
+#include "core/base/signals.h"
 #include "core/base/units.h"
 #include "core/base/version.h"
 
@@ -188,7 +189,7 @@ int dispatch(int argc, char** argv) {
     if (explainCommand->parsed()) return printFindings(context, statsOptions);
     if (proveCommand->parsed()) return printProof(context, proveOptions);
     if (compareCommand->parsed()) return compare(context, compareOptions);
-    if (exportCommand->parsed()) return exportFile(context, exportOptions);
+    if (exportCommand->parsed()) return exportAs(context, exportOptions);
     if (doctorCommand->parsed()) return doctor(context, selfCheck);
     tell(app.help());
     return ExitStatus::BadInput;
@@ -201,10 +202,13 @@ int dispatch(int argc, char** argv) {
 
 int main(int argc, char** argv) {
   overlapse::cli::prepareConsole();
+  overlapse::reportFailedWrites();
   try {
-    return overlapse::cli::dispatch(argc, argv);
+    const int status = overlapse::cli::dispatch(argc, argv);
+    overlapse::cli::requirePrinted();
+    return status;
   } catch (const std::exception& error) {
-    overlapse::cli::tell(error.what());
+    overlapse::cli::tell(overlapse::messageOf(error));
     return static_cast<int>(overlapse::exitStatusOf(error));
   }
 }

@@ -1,8 +1,8 @@
 #include <fmt/core.h>
 
 #include "app/cli/commands.h"
-#include "app/cli/sources.h"
 #include "app/cli/terminal.h"
+#include "core/commands/sources.h"
 #include "core/output/findings_output.h"
 #include "core/output/stats_output.h"
 #include "core/run/prove/proof.h"

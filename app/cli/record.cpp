@@ -3,8 +3,8 @@
 #include <fmt/core.h>
 
 #include "app/cli/commands.h"
-#include "app/cli/sources.h"
 #include "app/cli/terminal.h"
+#include "core/commands/sources.h"
 #include "core/output/stats_output.h"
 #include "core/run/recording.h"
 #include "core/storage/capture_file.h"
@@ -41,7 +41,7 @@ int record(const Installation& installation, const RecordOptions& options) {
   try {
     saved.get();
   } catch (const std::exception& error) {
-    tell(error.what());
+    tell(messageOf(error));
     return status == 0 ? static_cast<int>(ExitStatus::RunFailed) : status;
   }
   tell(fmt::format("Saved {}", output.string()));

@@ -3,12 +3,11 @@
 #include <fmt/core.h>
 
 #include "app/cli/commands.h"
-#include "app/cli/sources.h"
 #include "app/cli/terminal.h"
+#include "core/commands/sources.h"
 #include "core/import/open.h"
 #include "core/output/stats_output.h"
 #include "core/run/scenario_run.h"
-#include "core/scenario/schedule.h"
 #include "core/storage/capture_file.h"
 
 namespace overlapse::cli {
@@ -17,14 +16,7 @@ namespace {
 void applyOptions(const RunOptions& options, ScenarioFile& file) {
   auto settings = options.settings;
   if (options.device) settings.push_back(fmt::format("device={}", *options.device));
-  for (const std::string_view setting : settings) {
-    try {
-      pinSetting(file.scenario, setting);
-    } catch (const InputError& error) {
-      throw InputError(fmt::format("{}, with {}: {}", file.source.name, printable(setting), error.what()));
-    }
-    file.source.lines.clear();  // A problem may now come from here, and not from the line.
-  }
+  applySettings(file, settings);
 }
 
 ExitStatus runOne(const Context& context, const Preset& job, const fs::path& output, bool json) {

@@ -2,6 +2,7 @@
 
 #include "app/cli/commands.h"
 #include "app/cli/terminal.h"
+#include "core/commands/explaining.h"
 #include "core/import/open.h"
 #include "core/output/findings_output.h"
 #include "core/output/stats_output.h"
@@ -16,15 +17,7 @@ ExitStatus printStats(const Context& context, const StatsOptions& options) {
 }
 
 ExitStatus printFindings(const Context& context, const StatsOptions& options) {
-  const Capture whole = openCapture(options.file, context.watch);
-  const Capture capture = pointOf(whole, pointNumbered(whole, options.point));
-  auto part = judgedPart(capture, options.range);
-  if (!part) {
-    throw InputError(
-        fmt::format("{} was timed without the tracer, so it has no records to explain.", options.file));
-  }
-  const Explanation explanation =
-      explainPart(std::make_shared<const Part>(std::move(*part)), capture.platform, context.watch);
+  const auto [capture, explanation] = explainFile(options.file, options.point, options.range, context.watch);
   if (options.json) {
     Json json = toJson(explanation);
     json.update({{"title", capture.title}, {"complete", capture.complete}, {"notes", toJson(capture.notes)}});

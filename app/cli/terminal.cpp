@@ -1,13 +1,18 @@
 #include "app/cli/terminal.h"
 
+#include <cerrno>
 #include <iostream>
 
 #include <fmt/core.h>
 
 #include "app/cli/console.h"
+#include "core/base/signals.h"
+#include "core/base/text.h"
 
 namespace overlapse::cli {
 namespace {
+
+bool printingFailed = false;
 
 void clearProgress() {
   if (showsProgress()) std::cerr << "\r\033[K";
@@ -19,7 +24,7 @@ Watch watchTerminal() {
   Watch watch{.stop = stopOnSignal(), .warn = tell};
   if (!showsProgress()) return watch;
   watch.progress = [shown = std::string()](double fraction, std::string_view activity) mutable {
-    std::string line = fmt::format("\r\033[K{:3.0f}%  {}", fraction * 100, activity);
+    std::string line = fmt::format("\r\033[K{:3.0f}%  {}", fraction * 100, printable(activity));
     if (line != shown) std::cerr << (shown = std::move(line));
   };
   return watch;
@@ -27,12 +32,18 @@ Watch watchTerminal() {
 
 void print(std::string_view text) {
   clearProgress();
-  if (!(std::cout << text << std::flush)) throw RunError("Cannot write to standard output.");
+  if (!std::cout) return;
+  // A reader such as `head` has seen all that it wants.
+  if (!(std::cout << printableLines(text) << std::flush) && errno != EPIPE) printingFailed = true;
+}
+
+void requirePrinted() {
+  if (printingFailed) throw RunError("Cannot write to standard output.");
 }
 
 void tell(std::string_view text) {
   clearProgress();
-  std::cerr << text << '\n';
+  std::cerr << printableLines(text) << '\n';
 }
 
 }  // namespace overlapse::cli

@@ -6,13 +6,14 @@
 
 namespace overlapse::cli {
 
-/// Shows progress on standard error if that is a terminal, and stops at Ctrl+C or SIGTERM. A second signal
-/// ends the program at once. Call it before any thread is started.
+/// Shows progress on standard error if that is a terminal, and stops at a signal.
 Watch watchTerminal();
 
-/// To standard output, after clearing the progress line. Throws RunError if it cannot be written.
+/// To standard output, after clearing the progress line. No character in it can steer the terminal. If it
+/// cannot be written, the command still goes on to write its files.
 void print(std::string_view text);
-
+/// Throws RunError if something could not be printed.
+void requirePrinted();
 /// A line to standard error, likewise.
 void tell(std::string_view text);
 

@@ -5,16 +5,16 @@
 #include <QMessageBox>
 #include <QScreen>
 
-#include "app/gui/export/picture.h"
-#include "app/gui/export/plots_picture.h"
+#include "app/gui/export/capture_export.h"
+#include "app/gui/export/comparison_export.h"
 #include "app/gui/support/theme.h"
 #include "app/gui/support/widgets.h"
 #include "app/gui/window/main_window.h"
 #include "app/gui/window/preferences.h"
+#include "core/base/signals.h"
 #include "core/base/system.h"
 #include "core/base/version.h"
-#include "core/import/open.h"
-#include "core/scenario/settings.h"
+#include "core/commands/export_options.h"
 
 namespace overlapse::gui {
 namespace {
@@ -36,11 +36,8 @@ void describeArguments(QCommandLineParser& parser) {
   });
 }
 
-std::optional<Theme> themeOf(const QCommandLineParser& parser) {
-  if (!parser.isSet("theme")) return std::nullopt;
-  const std::string word = parser.value("theme").toStdString();
-  if (const auto theme = fromSpelling<Theme>(word)) return theme;
-  throw InputError(unknownWord("theme", word, kSpellings<Theme>));
+std::optional<std::string> valueOf(const QCommandLineParser& parser, const char* flag) {
+  return parser.isSet(flag) ? std::optional(pathOf(parser.value(flag)).string()) : std::nullopt;
 }
 
 std::optional<std::size_t> pointNumberOf(const QCommandLineParser& parser) {
@@ -51,60 +48,31 @@ std::optional<std::size_t> pointNumberOf(const QCommandLineParser& parser) {
   return number;
 }
 
-void exportComparison(const Both<fs::path>& paths, const CompareOptions& what, const PictureOptions& options,
-                      const fs::path& output) {
-  requireApart(paths[1], output);
-  if (fs::is_directory(paths[0])) {
-    prepareExport(scoreboardOf(paths, [](const fs::path& path) { return openCapture(path); }), options,
-                  output)({});
-    return;
-  }
-  const auto open = [&](std::size_t side) {
-    return std::make_shared<const Capture>(openCapture(paths.at(side)));
-  };
-  prepareExport(std::make_shared<const Comparison>(compareCaptures({open(0), open(1)}, what)), {}, options,
-                output)({});
-}
-
 void exportWithoutWindow(const QCommandLineParser& parser) {
-  if (const auto count = parser.positionalArguments().size(); count != 1 && count != 2) {
+  const QStringList files = parser.positionalArguments();
+  if (files.size() != 1 && files.size() != 2) {
     throw InputError(
         "--export takes one capture, or two to compare: overlapse-gui FILE [FILE] --export OUT.png");
   }
-  const fs::path input = pathOf(parser.positionalArguments().first());
-  const fs::path output = pathOf(parser.value("export"));
-  if (const std::string ending = lowerCase(output.extension().string());
-      ending != ".png" && ending != ".pdf") {
-    throw InputError("--export writes .png or .pdf. `overlapse export` writes the other formats.");
-  }
-  PictureOptions options{.theme = themeOf(parser).value_or(Theme::Light)};
-  if (parser.isSet("size")) parsePictureSize(parser.value("size"), options);
-  requireApart(input, output);
-  requireWritable(output);
-
-  const auto given = [&](const char* flag) {
-    return parser.isSet(flag) ? std::optional(parser.value(flag).toStdString()) : std::nullopt;
-  };
-  const auto range = given("range");
-  const auto number = pointNumberOf(parser);
-  if (parser.isSet("plot") && (range || number)) {
-    throw InputError("--plot is about the whole capture. Leave out --point and --range.");
-  }
-  if (parser.positionalArguments().size() == 2) {
-    if (parser.isSet("plot")) throw InputError("--plot is for one capture. Leave it out.");
-    exportComparison({input, pathOf(parser.positionalArguments().last())}, {range, number}, options, output);
+  const ExportOptions options{.file = pathOf(files.first()).string(),
+                              .output = pathOf(parser.value("export")).string(),
+                              .range = valueOf(parser, "range"),
+                              .point = pointNumberOf(parser),
+                              .plot = valueOf(parser, "plot"),
+                              .size = valueOf(parser, "size"),
+                              .theme = valueOf(parser, "theme")};
+  formatOf(options.output, {FileFormat::Png, FileFormat::Pdf});
+  if (files.size() == 1) {
+    const auto [request, source] = resolveExport(options);
+    prepareExport(request, source)({});
     return;
   }
-  const Capture whole = openCapture(input);
-  const bool traced = std::ranges::any_of(whole.runs, [](const Run& run) { return run.trace != nullptr; });
-  if (parser.isSet("plot") || (whole.scenario && (whole.isSweep() || !traced) && !range && !number)) {
-    Answer answer = answerOf(whole);
-    choosePlot(answer, given("plot"));
-    PlotsPicture(whole, answer, options).write(output);
-    return;
-  }
-  const Capture capture = pointOf(whole, pointNumbered(whole, number));
-  exportPicture(capture, reportOn(capture, judgedPart(capture, range)), options, output);
+  if (options.plot) throw InputError("--plot is for one capture. Leave it out.");
+  checkExport(options);
+  const Both<fs::path> paths{options.file, pathOf(files.last())};
+  requireApart(paths[1], options.output);
+  prepareExport(comparePaths(paths, {options.range, options.point}), {}, pictureOptionsOf(options),
+                options.output)({});
 }
 
 /// Qt would abort instead.
@@ -118,7 +86,8 @@ void requireDisplay() {
 }
 
 int showWindow(const QCommandLineParser& parser) {
-  applyTheme(themeOf(parser).value_or(preferences::theme().value_or(currentTheme())));
+  const auto theme = valueOf(parser, "theme");
+  applyTheme(theme ? themeNamed(*theme) : preferences::theme().value_or(currentTheme()));
   std::optional<MainWindow> window;
   try {
     window.emplace(Installation::current(), parser.positionalArguments());
@@ -138,7 +107,7 @@ int dispatch(int argc, char** argv) {
   // The arguments decide whether a display is needed, so they are read before Qt looks for one.
   QStringList arguments;
   for (const char* argument : std::span(argv, static_cast<std::size_t>(argc))) {
-    arguments.append(QString::fromLocal8Bit(argument));
+    arguments.append(textOf(argument));
   }
   QCommandLineParser parser;
   describeArguments(parser);
@@ -179,9 +148,11 @@ int dispatch(int argc, char** argv) {
 
 int main(int argc, char** argv) {
   try {
+    overlapse::reportFailedWrites();
+    overlapse::endOnSignal();
     return overlapse::gui::dispatch(argc, argv);
   } catch (const std::exception& error) {
-    std::cerr << error.what() << '\n';
+    std::cerr << overlapse::printableLines(overlapse::messageOf(error)) << '\n';
     return static_cast<int>(overlapse::exitStatusOf(error));
   }
 }

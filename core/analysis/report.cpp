@@ -17,7 +17,7 @@ Report reportOn(const Capture& capture, std::optional<Part> part) {
     if (const auto dropped = part->trace->dropped; dropped > 0) {
       report.notes.push_back(
           {Severity::Warning,
-           fmt::format("{} dropped {} or left them without times, so the timeline has gaps.",
+           fmt::format("{} dropped at least {} or left them without times, so the timeline has gaps.",
                        capture.source.empty() ? "CUPTI" : "The profiler",
                        formatCount(dropped, "record", "records"))});
     }

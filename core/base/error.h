@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <new>
 #include <stdexcept>
 
 namespace overlapse {
@@ -26,6 +27,13 @@ struct RunError : std::runtime_error {
 struct Cancelled : std::runtime_error {
   Cancelled() : std::runtime_error("Cancelled.") {}
 };
+
+/// What to tell the user.
+inline const char* messageOf(const std::exception& error) {
+  if (dynamic_cast<const std::bad_alloc*>(&error) == nullptr) return error.what();
+  return "There is not enough memory. Close other programs, raise the memory limit, or use a shorter "
+         "capture.";
+}
 
 /// Of every program. Scripts rely on these numbers.
 enum class ExitStatus : std::uint8_t { Done = 0, Exceeded = 1, BadInput = 2, NoGpu = 3, RunFailed = 4 };

@@ -1,7 +1,9 @@
 #include "core/base/files.h"
 
 #include <cerrno>
+#include <mutex>
 #include <random>
+#include <set>
 #include <system_error>
 
 #include <fmt/core.h>
@@ -22,7 +24,36 @@ std::string uniqueName() {
   return fmt::format("overlapse-{:08x}{:08x}", random(), random());
 }
 
+struct Temporaries {
+  std::mutex mutex;
+  std::set<fs::path> paths;
+};
+
+/// Never destroyed, since a signal can come while the program exits.
+Temporaries& temporaries() {
+  static auto* const instance = new Temporaries;
+  return *instance;
+}
+
 }  // namespace
+
+TemporaryPath::TemporaryPath(fs::path path) : path_(std::move(path)) {
+  const std::scoped_lock lock(temporaries().mutex);
+  temporaries().paths.insert(path_);
+}
+
+TemporaryPath::~TemporaryPath() {
+  std::error_code ignored;
+  fs::remove_all(path_, ignored);
+  const std::scoped_lock lock(temporaries().mutex);
+  temporaries().paths.erase(path_);
+}
+
+void removeTemporariesForGood() {
+  temporaries().mutex.lock();
+  std::error_code ignored;
+  for (const fs::path& path : temporaries().paths) fs::remove_all(path, ignored);
+}
 
 std::ifstream openInput(const fs::path& path) {
   std::error_code error;
@@ -111,22 +142,16 @@ void requireApart(const fs::path& input, const fs::path& output) {
 void replaceFile(const fs::path& path, const std::function<void(OutputFile&)>& write) {
   requireWritable(path);
   const auto target = fs::weakly_canonical(fs::absolute(path));  // A link keeps pointing at the file.
-  const auto temporary = target.parent_path() / ("." + uniqueName());
-  std::error_code ignored;
-  try {
-    {
-      OutputFile file(temporary, path);
-      if (fs::exists(target)) fs::permissions(temporary, fs::status(target).permissions(), ignored);
-      write(file);
-      file.sync();
-    }
-    std::error_code error;
-    fs::rename(temporary, target, error);
-    if (error) throw RunError(fmt::format("Cannot write {}: {}.", path.string(), error.message()));
-  } catch (...) {
-    fs::remove(temporary, ignored);
-    throw;
+  const TemporaryPath temporary(target.parent_path() / ("." + uniqueName()));
+  std::error_code error;
+  {
+    OutputFile file(temporary.path(), path);
+    if (fs::exists(target)) fs::permissions(temporary.path(), fs::status(target).permissions(), error);
+    write(file);
+    file.sync();
   }
+  fs::rename(temporary.path(), target, error);
+  if (error) throw RunError(fmt::format("Cannot write {}: {}.", path.string(), error.message()));
 }
 
 void replaceFile(const fs::path& path, std::string_view bytes) {
@@ -135,19 +160,14 @@ void replaceFile(const fs::path& path, std::string_view bytes) {
 
 TemporaryFolder::TemporaryFolder() {
   std::error_code error;
-  path_ = fs::temp_directory_path(error) / uniqueName();
-  if (!error) fs::create_directory(path_, error);
-  if (!error) fs::permissions(path_, fs::perms::owner_all, error);
+  folder_.emplace(fs::temp_directory_path(error) / uniqueName());
+  if (!error) fs::create_directory(path(), error);
+  if (!error) fs::permissions(path(), fs::perms::owner_all, error);
   if (error) {
     throw RunError(
         fmt::format("Cannot make a temporary folder: {}. Free some space, or set {} to another folder.",
                     error.message(), kOnWindows ? "TMP" : "TMPDIR"));
   }
-}
-
-TemporaryFolder::~TemporaryFolder() {
-  std::error_code ignored;
-  fs::remove_all(path_, ignored);
 }
 
 }  // namespace overlapse

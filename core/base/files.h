@@ -6,6 +6,7 @@
 #include <fstream>
 #include <functional>
 #include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -58,18 +59,32 @@ void requireApart(const fs::path& input, const fs::path& output);
 void replaceFile(const fs::path& path, const std::function<void(OutputFile&)>& write);
 void replaceFile(const fs::path& path, std::string_view bytes);
 
-/// A private folder that is removed with its contents.
-class TemporaryFolder {
+/// Whatever is made at this path is removed with this object, or by removeTemporariesForGood().
+class TemporaryPath {
 public:
-  TemporaryFolder();
-  ~TemporaryFolder();
-  TemporaryFolder(const TemporaryFolder&) = delete;
-  TemporaryFolder& operator=(const TemporaryFolder&) = delete;
+  explicit TemporaryPath(fs::path path);
+  ~TemporaryPath();
+  TemporaryPath(const TemporaryPath&) = delete;
+  TemporaryPath& operator=(const TemporaryPath&) = delete;
 
   [[nodiscard]] const fs::path& path() const { return path_; }
 
 private:
   fs::path path_;
+};
+
+/// For a process that is about to end without unwinding. A thread that then makes another waits for ever.
+void removeTemporariesForGood();
+
+/// A private folder that is removed with its contents.
+class TemporaryFolder {
+public:
+  TemporaryFolder();
+
+  [[nodiscard]] const fs::path& path() const { return folder_->path(); }
+
+private:
+  std::optional<TemporaryPath> folder_;
 };
 
 }  // namespace overlapse

@@ -163,6 +163,7 @@ Comparison compareCaptures(const Both<std::shared_ptr<const Capture>>& captures,
   comparison.environment = environmentsOf(comparison.ofSweeps ? wholes : points);
   comparison.sentences.push_back(comparabilitySentence(comparison.environment));
   comparison.plots = overlaid({&comparison.sides[0]->answer.plots, &comparison.sides[1]->answer.plots});
+  comparison.verdict.gaps = gapsOf({captures[0].get(), captures[1].get()});
   return comparison;
 }
 

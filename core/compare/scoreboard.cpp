@@ -77,6 +77,7 @@ Scoreboard scoreboardOf(const Both<fs::path>& folders, const OpenFile& open, con
     SpeedVerdict& verdict = board.entries.emplace_back(Scoreboard::Entry{name, files}).verdict;
     if (files[0].empty() || files[1].empty()) {
       verdict.sentence = fmt::format("Only {} has it.", kSideNames.at(files[0].empty() ? 1 : 0));
+      verdict.gaps = {verdict.sentence};
       continue;
     }
     try {
@@ -94,6 +95,7 @@ Scoreboard scoreboardOf(const Both<fs::path>& folders, const OpenFile& open, con
       board.sentences.push_back(comparabilitySentence(environmentsOf({machines.data(), &machines[1]})));
     } catch (const InputError& error) {
       verdict.sentence = error.what();
+      verdict.gaps = {verdict.sentence};
     }
   }
   board.sentences.insert(board.sentences.begin(), summaryOf(board.entries));

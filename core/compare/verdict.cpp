@@ -142,6 +142,28 @@ std::optional<std::size_t> partnerPoint(const Both<const Capture*>& sweeps, std:
   return std::nullopt;
 }
 
+std::vector<std::string> gapsOf(const Both<const Capture*>& captures) {
+  std::vector<std::string> gaps;
+  for (const std::size_t side : {0U, 1U}) {
+    const Capture& capture = *captures.at(side);
+    const auto failure = std::ranges::find(capture.notes, Severity::Failure, &Note::severity);
+    if (failure != capture.notes.end()) {
+      gaps.push_back(fmt::format("{} {}: {}", kSideNames.at(side),
+                                 capture.complete ? "failed" : "is incomplete", failure->text));
+    } else if (!capture.complete) {
+      gaps.push_back(fmt::format("{} is incomplete.", kSideNames.at(side)));
+    }
+  }
+  for (std::size_t i = 0; i < captures[0]->points.size() && gaps.empty() && captures[1]->isSweep(); ++i) {
+    const auto partner = partnerPoint(captures, i);
+    if (!partner || !captures[0]->points[i].obstacle.empty()) continue;
+    if (const std::string& obstacle = captures[1]->points.at(*partner).obstacle; !obstacle.empty()) {
+      gaps.push_back(fmt::format("B did not run {}: {}", captures[0]->grid.labelOf(i), obstacle));
+    }
+  }
+  return gaps;
+}
+
 SpeedVerdict verdictOnSweeps(const Both<const Capture*>& sweeps) {
   std::vector<double> logarithms;
   Both<std::size_t> quicker{};

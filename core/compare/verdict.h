@@ -15,6 +15,8 @@ struct SpeedVerdict {
   /// B's time over A's; for a sweep, the geometric mean over its points.
   std::optional<double> factor;
   std::string sentence;
+  /// Sentences on what is missing from either side. With any, a short time shows nothing.
+  std::vector<std::string> gaps;
 
   [[nodiscard]] bool isOneSample() const { return time && time->judgement == Judgement::OneSample; }
   /// For a regression gate, which holds across different work too. A difference within the repeats' spread
@@ -35,6 +37,9 @@ std::optional<std::string> unlikeRecords(const Both<const Profile*>& profiles, c
 
 /// With an `obstacle` there is no verdict, and it says why.
 SpeedVerdict verdictOn(const std::optional<Difference>& time, const std::optional<std::string>& obstacle);
+
+/// What failed or was cut short in either of two whole captures.
+std::vector<std::string> gapsOf(const Both<const Capture*>& captures);
 
 /// B's point with the label of A's.
 std::optional<std::size_t> partnerPoint(const Both<const Capture*>& sweeps, std::size_t point);

@@ -11,6 +11,7 @@
 #include "core/run/runner_process.h"
 #include "core/scenario/differences.h"
 #include "core/scenario/watchdog.h"
+#include "core/trace/cupti_release.h"
 
 namespace overlapse {
 namespace {
@@ -196,11 +197,8 @@ private:
            "doctor` may say why.");
       traceable_ = false;
     }
-    if (run.trace && !run.trace->eventMarks.info.empty() && capture_.platform.cupti.starts_with("12.")) {
-      note(Severity::Info,
-           "CUPTI 12 times each event on the GPU, which can make streams wait for each other. The untraced "
-           "time is free of that.");
-    }
+    if (!run.trace) return;
+    for (const auto& [severity, text] : notesOnCupti(*run.trace)) note(severity, text);
   }
 
   void fail(std::size_t point, const std::string& reason) {

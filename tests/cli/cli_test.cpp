@@ -1,43 +1,12 @@
+#include "tests/cli/cli_test.h"
+
 #include "core/storage/capture_file.h"
 #include "core/storage/json.h"
-#include "tests/support/environment.h"
 
 namespace overlapse::test {
 namespace {
 
 using testing::HasSubstr;
-
-/// Runs the real program from a copy of the installation, in which fake-runner plays the GPU.
-class Cli : public testing::Test {
-protected:
-  Cli() {
-    const fs::path prefix = Installation::current().gui.parent_path().parent_path();
-    fs::create_directories(file("bin"));
-    fs::copy_file(prefix / "bin/overlapse", file("bin/overlapse"));
-    fs::create_symlink(helper("fake-runner"), file("bin/overlapse-runner"));
-    fs::create_directory_symlink(prefix / "share", file("share"));
-    fs::current_path(folder_.path());
-  }
-
-  void TearDown() override {
-    std::error_code ignored;
-    fs::current_path(helper(""), ignored);
-  }
-
-  [[nodiscard]] std::string file(std::string_view name) const { return (folder_.path() / name).string(); }
-  [[nodiscard]] Outcome overlapse(std::vector<std::string> arguments) const {
-    return outcomeOf({file("bin/overlapse"), std::move(arguments), {{"OVERLAPSE_SCENARIOS", file("mine")}}});
-  }
-
-  void expectStatus(int status, std::vector<std::string> arguments, const std::string& words) const {
-    const Outcome outcome = overlapse(std::move(arguments));
-    EXPECT_EQ(outcome.status, status) << outcome.output;
-    EXPECT_THAT(outcome.output, HasSubstr(words));
-  }
-
-private:
-  TemporaryFolder folder_;
-};
 
 TEST_F(Cli, ListsPresets) {
   const Json presets = parseJson(overlapse({"presets", "--json"}).output);

@@ -1,6 +1,8 @@
 #include <QtWidgets>
 
 #include "core/storage/capture_file.h"
+#include "core/timeline/draw_list.h"
+#include "core/timeline/wait_list.h"
 #include "tests/gui/window_driver.h"
 #include "tests/support/trace_builder.h"
 

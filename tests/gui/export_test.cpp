@@ -1,6 +1,8 @@
 #include <QtWidgets>
 
+#include "core/storage/capture_file.h"
 #include "tests/gui/window_driver.h"
+#include "tests/support/trace_builder.h"
 
 namespace overlapse::test {
 namespace {
@@ -58,6 +60,18 @@ TEST(Export, WorksFromTheCommandLineWithoutADisplay) {
   const Outcome refused = exportTo("b.png", {"--size", "99999x10"});
   EXPECT_EQ(refused.status, 2);
   EXPECT_THAT(refused.output, HasSubstr("from 200 to 16384"));
+}
+
+TEST(Export, TakesNamesThatAreNotUtf8) {
+  const TemporaryFolder folder;
+  const fs::path capture = folder.path() / "caf\xe9.ovl";
+  const fs::path picture = folder.path() / "caf\xe9.png";
+  saveCapture(TraceBuilder().kernel(1, 0, 1000, "k\xff\xfe").capture(), capture);
+  EXPECT_EQ(
+      outcomeOf({Installation::current().gui.parent_path() / "overlapse", {"export", capture, "-o", picture}})
+          .output,
+      "");
+  EXPECT_THAT(contentsOf(picture), testing::StartsWith("\x89PNG"));
 }
 
 }  // namespace

@@ -2,7 +2,7 @@ overlapse_library(test_builder SOURCES trace_builder.cpp PUBLIC overlapse::trace
 
 overlapse_library(test_support OWN_HEADERS
   SOURCES environment.cpp properties.cpp
-  PUBLIC overlapse::test_builder overlapse::import overlapse::prove overlapse::html overlapse::cuda_export GTest::gmock rapidcheck)
+  PUBLIC overlapse::test_builder overlapse::commands GTest::gmock rapidcheck)
 target_precompile_headers(overlapse_test_support PRIVATE
   <filesystem> <fstream> <random> <fmt/format.h> <gmock/gmock.h> <rapidcheck.h>)
 # Tests are compiled far more often than their own speed matters.

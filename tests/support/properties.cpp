@@ -28,6 +28,7 @@ TraceBuilder builderOf(const std::vector<RandomOperation>& operations) {
       case OperationKind::Kernel: builder.kernel(o.stream, o.start, o.end); break;
       case OperationKind::Copy: builder.copy(o.stream, o.start, o.end); break;
       case OperationKind::Memset: builder.memset(o.stream, o.start, o.end); break;
+      case OperationKind::Graph: builder.graph(o.stream, o.start, o.end); break;
     }
   }
   return builder;

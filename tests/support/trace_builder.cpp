@@ -59,6 +59,12 @@ TraceBuilder& TraceBuilder::memset(std::uint32_t stream, std::int64_t start, std
   return operation(stream, at(start, end), {.kind = OperationKind::Memset, .bytes = 64});
 }
 
+TraceBuilder& TraceBuilder::graph(std::uint32_t stream, std::int64_t start, std::int64_t end) {
+  Shape shape{.kind = OperationKind::Graph};
+  shape.name = records_.names.intern(transferName(shape));
+  return operation(stream, at(start, end), shape);
+}
+
 TraceBuilder& TraceBuilder::sync(SyncKind kind, std::uint32_t stream, std::uint64_t recording) {
   records_.syncs.push_back(
       {kind, process_, std::exchange(pending_, Correlation::None), streamOf(stream), 1, recording});

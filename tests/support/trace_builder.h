@@ -29,6 +29,7 @@ public:
   TraceBuilder& copy(std::uint32_t stream, std::int64_t start, std::int64_t end,
                      MemoryKind source = MemoryKind::Pinned);
   TraceBuilder& memset(std::uint32_t stream, std::int64_t start, std::int64_t end);
+  TraceBuilder& graph(std::uint32_t stream, std::int64_t start, std::int64_t end);
   TraceBuilder& sync(SyncKind kind, std::uint32_t stream, std::uint64_t recording);
 
   [[nodiscard]] Records& records() { return records_; }

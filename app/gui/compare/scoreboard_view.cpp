@@ -20,7 +20,7 @@ ScoreboardView::ScoreboardView(Scoreboard board, const std::function<void(const 
 }
 
 Writer ScoreboardView::prepareExport(const PictureOptions& options, const fs::path& path) const {
-  return gui::prepareExport(board_, options, path);
+  return gui::prepareExport(board_, {}, options, path);
 }
 
 }  // namespace overlapse::gui

@@ -117,8 +117,8 @@ void FieldForm::edit(std::size_t index, const QString& text) {
   QString error;
   try {
     assign(field, text.toStdString());
-  } catch (const InputError& error) {
-    error = qt(error.what());
+  } catch (const InputError& refusal) {
+    error = qt(refusal.what());
     // On the way to "128M" the scenario took "128", which nobody meant.
     field.set(entries_[index].settled.toStdString());
   }

@@ -2,11 +2,10 @@
 
 #include "app/gui/export/plots_picture.h"
 #include "app/gui/support/widgets.h"
-#include "app/gui/timeline/scene_painter.h"
-#include "core/output/comparison_output.h"
-#include "core/output/html/html_report.h"
+#include "app/gui/timeline/qt_surface.h"
 #include "core/timeline/alignment.h"
 #include "core/timeline/row_choices.h"
+#include "core/timeline/scene_painter.h"
 
 namespace overlapse::gui {
 namespace {
@@ -52,14 +51,11 @@ public:
     for (auto [heading, scene] : scenes_) {
       painter.setPen(qt(palette_.text));
       bold_.draw(painter, {kMargin, y + (kCaption / 2)}, heading, size.width() - (2 * kMargin));
-      const Canvas canvas{{size.width() - kMargin, kRulerHeight + (heightOf(scene) * scale)}, 0, pixelRatio};
-      scene.layout = fitted(std::move(scene.layout), canvas.size.height() - kRulerHeight, 0);
+      const Canvas canvas{size.width() - kMargin, kRulerHeight + (heightOf(scene) * scale), 0, pixelRatio};
+      scene.layout = fitted(std::move(scene.layout), canvas.height - kRulerHeight, 0);
       scene.viewport = canvas.viewportOf(scene.viewport.time);
-      painter.save();
-      painter.translate(canvas.snap(kMargin / 2.0), canvas.snap(y + kCaption));
-      ScenePainter().paint(painter, scene, canvas);
-      painter.restore();
-      y += kCaption + canvas.size.height();
+      paintSceneAt(painter, {kMargin / 2.0, y + kCaption}, scene, canvas);
+      y += kCaption + canvas.height;
     }
     paintTable(painter, y + kLine);
   }
@@ -130,13 +126,15 @@ Writer plotsWriter(const PlotsPicture::Heading& heading, const Answer& answer, c
 
 }  // namespace
 
-Writer prepareExport(const std::shared_ptr<const Comparison>& comparison, const PairLook& look,
-                     const PictureOptions& options, const fs::path& path) {
-  const std::string ending = lowerCase(path.extension().string());
-  if (ending == ".csv") return [=](const Watch&) { replaceFile(path, comparisonCsv(*comparison)); };
-  if (ending == ".html") {
-    return [=](const Watch&) { replaceFile(path, htmlReport(*comparison, options.theme)); };
+Writer prepareExport(const Compared& compared, const PairLook& look, const PictureOptions& options,
+                     const fs::path& path) {
+  if (!isPicture(comparisonFormatOf(path)))
+    return [=](const Watch&) { writeComparison(compared, path, options.theme); };
+  if (const auto* board = std::get_if<Scoreboard>(&compared)) {
+    return plotsWriter({"Scoreboard", {board->heading(0), board->heading(1)}}, board->answer(), options,
+                       path);
   }
+  const auto& comparison = std::get<std::shared_ptr<const Comparison>>(compared);
   if (comparison->ofSweeps || (comparison->part(0) == nullptr && comparison->part(1) == nullptr)) {
     return plotsWriter({"Comparison", {comparison->heading(0), comparison->heading(1)}, comparison->notes},
                        comparison->answer(), options, path);
@@ -147,13 +145,6 @@ Writer prepareExport(const std::shared_ptr<const Comparison>& comparison, const 
     writePicture({options, height, height * 0.8}, "Comparison", std::bind_front(&PairPage::paint, &page),
                  path);
   };
-}
-
-Writer prepareExport(const Scoreboard& board, const PictureOptions& options, const fs::path& path) {
-  const std::string ending = lowerCase(path.extension().string());
-  if (ending == ".csv") return [=](const Watch&) { replaceFile(path, scoreboardCsv(board)); };
-  if (ending == ".html") return [=](const Watch&) { replaceFile(path, htmlReport(board, options.theme)); };
-  return plotsWriter({"Scoreboard", {board.heading(0), board.heading(1)}}, board.answer(), options, path);
 }
 
 }  // namespace overlapse::gui

@@ -1,12 +1,9 @@
 #pragma once
 
 #include "app/gui/export/picture_file.h"
-#include "core/compare/scoreboard.h"
+#include "core/commands/comparing.h"
 
 namespace overlapse::gui {
-
-/// Any thread may call it.
-using Writer = std::function<void(const Watch&)>;
 
 /// How two timelines lie.
 struct PairLook {
@@ -16,9 +13,8 @@ struct PairLook {
   std::optional<Interval> time;
 };
 
-// Call them on the window's thread. The file's ending picks .csv, .html, .pdf or else PNG.
-Writer prepareExport(const std::shared_ptr<const Comparison>& comparison, const PairLook& look,
-                     const PictureOptions& options, const fs::path& path);
-Writer prepareExport(const Scoreboard& board, const PictureOptions& options, const fs::path& path);
+/// Call it on the window's thread. The file's ending picks the format.
+Writer prepareExport(const Compared& compared, const PairLook& look, const PictureOptions& options,
+                     const fs::path& path);
 
 }  // namespace overlapse::gui

@@ -25,9 +25,6 @@ struct Format {
   Content content;
   CsvTable table = CsvTable::Operations;
 
-  [[nodiscard]] bool isPicture() const {
-    return content == Content::Timeline || content == Content::PlotsPicture;
-  }
   [[nodiscard]] bool isOfPart() const {
     return content == Content::Timeline || content == Content::Table || content == Content::ChromeTrace;
   }
@@ -150,8 +147,8 @@ void ExportDialog::followFormat() {
   for (const auto& [widget, needed] : std::initializer_list<std::pair<QWidget*, bool>>{
            {stretch_, format.isOfPart() || format.content == Content::Page},
            {plot_, format.isOfPlots()},
-           {size_, format.isPicture()},
-           {theme_, format.isPicture() || format.content == Content::Page}}) {
+           {size_, isPicture(format.content)},
+           {theme_, isPicture(format.content) || format.content == Content::Page}}) {
     widget->setEnabled(needed);
     form_->labelForField(widget)->setEnabled(needed);
   }
@@ -180,7 +177,7 @@ void ExportDialog::accept() {
     if (stretch_->currentIndex() > 0) {
       request_.stretch = stretches_.at(static_cast<std::size_t>(stretch_->currentIndex() - 1));
     }
-    if (format.isPicture()) parsePictureSize(size_->text(), request_.picture);
+    if (isPicture(format.content)) parsePictureSize(size_->text().toStdString(), request_.picture);
     requireWritable(request_.path);
     if (mayReplace(this, request_.path)) QDialog::accept();
   } catch (const std::exception& error) {

@@ -4,7 +4,7 @@
 
 #include <QDialog>
 
-#include "app/gui/export/export_request.h"
+#include "core/commands/export_request.h"
 
 class QComboBox;
 class QFormLayout;

@@ -3,9 +3,6 @@
 #include <QBuffer>
 #include <QImage>
 #include <QPdfWriter>
-#include <QRegularExpression>
-
-#include <fmt/core.h>
 
 #include "core/base/error.h"
 
@@ -47,18 +44,6 @@ QByteArray asPdf(const PaintPage& paint, QSizeF size, const QString& title) {
 }
 
 }  // namespace
-
-void parsePictureSize(const QString& text, PictureOptions& options) {
-  const auto match = QRegularExpression(R"(^\s*(\d{1,9})\s*(?:[xX×]\s*(\d{1,9})\s*)?$)").match(text);
-  options.width = match.captured(1).toInt();
-  options.height = match.hasCaptured(2) ? std::optional(match.captured(2).toInt()) : std::nullopt;
-  for (const int side : {options.width, options.height.value_or(kSmallestPicture)}) {
-    if (side >= kSmallestPicture && side <= kLargestPicture) continue;
-    throw InputError(fmt::format(
-        "The size is {}, but it must be like 1600x900, or a width alone, with sides from {} to {} pixels.",
-        text.toStdString(), kSmallestPicture, kLargestPicture));
-  }
-}
 
 PageSize::PageSize(const PictureOptions& options, double naturalHeight, double leastHeight)
     : scale(options.width / kPageWidth) {

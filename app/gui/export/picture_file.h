@@ -6,27 +6,15 @@
 #include <QPainter>
 
 #include "core/base/files.h"
-#include "core/timeline/palette.h"
+#include "core/commands/export_request.h"
 
 namespace overlapse::gui {
 
 /// Around every exported picture.
 inline constexpr int kMargin = 24;
 
-inline constexpr int kSmallestPicture = 200;
-inline constexpr int kLargestPicture = 16384;
 /// A page is laid out at about this width and then scaled, so that text keeps its share of a large picture.
 inline constexpr double kPageWidth = 1280;
-
-struct PictureOptions {
-  int width = 1600;
-  /// Absent to take the height that the content needs.
-  std::optional<int> height;
-  Theme theme = Theme::Light;
-};
-
-/// Sets the size from "1600x900" or "1600". Throws InputError.
-void parsePictureSize(const QString& text, PictureOptions& options);
 
 /// A picture's size in pixels, and in the units of its page.
 struct PageSize {
@@ -38,6 +26,9 @@ struct PageSize {
   double scale;
   QSize pixels;
 };
+
+/// Writes a file. Any thread may call it.
+using Writer = std::function<void(const Watch&)>;
 
 using PaintPage = std::function<void(QPainter& painter, QSizeF page, double pixelRatio)>;
 

@@ -65,7 +65,7 @@ void BackgroundJob::launch(const QString& activity, std::function<Delivery(const
         } catch (const std::bad_alloc&) {
           deliver = failure("There is not enough memory for that. Close some captures, and try again.");
         } catch (const std::exception& error) {
-          deliver = failure(qt(error.what()));
+          deliver = failure(qt(messageOf(error)));
         }
         QMetaObject::invokeMethod(this, [this, generation, deliver] { finish(generation, deliver); });
       });

@@ -146,4 +146,28 @@ QWidget* scrolling(QWidget* content) {
   return area;
 }
 
+std::filesystem::path pathOf(const QString& text) {
+  if (kOnWindows || text.isValidUtf16()) return text.toStdU16String();
+  std::string bytes;
+  qsizetype from = 0;
+  for (qsizetype i = 0; i < text.size(); ++i) {
+    if (!text[i].isLowSurrogate() || (i > 0 && text[i - 1].isHighSurrogate())) continue;
+    bytes += text.sliced(from, i - from).toStdString() + static_cast<char>(text[i].cell());
+    from = i + 1;
+  }
+  return bytes + text.sliced(from).toStdString();
+}
+
+QString textOf(const std::filesystem::path& path) {
+  if (kOnWindows) return QString::fromStdU16String(path.u16string());
+  const QByteArray bytes = QByteArray::fromStdString(path.string());
+  if (bytes.isValidUtf8()) return QString::fromUtf8(bytes);
+  QString text;
+  for (const char byte : bytes) {
+    const auto code = static_cast<unsigned char>(byte);
+    text += QChar(code < 0x80 ? code : 0xdc00 + code);
+  }
+  return text;
+}
+
 }  // namespace overlapse::gui

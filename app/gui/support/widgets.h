@@ -23,12 +23,9 @@ inline QString qt(std::string_view text) {
 inline QColor qt(Colour colour) {
   return QColor::fromRgba(number(colour));
 }
-inline std::filesystem::path pathOf(const QString& text) {
-  return text.toStdU16String();
-}
-inline QString textOf(const std::filesystem::path& path) {
-  return QString::fromStdU16String(path.u16string());
-}
+// On Linux a file's name can be any bytes. These two keep those that are not UTF-8, as Python does.
+std::filesystem::path pathOf(const QString& text);
+QString textOf(const std::filesystem::path& path);
 /// With the system's own separators, for people to read.
 inline QString shownPath(const QString& path) {
   return QDir::toNativeSeparators(path);

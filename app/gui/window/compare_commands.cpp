@@ -9,6 +9,7 @@
 #include "app/gui/support/widgets.h"
 #include "app/gui/window/file_commands.h"
 #include "app/gui/window/preferences.h"
+#include "core/commands/comparing.h"
 #include "core/import/open.h"
 
 namespace overlapse::gui {
@@ -48,15 +49,18 @@ void CompareCommands::comparePaths(const QString& a, const QString& b) {
 
 void CompareCommands::compare(const Both<CompareSource>& sources) {
   const QString title = sources[0].label + " and " + sources[1].label;
-  const auto folders = std::ranges::count_if(
-      sources, [](const CompareSource& source) { return QFileInfo(source.path).isDir(); });
-  if (folders == 1) {
-    emit monitor_->failed("Compare two captures or two folders, not one of each.");
-  } else if (folders == 2) {
+  const Both<fs::path> paths{pathOf(sources[0].path), pathOf(sources[1].path)};
+  const auto isFolder = [](const fs::path& path) {
+    std::error_code missing;
+    return fs::is_directory(path, missing);
+  };
+  if (std::ranges::any_of(paths, isFolder)) {
     job_.start(
         "Comparing",
-        [paths = Both<fs::path>{pathOf(sources[0].path), pathOf(sources[1].path)}](const Watch& watch) {
-          return scoreboardOf(paths, [](const fs::path& path) { return openCapture(path); }, watch);
+        [paths](const Watch& watch) {
+          if (paths[0].empty() || paths[1].empty())
+            throw InputError("A folder can be compared only with another folder.");
+          return std::get<Scoreboard>(overlapse::comparePaths(paths, {}, watch));
         },
         [this, title](Scoreboard board) {
           tabs_->add(new ScoreboardView(std::move(board),

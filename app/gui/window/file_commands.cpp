@@ -8,10 +8,12 @@
 #include <QPushButton>
 #include <QRegularExpression>
 
+#include "app/gui/export/capture_export.h"
 #include "app/gui/export/export_dialog.h"
 #include "app/gui/support/theme.h"
 #include "app/gui/support/widgets.h"
 #include "app/gui/window/preferences.h"
+#include "core/commands/sources.h"
 #include "core/import/open.h"
 #include "core/scenario/scenario_file.h"
 #include "core/storage/capture_file.h"
@@ -159,7 +161,11 @@ void FileCommands::exportReport(const ReportPage& page) {
           [&](const QString& filter) { dialog.setDefaultSuffix(filter.section('.', -1).chopped(1)); });
   if (dialog.exec() != QDialog::Accepted || alive == nullptr) return;
   const QString path = dialog.selectedFiles().value(0);
-  startExport(page.prepareExport({.theme = currentTheme()}, pathOf(path)), path);
+  try {
+    startExport(page.prepareExport({.theme = currentTheme()}, pathOf(path)), path);
+  } catch (const InputError& error) {
+    emit monitor_->failed(qt(error.what()));
+  }
 }
 
 void FileCommands::exportCapture() {
@@ -237,7 +243,7 @@ void FileCommands::saveText(const QString& path, std::string text, bool remember
 void FileCommands::editScenarioOfCapture() {
   try {
     const Capture& capture = *tabs_->current()->capture();
-    scenario_->replace(parseScenario(capture.scenario.value_or(""), "The capture's scenario").scenario);
+    scenario_->replace(scenarioOf(capture).scenario);
     emit scenarioOpened();
   } catch (const InputError& error) {
     emit monitor_->failed(qt(error.what()));

@@ -3,14 +3,14 @@
 #include <variant>
 
 #include "app/gui/support/widgets.h"
+#include "core/commands/sources.h"
 #include "core/run/probe.h"
 
 namespace overlapse::gui {
 namespace {
 
-ScenarioFile scenarioOf(const Capture& capture, std::uint32_t device) {
-  ScenarioFile file = parseScenario(capture.scenario.value_or(""), "The capture's scenario");
-  file.source.lines.clear();
+ScenarioFile scenarioOn(std::uint32_t device, const Capture& capture) {
+  ScenarioFile file = scenarioOf(capture);
   file.scenario.device = device;
   return file;
 }
@@ -93,7 +93,7 @@ void GpuLink::prove(const std::shared_ptr<const Capture>& point, Cause cause) {
       [installation = installation_, point, cause,
        device = scenario_->scenario().device](const Watch& watch) {
         const Proof proof =
-            overlapse::prove(scenarioOf(*point, device), {.cause = cause}, installation, watch);
+            overlapse::prove(scenarioOn(device, *point), {.cause = cause}, installation, watch);
         if (!proof.fix) throw InputError(proof.summary);
         return std::pair(proof.comparison, OpenedCapture(*proof.comparison->captures[1]));
       },
@@ -112,7 +112,7 @@ void GpuLink::rerun(const std::shared_ptr<const Capture>& earlier) {
       [installation = installation_, earlier,
        device = scenario_->scenario().device](const Watch& watch) -> Outcome {
         try {
-          return OpenedCapture(runScenario(scenarioOf(*earlier, device), installation, watch));
+          return OpenedCapture(runScenario(scenarioOn(device, *earlier), installation, watch));
         } catch (const TooLarge& error) {
           return *error.offer;
         }

@@ -3,11 +3,14 @@
 #include <csignal>
 #include <optional>
 #include <system_error>
+#include <thread>
+#include <utility>
 
 #include <fcntl.h>
 #include <fmt/core.h>
 #include <poll.h>
 #include <spawn.h>
+#include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -65,6 +68,68 @@ int spawn(const Command& command, std::optional<int> output, pid_t& pid) {
 [[noreturn]] void throwCannotStart(const Command& command, int error) {
   throw RunError(
       fmt::format("Cannot start {}: {}.", command.program.string(), std::generic_category().message(error)));
+}
+
+constexpr std::array kEndingSignals{SIGINT, SIGTERM, SIGHUP, SIGQUIT};
+
+/// Nothing in a signal says whether it was sent to this process or to its whole group. So an idle process
+/// waits in the group, and dies of the latter.
+class GroupWitness {
+public:
+  GroupWitness() {
+    std::array<int, 2> ends{-1, -1};
+    if (pipe2(ends.data(), O_CLOEXEC) != 0) return;
+    posix_spawn_file_actions_t files{};
+    posix_spawn_file_actions_init(&files);
+    posix_spawn_file_actions_adddup2(&files, ends[0], STDIN_FILENO);
+    posix_spawnattr_t attributes{};
+    posix_spawnattr_init(&attributes);
+    sigset_t signals{};
+    sigemptyset(&signals);
+    posix_spawnattr_setsigmask(&attributes, &signals);
+    for (const int number : kEndingSignals) sigaddset(&signals, number);
+    posix_spawnattr_setsigdefault(&attributes, &signals);
+    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETSIGDEF);
+    // Another program than ours, or `pkill overlapse` would look like a signal to the group.
+    std::vector<std::string> arguments{"cat"};
+    if (posix_spawnp(&pid_, "cat", &files, &attributes, pointersTo(arguments).data(), environ) == 0) {
+      const rlimit noCoreFile{};
+      prlimit(pid_, RLIMIT_CORE, &noCoreFile, nullptr);
+    }
+    posix_spawnattr_destroy(&attributes);
+    posix_spawn_file_actions_destroy(&files);
+    close(ends[0]);
+    input_ = ends[1];
+  }
+  ~GroupWitness() { end(); }
+  GroupWitness(const GroupWitness&) = delete;
+  GroupWitness& operator=(const GroupWitness&) = delete;
+
+  /// Returns whether a signal had killed it.
+  bool end() {
+    if (input_ >= 0) close(std::exchange(input_, -1));
+    int status = 0;
+    return pid_ > 0 && waitpid(std::exchange(pid_, 0), &status, 0) > 0 && WIFSIGNALED(status);
+  }
+
+private:
+  pid_t pid_ = 0;
+  int input_ = -1;
+};
+
+/// Whether the signal that was just taken went to the whole group. It renews the witness.
+bool reachedGroup(const siginfo_t& signal, std::optional<GroupWitness>& witness) {
+  // `timeout` signals its child first, and then the group.
+  std::this_thread::sleep_for(std::chrono::milliseconds(50));
+  const bool killed = witness->end();
+  witness.emplace();
+  if (!killed) return signal.si_code == SI_KERNEL;
+  sigset_t same{};
+  sigemptyset(&same);
+  sigaddset(&same, signal.si_signo);
+  const timespec now{};
+  sigtimedwait(&same, nullptr, &now);
+  return true;
 }
 
 }  // namespace
@@ -133,18 +198,19 @@ std::map<std::string, std::string> environmentOf(const Command& command) {
 Ending runAttached(const Command& command) {
   sigset_t signals{};
   sigemptyset(&signals);
-  for (const int number : {SIGCHLD, SIGINT, SIGTERM, SIGHUP, SIGQUIT}) sigaddset(&signals, number);
+  sigaddset(&signals, SIGCHLD);
+  for (const int number : kEndingSignals) sigaddset(&signals, number);
   // They stay blocked, so that one more Ctrl+C does not cost the capture that is about to be saved.
   pthread_sigmask(SIG_BLOCK, &signals, nullptr);
   static_cast<void>(std::signal(SIGCHLD, SIG_DFL));
+  std::optional<GroupWitness> witness(std::in_place);
   pid_t pid = 0;
   if (const int error = spawn(command, std::nullopt, pid); error != 0) throwCannotStart(command, error);
   int status = 0;
   while (waitpid(pid, &status, WNOHANG) == 0) {
     siginfo_t info{};
     const int number = sigwaitinfo(&signals, &info);
-    // What the terminal sends has reached the whole group already.
-    if (number > 0 && number != SIGCHLD && info.si_code != SI_KERNEL) kill(pid, number);
+    if (number > 0 && number != SIGCHLD && !reachedGroup(info, witness)) kill(pid, number);
   }
   return WIFEXITED(status) ? Ending{Ending::Kind::Exited, WEXITSTATUS(status)}
                            : Ending{Ending::Kind::Killed, WTERMSIG(status)};

@@ -44,7 +44,8 @@ Ending runProcess(const Command& command, const std::function<void(std::string_v
                   const std::stop_token& stop = {}, Deadline deadline = Deadline::max());
 
 /// Runs the command as if a shell had: with this process's input, output and terminal. A signal that is sent
-/// to this process goes on to it. There must be no other thread. Throws RunError if it cannot be started.
+/// to this process alone goes on to it. There must be no other thread. Throws RunError if it cannot be
+/// started.
 Ending runAttached(const Command& command);
 
 /// The environment that the command would get.

@@ -115,6 +115,8 @@ std::optional<Message> parseLine(std::string_view line) {
     return messageFrom(parseJson(line));
   } catch (const Json::exception&) {
     return std::nullopt;
+  } catch (const std::runtime_error&) {
+    return std::nullopt;  // It nests too deeply, or holds an impossible value.
   }
 }
 

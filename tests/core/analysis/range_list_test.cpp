@@ -46,6 +46,18 @@ TEST(RangeList, KeepsTheLongestAndLeavesOutMarks) {
   EXPECT_EQ(list.ranges.at(0).total, Nanos(8));
 }
 
+TEST(RangeList, TheTimeBetweenARangesOccurrencesIsNotInsideIt) {
+  TraceBuilder builder;
+  for (const std::int64_t at : {0, 1000}) {
+    builder.range("step", at, at + 10).call("cudaLaunchKernel", at + 1, at + 2).kernel(1, at + 5, at + 45);
+    builder.call("cudaLaunchKernel", at + 3, at + 4).kernel(1, at + 65, at + 105);
+  }
+  const DeviceStats stats = listRanges(builder.build(), 1).ranges.at(0).devices.at(0);
+  EXPECT_EQ(stats.span, Nanos(1100));
+  EXPECT_EQ(stats.spanInside, Nanos(200));
+  EXPECT_EQ(stats.busyShareInside(), 0.8);
+}
+
 TEST(Nccl, IsHiddenOnlyBehindOtherKernels) {
   TraceBuilder builder;
   builder.kernel(1, 0, 100, "ncclDevKernel_AllGather(x)")

@@ -2,6 +2,7 @@
 
 #include <gmock/gmock.h>
 
+#include "core/explain/occupancy.h"
 #include "tests/support/properties.h"
 
 namespace overlapse::test {
@@ -44,6 +45,11 @@ public:
     Shape shape = records.shapeOf(records.operations.size() - 1);
     shape.direction = direction;
     records.operations.info.back().shape = records.shapes.add(shape);
+    return *this;
+  }
+
+  Program& memset(std::uint32_t stream, std::int64_t start, std::int64_t end) {
+    builder_.memset(stream, start * kUs, end * kUs);
     return *this;
   }
 
@@ -111,6 +117,19 @@ TEST_F(Program, AFullGpuIsNamedWithItsLimit) {
   EXPECT_THAT(
       explained().findings.at(0).summary,
       testing::AllOf(HasSubstr("10 SMs 100 times over"), HasSubstr("threads"), HasSubstr("gain little")));
+}
+
+TEST_F(Program, AGreenContextIsFullWithItsOwnSms) {
+  launch(1, 5, 1000, 16).launch(2, 1001, 2000, 16);
+  EXPECT_THAT(found(), ElementsAre(Pair(Cause::Unexplained, testing::_)));
+  for (const StreamId stream : {StreamId{0}, StreamId{1}}) records().streams[stream].sms = 2;
+  EXPECT_THAT(found(), ElementsAre(Pair(Cause::GpuFull, testing::_)));
+}
+
+TEST(Occupancy, ComputeCapability10Point3Holds32BlocksAnSm) {
+  const Gpu gpu{.computeCapability = "10.3", .smCount = 160};
+  const Shape tiny{.grid = Dim3{1, 1, 1}, .block = Dim3{32, 1, 1}, .registers = 16};
+  EXPECT_EQ(occupancyOf(tiny, SmLimits(&gpu))->blocksPerSm, 32);
 }
 
 TEST_F(Program, SharedMemoryCanFillAGpuWhoseThreadsAreIdle) {
@@ -192,6 +211,15 @@ TEST_F(Program, ABlockingCallGetsItsWholeDurationWhereWorkFollows) {
   EXPECT_THAT(found(), ElementsAre(Pair(Cause::PageableCopy, 1000), Pair(Cause::BlockingCopy, 900),
                                    Pair(Cause::HostSync, 800), Pair(Cause::ImplicitSync, 700),
                                    Pair(Cause::SlowAllocation, 600)));
+}
+
+TEST_F(Program, AMemsetBlocksOnlyOnHostMemory) {
+  call("cudaMemset", 1000).memset(1, 10, 995).launch(2, 1010, 2000);
+  EXPECT_THAT(found(), testing::Not(testing::Contains(Pair(Cause::BlockingCopy, testing::_))));
+  Shape shape = records().shapeOf(0);
+  shape.destination = MemoryKind::Pinned;
+  records().operations.info[0].shape = records().shapes.add(shape);
+  EXPECT_THAT(found(), ElementsAre(Pair(Cause::BlockingCopy, 1000)));
 }
 
 TEST_F(Program, ALoopOfQueriesUntilTheWorkEndsIsASync) {

@@ -9,6 +9,13 @@
 
 namespace overlapse::test {
 
+inline std::string replaced(std::string text, std::string_view from, std::string_view to) {
+  for (auto at = text.find(from); at != std::string::npos; at = text.find(from, at + to.size())) {
+    text.replace(at, from.size(), to);
+  }
+  return text;
+}
+
 /// Every file here has a name that says nothing of its format.
 class Import : public testing::Test {
 protected:

@@ -2,55 +2,36 @@
 
 #include <fmt/core.h>
 
+#include "core/explain/explanation.h"
 #include "core/import/json_slices.h"
 #include "core/output/chrome_export.h"
 #include "core/output/csv_export.h"
 #include "core/storage/capture_file.h"
 #include "tests/core/import/import_test.h"
+#include "tests/support/sample_traces.h"
 
 namespace overlapse::test {
 namespace {
 
 using testing::ElementsAre;
 
-constexpr const char* kKineto =
-    R"json({"deviceProperties": [{"id": 3, "name": "A GPU", "numSms": 80}], "traceEvents": [
-  {"ph": "X", "cat": "user_annotation", "name": "ProfilerStep#1", "pid": 1, "tid": 2, "ts": 1700000000000000, "dur": 5},
-  {"ph": "X", "cat": "cuda_runtime", "name": "cudaLaunchKernel", "pid": 1, "tid": 2, "ts": 1700000000000001, "dur": 1, "args": {"correlation": 4}},
-  {"ph": "X", "cat": "kernel", "name": "gemm", "pid": 0, "tid": 0, "ts": 1700000000000010.001, "dur": 2.002,
-   "args": {"device": 3, "stream": 7, "correlation": 4, "grid": [2, 3, 4], "block": [32, 1, 1]}},
-  {"ph": "X", "cat": "Kernel", "name": "ncclDevKernel_AllReduce(x)", "ts": 1700000000000012, "dur": 1, "args": {"device": 3, "stream": 20}},
-  {"ph": "X", "cat": "gpu_memcpy", "name": "Memcpy DtoH (Device -> Pageable)", "ts": 1700000000000020, "dur": 0, "args": {"device": 3, "stream": 7, "bytes": 4}},
-  {"ph": "X", "cat": "gpu_user_annotation", "name": "no work", "ts": 1700000000000010, "dur": 90, "args": {"device": 3, "stream": 7}},
-  {"ph": "X", "cat": "cuda_sync", "name": "Stream Sync", "ts": 1700000000000010, "dur": 90, "args": {"device": 3, "stream": 7}}]})json";
-
-constexpr const char* kNvprofCsv = R"csv(it said "hello
-==31== Profiling result:
-"Start","Duration","Grid X","Size","SrcMemType","Device","Context","Stream","Name"
-ms,us,,KB,,,,,
-1.500000,250.000000,,2.000000,"Pinned","A GPU (1)","1","13","[CUDA memcpy HtoD]"
-1.600000,500.500000,4,,,"A GPU (1)","1","14","sum(long*, int) [12]"
-)csv";
-
-constexpr const char* kNsysCsv =
-    R"csv(Start (ns),Duration (ns),CorrId,GrdX,Bytes (MB),SrcMemKd,Device,Ctx,Strm,Name
-1500000,250000,11,None,0.002,Pinned,A GPU (1),1,13,[CUDA memcpy Host-to-Device]
-1600000,500500,12,4,None,None,A GPU (1),1,14,"sum(long*, int)"
-)csv";
-
-std::string replaced(std::string text, std::string_view from, std::string_view to) {
-  for (auto at = text.find(from); at != std::string::npos; at = text.find(from, at + to.size())) {
-    text.replace(at, from.size(), to);
-  }
-  return text;
-}
-
 TEST_F(Import, PyTorchsFractionsOfAMicrosecondAreExact) {
   const Capture capture = open(kKineto);
-  EXPECT_THAT(
-      statsOf(capture),
-      ElementsAre(DeviceStats{
-          3, 2, 1, 0, Nanos(9999), Nanos(2999), Nanos(2999), {}, Nanos(3), {}, 0, Nanos(1000), Nanos(3)}));
+  EXPECT_THAT(statsOf(capture), ElementsAre(DeviceStats{3,
+                                                        2,
+                                                        1,
+                                                        0,
+                                                        Nanos(9999),
+                                                        Nanos(2999),
+                                                        Nanos(2999),
+                                                        {},
+                                                        Nanos(3),
+                                                        {},
+                                                        0,
+                                                        Nanos(1000),
+                                                        Nanos(3),
+                                                        0,
+                                                        Nanos(9999)}));
   EXPECT_EQ(statsOf(capture, "ProfilerStep#1").at(0).kernels, 1);
   EXPECT_EQ(traceOf(capture).shapeOf(0).grid, (Dim3{2, 3, 4}));
   EXPECT_EQ(traceOf(capture).shapeOf(1).destination, MemoryKind::Pageable);
@@ -106,8 +87,11 @@ TEST_F(Import, ARangeHasOnlyWhatItsOwnProcessIssuedInIt) {
       event("user_annotation", "first", 7, 10, 0) + event("cuda_runtime", "cudaLaunchKernel", 7, 12, 2) +
       event("cuda_runtime", "cudaFree", 8, 12, 1000) + event("user_annotation", "second", 8, 40, 0) +
       event("cuda_runtime", "cudaLaunchKernel", 8, 42, 2) + "{}]");
-  EXPECT_THAT(statsOf(capture, "first"),
-              ElementsAre(DeviceStats{0, 1, 0, 0, Nanos(5000), Nanos(5000), Nanos(5000)}));
+  EXPECT_THAT(statsOf(capture, "first"), ElementsAre(DeviceStats{.kernels = 1,
+                                                                 .span = Nanos(5000),
+                                                                 .busy = Nanos(5000),
+                                                                 .kernelBusy = Nanos(5000),
+                                                                 .spanInside = Nanos(5000)}));
   EXPECT_EQ(statsOf(capture, "second").at(0).id, 1);
   EXPECT_EQ(summariseNames(*judgedPart(capture, "first")).size(), 2);
   EXPECT_EQ(traceOf(capture).dropped, 1);
@@ -149,10 +133,21 @@ TEST_F(Import, WhatUnpacksBeyondAnyTraceIsRefused) {
 TEST_F(Import, BothToolsCsvGiveTheSameOperationsInTheirOwnUnits) {
   const Capture nvprof = open(kNvprofCsv);
   const Capture nsys = open(kNsysCsv);
-  EXPECT_THAT(
-      statsOf(nvprof),
-      ElementsAre(DeviceStats{
-          1, 1, 1, 0, Nanos(600'500), Nanos(600'500), Nanos(500'500), Nanos(250'000), {}, Nanos(150'000)}));
+  EXPECT_THAT(statsOf(nvprof), ElementsAre(DeviceStats{1,
+                                                       1,
+                                                       1,
+                                                       0,
+                                                       Nanos(600'500),
+                                                       Nanos(600'500),
+                                                       Nanos(500'500),
+                                                       Nanos(250'000),
+                                                       {},
+                                                       Nanos(150'000),
+                                                       0,
+                                                       {},
+                                                       {},
+                                                       0,
+                                                       Nanos(600'500)}));
   EXPECT_EQ(statsOf(nsys), statsOf(nvprof));
   EXPECT_EQ(traceOf(nvprof).shapeOf(0).bytes, 2048);
   EXPECT_EQ(traceOf(nsys).shapeOf(0).bytes, 2000);
@@ -215,6 +210,51 @@ TEST_F(Import, OurOwnExportsOpenWithTheSameFigures) {
           << name;
     }
   }
+}
+
+TEST_F(Import, ACsvThatLacksItsNamesOrItsLastLineEndSaysSo) {
+  EXPECT_THAT(opening(replaced(kNsysCsv, ",Name\n", ",Other\n")), refuses("without its Name column"));
+  const std::string whole = replaced(kNsysCsv, "\"sum(long*, int)\"", "reduce_rows");
+  EXPECT_TRUE(open(whole).complete);
+  const Capture cut = open(whole.substr(0, whole.size() - 6));
+  EXPECT_FALSE(cut.complete);
+  EXPECT_THAT(cut.notes.at(0).text, testing::HasSubstr("inside its last cell"));
+}
+
+TEST_F(Import, NvprofsPlainTextGetsTheFlagThatItNeeds) {
+  EXPECT_THAT(
+      opening("==7== Profiling result:\n   Start  Duration  Grid Size  Name\n1.5ms  2us  (1 1 1)  k()\n"),
+      refuses("nvprof --csv"));
+}
+
+TEST_F(Import, PyTorchsPeerCopiesAndChannelsAreRead) {
+  const Capture capture = open(R"json([
+    {"ph": "X", "cat": "kernel", "name": "k", "ts": 10, "dur": 5, "args": {"device": 3, "context": 2, "stream": 7, "channel": 4}},
+    {"ph": "X", "cat": "gpu_memcpy", "name": "Memcpy PtoP (Device -> Device)", "ts": 20, "dur": 5,
+     "args": {"fromDevice": 3, "inDevice": 3, "toDevice": 1, "inContext": 2, "stream": 7}}])json");
+  EXPECT_EQ(traceOf(capture).streams.size(), 1);
+  EXPECT_EQ(statsOf(capture).at(0).id, 3);
+  EXPECT_EQ(statsOf(capture).at(0).copies, 1);
+  EXPECT_EQ(traceOf(capture).operations.info.at(0).queue, QueueId{4});
+}
+
+TEST_F(Import, JaxAndTensorFlowGiveEachOperationOnce) {
+  const Capture capture = open(gzipped(kXla));
+  const DeviceStats gpu = statsOf(capture).at(0);
+  EXPECT_EQ(std::tie(gpu.id, gpu.kernels, gpu.copies), std::tuple(1U, 1U, 1U));
+  EXPECT_EQ(gpu.copyKernelOverlap, Nanos(1000));
+  EXPECT_EQ(traceOf(capture).shapeOf(0).grid, (Dim3{64, 2, 1}));
+  EXPECT_EQ(traceOf(capture).shapeOf(1).bytes, 256);
+  EXPECT_EQ(traceOf(capture).shapeOf(1).source, MemoryKind::Pinned);
+  EXPECT_EQ(statsOf(capture, "train").at(0).kernels, 1);
+}
+
+TEST_F(Import, AnAmdTraceIsNamedAndItsCallsAreUnderstood) {
+  const Capture capture = open(kAmd);
+  EXPECT_THAT(capture.notes.at(0).text, testing::HasSubstr("from an AMD GPU"));
+  EXPECT_EQ(capture.platform.gpus.at(0).smCount, std::nullopt);
+  const auto part = std::make_shared<const Part>(judgedPart(capture).value());
+  EXPECT_EQ(spell(explainPart(part, capture.platform).findings.at(0).cause()), "host-sync");
 }
 
 }  // namespace

@@ -22,9 +22,10 @@ bool same(const Spans<Info>& a, const Spans<Info>& b) {
 
 bool same(const Records& a, const Records& b) {
   return std::ranges::equal(a.names, b.names) && a.shapes == b.shapes && a.streams == b.streams &&
-         a.threads == b.threads && same(a.operations, b.operations) && same(a.calls, b.calls) &&
-         same(a.ranges, b.ranges) && same(a.overheads, b.overheads) && a.syncs == b.syncs &&
-         a.memoryChanges == b.memoryChanges && same(a.blocks, b.blocks) && a.dropped == b.dropped;
+         a.threads == b.threads && a.processes == b.processes && same(a.operations, b.operations) &&
+         same(a.calls, b.calls) && same(a.ranges, b.ranges) && same(a.overheads, b.overheads) &&
+         a.syncs == b.syncs && a.memoryChanges == b.memoryChanges && same(a.blocks, b.blocks) &&
+         a.dropped == b.dropped;
 }
 
 class CaptureFile : public testing::Test {

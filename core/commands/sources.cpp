@@ -1,4 +1,4 @@
-#include "app/cli/sources.h"
+#include "core/commands/sources.h"
 
 #include <algorithm>
 #include <set>
@@ -6,19 +6,16 @@
 #include <fmt/core.h>
 
 #include "core/import/open.h"
+#include "core/scenario/schedule.h"
 #include "core/scenario/settings.h"
 #include "core/storage/capture_file.h"
 
-namespace overlapse::cli {
+namespace overlapse {
 namespace {
 
 Preset fromFile(const fs::path& path) {
   if (isScenarioFile(path)) return {path.stem().string(), loadScenario(path)};
-  const Capture capture = loadCaptureInfo(path);
-  if (!capture.scenario) throw InputError(fmt::format("{} was not made from a scenario.", path.string()));
-  ScenarioFile file = parseScenario(*capture.scenario, path.string());
-  file.source.lines.clear();
-  return {path.stem().string(), std::move(file)};
+  return {path.stem().string(), scenarioOf(loadCaptureInfo(path), path.string())};
 }
 
 }  // namespace
@@ -49,6 +46,24 @@ Preset scenarioNamed(const Installation& installation, const std::string& source
   throw InputError(unknownWord("preset", source, names));
 }
 
+ScenarioFile scenarioOf(const Capture& capture, const std::string& name) {
+  if (!capture.scenario) throw InputError(fmt::format("{} was not made from a scenario.", name));
+  ScenarioFile file = parseScenario(*capture.scenario, name);
+  file.source.lines.clear();
+  return file;
+}
+
+void applySettings(ScenarioFile& file, std::span<const std::string> settings) {
+  for (const std::string& setting : settings) {
+    try {
+      pinSetting(file.scenario, setting);
+    } catch (const InputError& error) {
+      throw InputError(fmt::format("{}, with {}: {}", file.source.name, printable(setting), error.what()));
+    }
+    file.source.lines.clear();  // A problem may now come from here, and not from the line.
+  }
+}
+
 fs::path capturePath(const std::optional<std::string>& output, const std::string& name) {
   if (output && lowerCase(fs::path(*output).extension().string()) != ".ovl") {
     throw InputError(fmt::format(
@@ -75,4 +90,4 @@ std::vector<Preset> scenariosIn(const fs::path& folder) {
   return found;
 }
 
-}  // namespace overlapse::cli
+}  // namespace overlapse

@@ -1,0 +1,27 @@
+#pragma once
+
+#include <variant>
+
+#include "core/commands/file_format.h"
+#include "core/compare/scoreboard.h"
+#include "core/timeline/palette.h"
+
+namespace overlapse {
+
+/// Of two captures, or of two folders.
+using Compared = std::variant<std::shared_ptr<const Comparison>, Scoreboard>;
+
+/// Throws InputError if a path is missing, or if only one is a folder.
+bool areFolders(const Both<fs::path>& paths);
+
+/// Opens two files, or two folders of captures.
+Compared comparePaths(const Both<fs::path>& paths, const CompareOptions& options = {},
+                      const Watch& watch = {});
+
+/// Throws InputError for an ending that a comparison cannot be written as.
+FileFormat comparisonFormatOf(const fs::path& output);
+
+/// As CSV or HTML.
+void writeComparison(const Compared& compared, const fs::path& output, Theme theme = Theme::Light);
+
+}  // namespace overlapse

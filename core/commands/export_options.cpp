@@ -1,0 +1,101 @@
+#include "core/commands/export_options.h"
+
+#include <fmt/core.h>
+
+#include "core/import/open.h"
+#include "core/scenario/settings.h"
+
+namespace overlapse {
+namespace {
+
+constexpr std::string_view kPointsTable = "points";
+
+bool wantsPoints(const ExportOptions& options) {
+  return equalIgnoringCase(options.table.value_or(""), kPointsTable);
+}
+
+CsvTable tableChosenBy(const ExportOptions& options) {
+  if (!options.table || wantsPoints(options)) return CsvTable::Operations;
+  if (const auto table = fromSpelling<CsvTable>(*options.table)) return *table;
+  std::vector<std::string_view> known(kSpellings<CsvTable>.begin(), kSpellings<CsvTable>.end());
+  known.push_back(kPointsTable);
+  throw InputError(unknownWord("table", *options.table, known));
+}
+
+ExportRequest::Content contentOf(const ExportOptions& options, FileFormat format, const Capture& whole) {
+  using Content = ExportRequest::Content;
+  if (format == FileFormat::Html) return Content::Page;
+  if (format == FileFormat::ChromeTrace) return Content::ChromeTrace;
+  if (wantsPoints(options)) return Content::PointsTable;
+  const bool ofTheWhole = !options.table && !options.point && !options.range;
+  const bool plots = options.plot || (ofTheWhole && whole.isSweep());
+  if (format == FileFormat::Csv) return plots ? Content::PlotsTable : Content::Table;
+  const bool traced = std::ranges::any_of(whole.runs, [](const Run& run) { return run.trace != nullptr; });
+  return plots || (ofTheWhole && whole.scenario && !traced) ? Content::PlotsPicture : Content::Timeline;
+}
+
+}  // namespace
+
+Theme themeNamed(const std::string& word) {
+  if (const auto theme = fromSpelling<Theme>(word)) return *theme;
+  throw InputError(unknownWord("theme", word, kSpellings<Theme>));
+}
+
+PictureOptions pictureOptionsOf(const ExportOptions& options) {
+  PictureOptions picture{.theme = options.theme ? themeNamed(*options.theme) : Theme::Light};
+  if (options.size) parsePictureSize(*options.size, picture);
+  return picture;
+}
+
+FileFormat checkExport(const ExportOptions& options) {
+  using enum FileFormat;
+  const FileFormat format =
+      formatOf(options.output, {Csv, Png, Pdf, Html, ChromeTrace, Capture, Scenario, Code});
+  const auto onlyFor = [&](std::initializer_list<FileFormat> formats, bool given, std::string_view flag) {
+    if (given && std::ranges::count(formats, format) == 0) {
+      throw InputError(fmt::format("{} has no effect on a {} file. Leave it out.", flag, spell(format)));
+    }
+  };
+  onlyFor({Csv, Png, Pdf, Html, ChromeTrace}, options.range.has_value(), "--range");
+  onlyFor({Csv, Png, Pdf}, options.plot.has_value(), "--plot");
+  onlyFor({Csv, Png, Pdf, Html, ChromeTrace, Scenario, Code}, options.point.has_value(), "--point");
+  onlyFor({Csv}, options.table.has_value(), "--table");
+  onlyFor({Png, Pdf}, options.size.has_value(), "--size");
+  onlyFor({Png, Pdf, Html}, options.theme.has_value(), "--theme");
+  if (options.plot && (options.point || options.range || options.table)) {
+    throw InputError("--plot is about the whole capture. Leave out --point, --range and --table.");
+  }
+  if (wantsPoints(options) && (options.point || options.range)) {
+    throw InputError("--table points is about the whole capture. Leave out --point and --range.");
+  }
+  tableChosenBy(options);
+  pictureOptionsOf(options);
+  requireApart(options.file, options.output);
+  requireWritable(options.output);
+  return format;
+}
+
+Export resolveExport(const ExportOptions& options, const Watch& watch) {
+  using Content = ExportRequest::Content;
+  const FileFormat format = checkExport(options);
+  ExportSource source{.whole = std::make_shared<const Capture>(openCapture(options.file, watch)),
+                      .number = options.point,
+                      .range = options.range};
+  const Capture& whole = *source.whole;
+  const Content content = contentOf(options, format, whole);
+  if (content == Content::Timeline || content == Content::Table || content == Content::ChromeTrace) {
+    source.point = std::make_shared<const Capture>(pointOf(whole, pointNumbered(whole, options.point)));
+    source.report =
+        std::make_shared<const Report>(reportOn(*source.point, judgedPart(*source.point, options.range)));
+  } else if (content != Content::Page) {
+    source.answer = std::make_shared<const Answer>(answerOf(whole, watch));
+  }
+  return {{.content = content,
+           .table = tableChosenBy(options),
+           .picture = pictureOptionsOf(options),
+           .plot = options.plot,
+           .path = options.output},
+          std::move(source)};
+}
+
+}  // namespace overlapse

@@ -1,0 +1,35 @@
+#pragma once
+
+#include "core/commands/export_request.h"
+#include "core/commands/file_format.h"
+
+// The flags of `overlapse export` and `overlapse-gui --export`, and what they mean. All throws are
+// InputError.
+namespace overlapse {
+
+struct ExportOptions {
+  std::string file;
+  std::string output;
+  std::optional<std::string> range;
+  std::optional<std::size_t> point;
+  std::optional<std::string> plot;
+  std::optional<std::string> table;
+  std::optional<std::string> size;
+  std::optional<std::string> theme;
+};
+
+/// Checks all that can be checked without reading the file.
+FileFormat checkExport(const ExportOptions& options);
+
+Theme themeNamed(const std::string& word);
+PictureOptions pictureOptionsOf(const ExportOptions& options);
+
+struct Export {
+  ExportRequest request;
+  ExportSource source;
+};
+
+/// Opens the file and settles what of it is meant. For a table, a picture, a page or a Chrome trace.
+Export resolveExport(const ExportOptions& options, const Watch& watch = {});
+
+}  // namespace overlapse

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <cstdint>
+#include <initializer_list>
+
+#include "core/base/files.h"
+#include "core/base/spelling.h"
+
+namespace overlapse {
+
+enum class FileFormat : std::uint8_t { Csv, Png, Pdf, Html, ChromeTrace, Capture, Scenario, Code };
+template <>
+inline constexpr auto kSpellings<FileFormat> =
+    spellings(".csv", ".png", ".pdf", ".html", ".json", ".ovl", ".toml", ".cu");
+
+/// Only overlapse-gui can draw these.
+constexpr bool isPicture(FileFormat format) {
+  return format == FileFormat::Png || format == FileFormat::Pdf;
+}
+
+/// By its ending. Throws InputError unless that is of one of `offered`.
+FileFormat formatOf(const fs::path& output, std::initializer_list<FileFormat> offered);
+
+}  // namespace overlapse

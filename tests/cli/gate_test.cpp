@@ -1,0 +1,38 @@
+#include "core/storage/capture_file.h"
+#include "tests/cli/cli_test.h"
+
+namespace overlapse::test {
+namespace {
+
+TEST_F(Cli, TheGateFailsOnASideThatIsIncompleteOrFailed) {
+  Capture capture = loadCapture(recording("small-grids"));
+  saveCapture(capture, "whole.ovl");
+  capture.notes.push_back({Severity::Failure, "The program ended with status 1."});
+  saveCapture(capture, "failed.ovl");
+  const std::string bytes = contentsOf("whole.ovl");
+  replaceFile("cut.ovl", bytes.substr(0, bytes.size() - 1));
+
+  expectStatus(0, {"compare", "whole.ovl", "whole.ovl", "--fail-over", "5"}, "No difference");
+  expectStatus(2, {"compare", "whole.ovl", "cut.ovl", "--fail-over", "5"}, "B is incomplete");
+  expectStatus(2, {"compare", "cut.ovl", "whole.ovl", "--fail-over", "5"}, "A is incomplete");
+  expectStatus(2, {"compare", "whole.ovl", "failed.ovl", "--fail-over", "5"},
+               "B failed: The program ended with status 1");
+  expectStatus(0, {"compare", "whole.ovl", "cut.ovl"}, "incomplete");
+}
+
+TEST_F(Cli, TheGateFailsOnAFolderWhoseFileIsMissingOrUnreadable) {
+  for (const fs::path folder : {"a", "b"}) {
+    fs::create_directory(folder);
+    for (const char* name : {"one.ovl", "two.ovl"}) fs::copy_file(recording("small-grids"), folder / name);
+  }
+  expectStatus(0, {"compare", "a", "b", "--fail-over", "5"}, "no different in 2");
+  replaceFile("b/two.ovl", "crashed");
+  expectStatus(2, {"compare", "a", "b", "--fail-over", "5"},
+               "cannot pass two. b/two.ovl is not an Overlapse capture");
+  fs::remove("b/two.ovl");
+  expectStatus(2, {"compare", "a", "b", "--fail-over", "5"}, "cannot pass two. Only A has it.");
+  expectStatus(2, {"compare", "a", "absent"}, "Cannot open absent");
+}
+
+}  // namespace
+}  // namespace overlapse::test

@@ -1,0 +1,48 @@
+#include "core/output/chrome_export.h"
+
+#include "core/storage/json.h"
+#include "tests/support/environment.h"
+#include "tests/support/properties.h"
+
+namespace overlapse::test {
+namespace {
+
+TEST(ChromeExport, KeepsEveryRangeAndNestsTheSlicesOfEachTrack) {
+  const TemporaryFolder folder;
+  checkProperty([&] {
+    TraceBuilder builder;
+    builder.kernel(1, 0, 200);
+    const std::int64_t ranges = anyOf(1, 12);
+    for (std::int64_t i = 0; i < ranges; ++i) {
+      const std::int64_t start = anyOf(0, 100);
+      builder.range("range", start, start + anyOf(1, 60)).call("cudaMalloc", 10 * i, (10 * i) + anyOf(1, 9));
+    }
+    const Capture capture = builder.capture();
+    exportChromeTrace(capture, reportOn(capture, judgedPart(capture)), folder.path() / "trace.json");
+
+    std::map<std::string, std::vector<Interval>> tracks;
+    std::int64_t kept = 0;
+    const Json trace = parseJson(contentsOf(folder.path() / "trace.json"));
+    for (const Json& event : trace.at("traceEvents")) {
+      if (event.at("ph") != "X") continue;
+      const auto time = [&](const char* key) {
+        return Nanos(std::llround(event.at(key).get<double>() * 1000));
+      };
+      tracks[event.at("pid").dump() + "/" + event.at("tid").dump()].push_back(
+          {time("ts"), time("ts") + time("dur")});
+      kept += event.at("name") == "range" ? 1 : 0;
+    }
+    RC_ASSERT(kept == ranges);
+    for (const auto& [name, slices] : tracks) {
+      for (const Interval& a : slices) {
+        const auto crosses = [&](Interval b) {
+          return a.start < b.start && b.start < a.end && a.end < b.end;
+        };
+        RC_ASSERT(std::ranges::none_of(slices, crosses));
+      }
+    }
+  });
+}
+
+}  // namespace
+}  // namespace overlapse::test
