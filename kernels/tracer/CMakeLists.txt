@@ -10,7 +10,7 @@ if(NOT CUPTI_INCLUDE_DIR OR NOT (CUPTI_LIBRARY OR WIN32))
 endif()
 
 overlapse_library(activity
-  SOURCES buffer_pool.cpp cupti_library.cpp translator.cpp
+  SOURCES buffer_pool.cpp cupti_library.cpp nvtx_log.cpp translator.cpp
   PUBLIC overlapse::trace overlapse::toolkit)
 target_include_directories(overlapse_activity SYSTEM PUBLIC ${CUPTI_INCLUDE_DIR})
 get_filename_component(found_in "${CUPTI_LIBRARY}" DIRECTORY)
@@ -18,7 +18,8 @@ set(OVERLAPSE_CUPTI_FOLDER "${found_in}" CACHE PATH "Where the tracer looks for 
 target_compile_definitions(overlapse_activity PRIVATE OVERLAPSE_CUPTI_FOLDER="${OVERLAPSE_CUPTI_FOLDER}")
 
 add_library(overlapse-tracer MODULE
-  cupti_control.cpp entry_points.cpp launch_settings.cpp process_hooks_${OVERLAPSE_SYSTEM}.cpp session.cpp tracing.cpp)
+  cupti_control.cpp entry_points.cpp launch_settings.cpp nvtx_hooks.cpp process_hooks_${OVERLAPSE_SYSTEM}.cpp
+  session.cpp tracing.cpp)
 target_link_libraries(overlapse-tracer PRIVATE overlapse::activity overlapse::ovl overlapse_tracer_exports)
 overlapse_private_library(overlapse-tracer)
 if(NOT WIN32)

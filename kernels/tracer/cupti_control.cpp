@@ -12,7 +12,7 @@ namespace overlapse::tracer {
 namespace {
 
 constexpr std::array kDescriptions{CUPTI_ACTIVITY_KIND_DEVICE, CUPTI_ACTIVITY_KIND_CONTEXT,
-                                   CUPTI_ACTIVITY_KIND_STREAM, CUPTI_ACTIVITY_KIND_NAME};
+                                   CUPTI_ACTIVITY_KIND_STREAM};
 
 // KERNEL, unlike CONCURRENT_KERNEL, would serialise the very kernels whose overlap is in question.
 constexpr std::array kActivities{CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL,
@@ -24,7 +24,7 @@ constexpr std::array kActivities{CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL,
                                  CUPTI_ACTIVITY_KIND_SYNCHRONIZATION,
                                  CUPTI_ACTIVITY_KIND_CUDA_EVENT,
                                  CUPTI_ACTIVITY_KIND_OVERHEAD,
-                                 CUPTI_ACTIVITY_KIND_MARKER,
+
                                  CUPTI_ACTIVITY_KIND_MEMORY2};
 
 void check(CUptiResult status, std::string_view call) {

@@ -5,10 +5,10 @@
 // Switching CUPTI on and off. Failures throw RunError.
 namespace overlapse::tracer {
 
-/// Takes CUPTI for this tracer, and has it describe devices, contexts, streams and names from here on.
+/// Takes CUPTI for this tracer, and has it describe devices, contexts and streams from here on.
 void claimCupti(CUpti_BuffersCallbackRequestFunc takeBuffer, CUpti_BuffersCallbackCompleteFunc consumeBuffer);
 
-/// For all that happens in time: operations, calls, ranges and allocations. It does nothing if that is so
+/// For all that happens in time: operations, calls and allocations. It does nothing if that is so
 /// already.
 void setRecording(bool on);
 

@@ -57,8 +57,8 @@ Cupti functionsOf(const SharedLibrary& library, int driver) {
   bind(api.activitySetAttribute, "cuptiActivitySetAttribute");
   bind(api.getCallbackName, "cuptiGetCallbackName");
   bind(api.getResultString, "cuptiGetResultString");
+  bind(api.getStreamIdEx, "cuptiGetStreamIdEx");
   bind(api.getTimestamp, "cuptiGetTimestamp");
-  bind(api.nvtxInitialize2, "cuptiNvtxInitialize2");
   bind(api.setThreadIdType, "cuptiSetThreadIdType");
   bind(api.subscribe, "cuptiSubscribe");
   return api;
@@ -97,6 +97,12 @@ Cupti findCupti() {
 const Cupti& cupti() {
   static const Cupti api = findCupti();
   return api;
+}
+
+Nanos cuptiTime() {
+  std::uint64_t now = 0;
+  cupti().getTimestamp(&now);
+  return Nanos(now);
 }
 
 }  // namespace overlapse::tracer

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 
+#include "core/base/interval.h"
 #include "kernels/tracer/cupti_headers.h"
 
 namespace overlapse::tracer {
@@ -22,14 +23,16 @@ struct Cupti {
   decltype(cuptiActivitySetAttribute)* activitySetAttribute = nullptr;
   decltype(cuptiGetCallbackName)* getCallbackName = nullptr;
   decltype(cuptiGetResultString)* getResultString = nullptr;
+  decltype(cuptiGetStreamIdEx)* getStreamIdEx = nullptr;
   decltype(cuptiGetTimestamp)* getTimestamp = nullptr;
-  /// CUPTI exports this for injection libraries, and declares it in no header.
-  CUptiResult (*nvtxInitialize2)(void* exportTable) = nullptr;
   decltype(cuptiSetThreadIdType)* setThreadIdType = nullptr;
   decltype(cuptiSubscribe)* subscribe = nullptr;
 };
 
 /// The one that suits the driver best. Throws RunError, naming those that do not suit.
 const Cupti& cupti();
+
+/// On the clock of CUPTI's records. Asking starts neither CUPTI nor CUDA.
+Nanos cuptiTime();
 
 }  // namespace overlapse::tracer

@@ -5,21 +5,21 @@
 
 #include "core/trace/cupti_release.h"
 #include "kernels/tracer/cupti_library.h"
+#include "kernels/tracer/nvtx_hooks.h"
 #include "kernels/tracer/tracing.h"
 
 using overlapse::tracer::cupti;
-using overlapse::tracer::startOnce;
 
 int InitializeInjection() {
   return overlapse::tracer::startWithCuda() ? 1 : 0;
 }
 
 int InitializeInjectionNvtx2(void* exportTable) {
-  return startOnce() && cupti().nvtxInitialize2(exportTable) == CUPTI_SUCCESS ? 1 : 0;
+  return overlapse::tracer::prepareOnce() && overlapse::tracer::hookNvtx(exportTable) ? 1 : 0;
 }
 
 void overlapseFlush() {
-  if (startOnce()) cupti().activityFlushAll(0);
+  overlapse::tracer::flushNow();
 }
 
 void overlapseFinish() {

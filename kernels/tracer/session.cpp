@@ -16,20 +16,6 @@ constexpr std::chrono::milliseconds kFlushPeriod(400);
 /// A program can make a new name or size for every step, for days.
 constexpr std::size_t kMostNamesAndShapes = 50'000;
 
-void flushUntilStopped(const Window& window, const std::stop_token& stop) {
-  std::mutex idle;
-  std::unique_lock lock(idle);
-  std::condition_variable_any wake;
-  while (true) {
-    const auto now = Window::Clock::now();
-    setRecording(window.contains(now));
-    auto next = now + kFlushPeriod;
-    if (now < window.to) next = std::min(next, window.contains(now) ? window.to : window.from);
-    if (wake.wait_until(lock, stop, next, [&] { return stop.stop_requested(); })) return;
-    cupti().activityFlushAll(0);
-  }
-}
-
 /// Whether every buffer that CUPTI had has come back to us. A thread that still calls CUDA takes new ones all
 /// the while, which do not count.
 bool flushEverything(BufferPool& pool) {
@@ -46,11 +32,12 @@ bool flushEverything(BufferPool& pool) {
 
 }  // namespace
 
-Session::Session(BufferPool& pool, Nanos forkedAt)
+Session::Session(BufferPool& pool, NvtxLog& nvtx)
     : pool_(&pool),
+      nvtx_(&nvtx),
       file_(fileOfThisProcess(kSpoolEnding),
             fmt::format("the records to {}", fs::path(variable(kSpoolVariable)).parent_path().string())),
-      translator_(processId(), {.rank = rankOfThisProcess(), .cuptiVersion = cupti().version}, forkedAt) {
+      translator_(processId(), {.rank = rankOfThisProcess(), .cuptiVersion = cupti().version}) {
   file_.flush();
 }
 
@@ -77,18 +64,40 @@ void Session::keepFlushing(const Window& window) {
   });
 }
 
+void Session::flushUntilStopped(const Window& window, const std::stop_token& stop) {
+  std::mutex idle;
+  std::unique_lock lock(idle);
+  std::condition_variable_any wake;
+  while (true) {
+    const auto now = Window::Clock::now();
+    setRecording(window.contains(now));
+    auto next = now + kFlushPeriod;
+    if (now < window.to) next = std::min(next, window.contains(now) ? window.to : window.from);
+    if (wake.wait_until(lock, stop, next, [&] { return stop.stop_requested(); })) return;
+    flush();
+  }
+}
+
+void Session::flush() noexcept {
+  cupti().activityFlushAll(0);
+  guarded([&] { writeBatch(); });
+}
+
 void Session::consume(std::span<std::uint8_t> records) noexcept {
   guarded([&] {
     translator_.addBuffer(records);
+    countDropped();
     writeBatch();
     pool_->stockUp();
   });
 }
 
 void Session::finish() noexcept {
+  const bool tracesCuda = flusher_.joinable();
   flusher_ = {};
-  const bool allCameBack = flushEverything(*pool_);
+  const bool allCameBack = !tracesCuda || flushEverything(*pool_);
   guarded([&] {
+    if (tracesCuda) countDropped();
     writeBatch();
     if (!allCameBack) throw RunError("Another profiler in the program took CUPTI over. Run without it.");
     blocks_.write(ovl::Tag::End, 0, {});
@@ -97,10 +106,14 @@ void Session::finish() noexcept {
   });
 }
 
-void Session::writeBatch() {
+void Session::countDropped() {
   std::size_t dropped = 0;
   cupti().activityGetNumDroppedRecords(nullptr, 0, &dropped);
   translator_.addDropped(dropped);
+}
+
+void Session::writeBatch() {
+  translator_.add(nvtx_->take());
   writer_.write(translator_.batch());
   translator_.clearBatch();
   if (translator_.batch().names.size() + translator_.batch().shapes.size() > kMostNamesAndShapes) {

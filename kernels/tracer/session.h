@@ -18,23 +18,28 @@ namespace overlapse::tracer {
 /// neither while asking CUPTI to flush.
 class Session {
 public:
-  /// `forkedAt` is on CUPTI's clock, or zero. Throws RunError.
-  Session(BufferPool& pool, Nanos forkedAt);
+  /// Throws RunError.
+  Session(BufferPool& pool, NvtxLog& nvtx);
 
-  /// Starts the thread that saves records as they come, and that switches recording at the ends of the
-  /// window.
+  /// Once CUPTI has been claimed: starts the thread that saves records as they come, and that switches
+  /// recording at the ends of the window.
   void keepFlushing(const Window& window);
   /// The used part of a buffer.
   void consume(std::span<std::uint8_t> records) noexcept;
+  /// Saves the records of all work that has ended.
+  void flush() noexcept;
   /// Writes the last records and closes the spool. Other threads may go on calling CUDA.
   void finish() noexcept;
 
 private:
   template <typename Work>
   void guarded(const Work& work) noexcept;
+  void flushUntilStopped(const Window& window, const std::stop_token& stop);
+  void countDropped();
   void writeBatch();
 
   BufferPool* pool_;
+  NvtxLog* nvtx_;
   std::mutex mutex_;
   OutputFile file_;
   ovl::BlockWriter blocks_{file_};

@@ -13,19 +13,27 @@
 namespace overlapse::tracer {
 namespace {
 
-/// A forked child gets a new one. It inherits CUPTI, the pool and the exit handler, but must not write its
-/// parent's spool.
+/// The window of the recording, on CUPTI's clock.
+Interval recordedTime() {
+  const Window window = windowToRecord();
+  const Window::Clock::time_point now = Window::Clock::now();
+  const Nanos cuptiNow = cuptiTime();
+  return {window.from <= now ? Nanos{} : cuptiNow + (window.from - now),
+          window.to == Window::Clock::time_point::max() ? Nanos::max() : cuptiNow + (window.to - now)};
+}
+
+/// A forked child gets a new one, since it must not write its parent's spool.
 struct ProcessState {
-  Nanos forkedAt{};
+  NvtxLog nvtx{recordedTime()};
   std::once_flag start;
-  std::once_flag startThread;
   std::once_flag finish;
   std::atomic<Session*> session = nullptr;
-  std::atomic<bool> started = false;
+  std::atomic<bool> tracesCuda = false;
 };
 
-ProcessState*& thisProcess() {
-  static auto* state = new ProcessState;
+/// Null until prepareOnce() has succeeded.
+std::atomic<ProcessState*>& thisProcess() {
+  static std::atomic<ProcessState*> state = nullptr;
   return state;
 }
 
@@ -39,8 +47,8 @@ void lendBuffer(std::uint8_t** start, std::size_t* bytes, std::size_t* mostRecor
   std::span<std::uint8_t> buffer;
   try {
     buffer = pool().take();
-  } catch (
-      const std::exception&) {  // NOLINT(bugprone-empty-catch): CUPTI counts the records that it then drops.
+  } catch (const std::exception&) {
+    buffer = {};  // CUPTI counts the records that it then drops.
   }
   *start = buffer.data();
   *bytes = buffer.size();
@@ -50,32 +58,41 @@ void lendBuffer(std::uint8_t** start, std::size_t* bytes, std::size_t* mostRecor
 void receiveBuffer(CUcontext /*context*/, std::uint32_t /*stream*/, std::uint8_t* start, std::size_t bytes,
                    std::size_t usedBytes) {
   if (start == nullptr) return;
-  if (Session* session = thisProcess()->session) session->consume({start, usedBytes});
+  if (Session* session = thisProcess().load()->session) session->consume({start, usedBytes});
   pool().giveBack({start, bytes}, usedBytes);
 }
 
-void forgetParent() {
-  std::uint64_t now = 0;
-  cupti().getTimestamp(&now);
-  thisProcess() = new ProcessState{.forkedAt = Nanos(now)};
+void renewProcess() {
+  thisProcess() = new ProcessState;
 }
 
-void start(ProcessState& process) {
+void prepare() {
   if (variable(kSpoolVariable).empty()) {
     throw RunError(fmt::format("{} is not set. Start the program through overlapse.", kSpoolVariable));
   }
-  cupti();
-  process.session = new Session(pool(), process.forkedAt);
+  renewProcess();
+  runBeforeExit(finishOnce);
+  runInForkedChild(renewProcess);
+}
+
+void start(ProcessState& process) {
+  process.session = new Session(pool(), process.nvtx);
   pool().stockUp();
-  static bool claimed = false;
-  if (!claimed) {
-    claimCupti(lendBuffer, receiveBuffer);
-    runBeforeExit(finishOnce);
-    runInForkedChild(forgetParent);
-    claimed = true;
+  claimCupti(lendBuffer, receiveBuffer);
+  // Again, so that it runs before the handlers that CUDA has registered since.
+  runBeforeExit(finishOnce);
+  const Window window = windowToRecord();
+  setRecording(window.contains(Window::Clock::now()));
+  process.session.load()->keepFlushing(window);
+  process.tracesCuda = true;
+}
+
+void finish(ProcessState& process) {
+  if (process.tracesCuda) {
+    process.session.load()->finish();
+  } else if (process.session == nullptr && process.nvtx.hasRanges()) {
+    Session(pool(), process.nvtx).finish();
   }
-  setRecording(windowToRecord().contains(Window::Clock::now()));
-  process.started = true;
 }
 
 template <typename Work>
@@ -91,28 +108,37 @@ void tryOnce(std::once_flag& once, const Work& work) noexcept {
 
 }  // namespace
 
-bool startOnce() noexcept {
-  ProcessState& process = *thisProcess();
-  tryOnce(process.start, [&] { start(process); });
-  return process.started;
+bool prepareOnce() noexcept {
+  static std::once_flag once;
+  tryOnce(once, prepare);
+  return thisProcess() != nullptr;
 }
 
 bool startWithCuda() noexcept {
-  if (!startOnce()) return false;
+  if (!prepareOnce()) return false;
   ProcessState& process = *thisProcess();
-  tryOnce(process.startThread, [&] {
-    const Window window = windowToRecord();
-    setRecording(window.contains(Window::Clock::now()));
-    process.session.load()->keepFlushing(window);
-  });
-  return true;
+  tryOnce(process.start, [&] { start(process); });
+  return process.tracesCuda;
+}
+
+bool cudaHasStarted() noexcept {
+  const ProcessState* process = thisProcess();
+  return process != nullptr && process->tracesCuda;
+}
+
+void flushNow() noexcept {
+  if (cudaHasStarted()) thisProcess().load()->session.load()->flush();
 }
 
 void finishOnce() noexcept {
-  ProcessState& process = *thisProcess();
-  if (!process.started) return;
-  tryOnce(process.startThread, [] {});
-  tryOnce(process.finish, [&] { process.session.load()->finish(); });
+  ProcessState* process = thisProcess();
+  if (process == nullptr) return;
+  tryOnce(process->start, [] {});
+  tryOnce(process->finish, [&] { finish(*process); });
+}
+
+NvtxLog& nvtxLog() {
+  return thisProcess().load()->nvtx;
 }
 
 }  // namespace overlapse::tracer

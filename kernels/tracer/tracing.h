@@ -1,15 +1,22 @@
 #pragma once
 
-// When the tracing of a process starts and ends. A child that was forked before CUDA started is a process of
-// its own.
+#include "kernels/tracer/nvtx_log.h"
+
+// When the tracing of a process starts and ends. A forked child is a process of its own. A failure is
+// reported on standard error, and the program carries on.
 namespace overlapse::tracer {
 
-/// Starts tracing this process into a spool, until it exits. Says why on standard error if it cannot.
-bool startOnce() noexcept;
-/// The same, for when CUDA starts. Only from then on does the tracer have a thread, since a program may fork
-/// until then.
+/// Enough for NVTX. It starts neither CUPTI nor a thread, so the program can still fork.
+bool prepareOnce() noexcept;
+/// Traces CUDA into a spool, until the process exits.
 bool startWithCuda() noexcept;
+bool cudaHasStarted() noexcept;
+/// Saves the records of all work that has ended.
+void flushNow() noexcept;
 /// Writes the last records and closes the spool.
 void finishOnce() noexcept;
+
+/// Only after prepareOnce() has succeeded.
+NvtxLog& nvtxLog();
 
 }  // namespace overlapse::tracer

@@ -124,10 +124,22 @@ void Translator::add(const CUpti_Activity& record) {
     case CUPTI_ACTIVITY_KIND_DEVICE: addDevice(as<CUpti_ActivityDevice5>(record)); break;
     case CUPTI_ACTIVITY_KIND_CONTEXT: addContext(as<CUpti_ActivityContext3>(record)); break;
     case CUPTI_ACTIVITY_KIND_OVERHEAD: addOverhead(as<CUpti_ActivityOverhead3>(record)); break;
-    case CUPTI_ACTIVITY_KIND_MARKER: addMarker(as<CUpti_ActivityMarker2>(record)); break;
-    case CUPTI_ACTIVITY_KIND_NAME: addName(as<CUpti_ActivityName>(record)); break;
     default: break;
   }
+}
+
+void Translator::add(const NvtxLog::Batch& nvtx) {
+  for (const auto& [time, thread, name] : nvtx.ranges) {
+    records_.ranges.add(time, {threadOf(thread), records_.names.intern(name)});
+  }
+  for (const auto& [id, name] : nvtx.threadNames) nameThread(id, name);
+  for (const auto& [id, name] : nvtx.streamNames) {
+    streamNames_[id] = name;
+    for (const auto& [key, stream] : streams_) {
+      if (key.second == id) records_.streams[stream].name = records_.names.intern(name);
+    }
+  }
+  records_.dropped += nvtx.dropped;
 }
 
 void Translator::nameThread(std::uint32_t id, std::string_view name) {
@@ -154,7 +166,6 @@ void Translator::restartTables() {
   for (const auto& [key, id] : threads_) {
     if (auto& name = records_.threads[id].name) carryOver(*name);
   }
-  for (auto& [id, half] : halfRanges_) carryOver(half.name);
   records_.shapes = {};
   shapes_.clear();
   callNames_.clear();
@@ -274,41 +285,12 @@ void Translator::addOverhead(const CUpti_ActivityOverhead3& overhead) {
   // It is ours to free. On Windows it belongs to the heap of CUPTI's own C runtime, which we cannot reach.
   if (!kOnWindows) std::free(overhead.overheadData);  // NOLINT(cppcoreguidelines-no-malloc)
   const auto time = timeOf(overhead.start, overhead.end);
-  if (!time || time->end < forkedAt_) return;
+  if (!time) return;
   const bool onThread = overhead.objectKind == CUPTI_ACTIVITY_OBJECT_THREAD;
   if (!onThread) nameThread(0, "Driver");
   records_.overheads.add(*time, {threadOf(onThread ? overhead.objectId.pt.threadId : 0),
                                  records_.names.intern(overheadName(overhead.overheadKind)),
                                  Correlation{overhead.correlationId}});
-}
-
-void Translator::addMarker(const CUpti_ActivityMarker2& marker) {
-  const auto time = timeOf(marker.timestamp, marker.timestamp);
-  if (!time) return;
-  const HalfRange half{time->start, threadOf(marker.objectId.pt.threadId),
-                       records_.names.intern(textOf(marker.name))};
-  const auto flags = static_cast<unsigned>(marker.flags);
-  if ((flags & CUPTI_ACTIVITY_FLAG_MARKER_INSTANTANEOUS) != 0) {
-    if (time->end >= forkedAt_) records_.ranges.add(*time, {half.thread, half.name});
-    return;
-  }
-  const auto [other, isFirst] = halfRanges_.try_emplace(std::uint32_t{marker.id}, half);
-  if (isFirst) return;
-  const bool isStart = (flags & CUPTI_ACTIVITY_FLAG_MARKER_START) != 0;
-  const HalfRange& start = isStart ? half : other->second;
-  const HalfRange& end = isStart ? other->second : half;
-  if (end.time >= forkedAt_)
-    records_.ranges.add({start.time, std::max(start.time, end.time)}, {start.thread, start.name});
-  halfRanges_.erase(other);
-}
-
-void Translator::addName(const CUpti_ActivityName& name) {
-  if (name.objectKind == CUPTI_ACTIVITY_OBJECT_THREAD) {
-    nameThread(name.objectId.pt.threadId, textOf(name.name));
-  } else if (name.objectKind == CUPTI_ACTIVITY_OBJECT_STREAM) {
-    const StreamId stream = streamOf(name.objectId.dcs.contextId, name.objectId.dcs.streamId);
-    records_.streams[stream].name = records_.names.intern(textOf(name.name));
-  }
 }
 
 std::optional<Interval> Translator::timeOf(std::uint64_t start, std::uint64_t end) {
@@ -324,6 +306,9 @@ StreamId Translator::streamOf(std::uint32_t context, std::uint32_t id) {
     const Context& its = contexts_[context];
     known->second = records_.streams.add(
         {.process = process_, .device = its.device, .context = context, .id = id, .sms = its.sms});
+    if (const auto name = streamNames_.find(id); name != streamNames_.end()) {
+      records_.streams[known->second].name = records_.names.intern(name->second);
+    }
   }
   return known->second;
 }

@@ -9,6 +9,7 @@
 
 #include "core/trace/records.h"
 #include "kernels/tracer/cupti_library.h"
+#include "kernels/tracer/nvtx_log.h"
 
 namespace overlapse::tracer {
 
@@ -17,9 +18,7 @@ namespace overlapse::tracer {
 /// It reads the layouts of CUDA 12.8. Later releases only append to them.
 class Translator {
 public:
-  /// A forked child inherits its parent's buffers, so what ended before `forkedAt` is left out.
-  explicit Translator(std::uint32_t process, Process description = {}, Nanos forkedAt = {})
-      : process_(process), forkedAt_(forkedAt) {
+  explicit Translator(std::uint32_t process, Process description = {}) : process_(process) {
     records_.processes[process] = std::move(description);
   }
 
@@ -27,6 +26,7 @@ public:
   void addBuffer(std::span<std::uint8_t> records);
 
   void add(const CUpti_Activity& record);
+  void add(const NvtxLog::Batch& nvtx);
   void addDropped(std::uint64_t count) { records_.dropped += count; }
   void nameThread(std::uint32_t id, std::string_view name);
 
@@ -37,13 +37,6 @@ public:
   void restartTables();
 
 private:
-  /// One end of an NVTX range whose other end has not come yet.
-  struct HalfRange {
-    Nanos time;
-    ThreadId thread;
-    NameId name;
-  };
-
   struct Context {
     std::uint32_t device = 0;
     std::optional<std::uint32_t> sms;
@@ -63,8 +56,6 @@ private:
   void addDevice(const CUpti_ActivityDevice5& device);
   void addContext(const CUpti_ActivityContext3& context);
   void addOverhead(const CUpti_ActivityOverhead3& overhead);
-  void addMarker(const CUpti_ActivityMarker2& marker);
-  void addName(const CUpti_ActivityName& name);
 
   /// Counts the record as dropped if it has no usable times.
   std::optional<Interval> timeOf(std::uint64_t start, std::uint64_t end);
@@ -73,14 +64,14 @@ private:
   NameId callName(CUpti_CallbackDomain domain, CUpti_CallbackId id);
 
   std::uint32_t process_;
-  Nanos forkedAt_;
   Records records_;
   std::map<Shape, ShapeId> shapes_;
   std::map<std::pair<std::uint32_t, std::uint32_t>, StreamId> streams_;
   std::unordered_map<std::uint32_t, ThreadId> threads_;
   std::unordered_map<std::uint32_t, Context> contexts_;
   std::unordered_map<std::uint64_t, NameId> callNames_;
-  std::unordered_map<std::uint32_t, HalfRange> halfRanges_;
+  /// A name can come before anything else of its stream.
+  std::map<std::uint32_t, std::string> streamNames_;
 };
 
 }  // namespace overlapse::tracer

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <atomic>
 #include <chrono>
+#include <cstdlib>
 #include <cstring>
 #include <map>
 #include <mutex>
@@ -17,16 +18,14 @@
 #include "core/base/system.h"
 #include "kernels/tracer/cupti_headers.h"
 
-#define NVTX_NO_IMPL
-#include <nvtx3/nvToolsExt.h>
-
 // What clang's target for Visual Studio makes of the unchanged header.
-static_assert(sizeof(CUpti_ActivityKernel9) == 208 && sizeof(CUpti_ActivityMarker2) == 56 &&
-              sizeof(CUpti_ActivityAPI) == 40 && sizeof(CUpti_ActivityMemcpy6) == 96);
+static_assert(sizeof(CUpti_ActivityKernel9) == 208 && sizeof(CUpti_ActivityAPI) == 40 &&
+              sizeof(CUpti_ActivityMemcpy6) == 96);
 
 namespace {
 
 constexpr std::size_t kSlotBytes = 256;
+constexpr std::uint32_t kStream = 7;
 
 struct Buffer {
   std::uint8_t* start = nullptr;
@@ -39,7 +38,7 @@ struct State {
   std::map<std::thread::id, Buffer> buffers;
   std::set<std::string> names;
   std::atomic<std::size_t> dropped = 0;
-  std::uint32_t openRange = 0;
+  std::uint32_t claimedBy = 0;
   CUpti_BuffersCallbackRequestFunc takeBuffer = nullptr;
   CUpti_BuffersCallbackCompleteFunc returnBuffer = nullptr;
 };
@@ -83,31 +82,13 @@ void keep(const Record& record) {
   buffer.used += kSlotBytes;
 }
 
-int keepEndOfRange(CUpti_ActivityFlag which, const char* name) {
-  keep(CUpti_ActivityMarker2{.kind = CUPTI_ACTIVITY_KIND_MARKER,
-                             .flags = which,
-                             .timestamp = now(),
-                             .id = state().openRange,
-                             .name = lasting(name)});
-  return 0;
-}
-
-int pushRange(const char* name) {
-  ++state().openRange;
-  return keepEndOfRange(CUPTI_ACTIVITY_FLAG_MARKER_START, name);
-}
-
-int popRange() {
-  return keepEndOfRange(CUPTI_ACTIVITY_FLAG_MARKER_END, "");
-}
-
 }  // namespace
 
 void noteKernel(const char* name, unsigned blocks, std::uint64_t start, std::uint64_t end) {
   keep(CUpti_ActivityKernel9{.kind = CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL,
                              .start = start,
                              .end = end,
-                             .streamId = 7,
+                             .streamId = kStream,
                              .gridX = static_cast<std::int32_t>(blocks),
                              .gridY = 1,
                              .gridZ = 1,
@@ -134,13 +115,8 @@ void noteInvalidRecord() {
 }
 
 // NOLINTBEGIN(readability-inconsistent-declaration-parameter-name, readability-named-parameter)
-extern "C" CUptiResult cuptiNvtxInitialize2(NvtxGetExportTableFunc_t exports) {
-  NvtxFunctionTable table = nullptr;
-  unsigned size = 0;
-  static_cast<const NvtxExportTableCallbacks*>(exports(NVTX_ETID_CALLBACKS))
-      ->GetModuleFunctionTable(NVTX_CB_MODULE_CORE, &table, &size);
-  *table[NVTX_CBID_CORE_RangePushA] = reinterpret_cast<NvtxFunctionPointer>(&pushRange);
-  *table[NVTX_CBID_CORE_RangePop] = reinterpret_cast<NvtxFunctionPointer>(&popRange);
+CUptiResult cuptiGetStreamIdEx(CUcontext, CUstream, std::uint8_t, std::uint32_t* id) {
+  *id = kStream;
   return CUPTI_SUCCESS;
 }
 
@@ -157,6 +133,7 @@ CUptiResult cuptiGetTimestamp(std::uint64_t* time) {
 CUptiResult cuptiActivityRegisterCallbacks(CUpti_BuffersCallbackRequestFunc take,
                                            CUpti_BuffersCallbackCompleteFunc give) {
   const std::scoped_lock lock(state().mutex);
+  if (state().claimedBy == 0) state().claimedBy = overlapse::processId();
   state().takeBuffer = take;
   state().returnBuffer = give;
   return CUPTI_SUCCESS;
@@ -164,6 +141,8 @@ CUptiResult cuptiActivityRegisterCallbacks(CUpti_BuffersCallbackRequestFunc take
 
 CUptiResult cuptiActivityFlushAll(std::uint32_t) {
   std::unique_lock lock(state().mutex);
+  // The real one would wait for ever for a thread that the fork has left behind.
+  if (state().claimedBy != overlapse::processId()) std::abort();
   auto buffers = std::exchange(state().buffers, {});
   lock.unlock();
   for (auto& [thread, buffer] : buffers) handBack(buffer);

@@ -51,6 +51,19 @@ TEST_P(TracerSession, AChildForkedAfterTheFirstRangeIsTracedOnItsOwnGpu) {
   EXPECT_EQ(devicesOf(capture).size(), 2);
 }
 
+TEST_P(TracerSession, EveryKindOfRangeAndNameIsKept) {
+  const Capture capture = record("nvtx");
+  const Trace& trace = *capture.runs.at(0).trace;
+  std::map<Nanos, std::string> byEnd;
+  for (Row row = 0; row < trace.ranges.size(); ++row) {
+    byEnd[trace.ranges.end[row]] = trace.names[trace.ranges.info[row].name];
+    EXPECT_EQ(trace.names[trace.threads[trace.ranges.info[row].thread].name.value()], "main");
+  }
+  const auto is = [](const char* name) { return testing::Pair(testing::_, name); };
+  EXPECT_THAT(byEnd, testing::ElementsAre(is("wide é"), is("handed over"), is("mark"), is("registered")));
+  EXPECT_EQ(trace.names[trace.streamOf(0).name.value()], "upload");
+}
+
 TEST_P(TracerSession, AProfilerThatTakesOverIsNamed) {
   const Capture capture = record("other-profiler");
   EXPECT_FALSE(capture.complete);

@@ -8,7 +8,7 @@
 #include <thread>
 #include <vector>
 
-#include <nvtx3/nvToolsExt.h>
+#include <nvtx3/nvToolsExtCuda.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -63,6 +63,25 @@ void forkAfterARange() {
   wait(nullptr);
 }
 
+void useAllOfNvtx() {
+  nvtxRangePushW(L"wide \u00e9");
+  startCuda();
+  nvtxNameOsThreadA(overlapse::threadId(), "main");
+  nvtxNameCuStreamA(nullptr, "upload");
+  nvtxDomainHandle_t domain = nvtxDomainCreateA("library");
+  nvtxEventAttributes_t event{
+      .version = NVTX_VERSION, .size = sizeof event, .messageType = NVTX_MESSAGE_TYPE_REGISTERED};
+  event.message.registered =
+      nvtxDomainRegisterStringA(domain, "registered");  // NOLINT(cppcoreguidelines-pro-type-union-access)
+  nvtxDomainRangePushEx(domain, &event);
+  nvtxRangePop();
+  const nvtxRangeId_t handedOver = nvtxRangeStartA("handed over");
+  std::thread(nvtxRangeEnd, handedOver).join();
+  nvtxMarkA("mark");
+  launch("kernel");
+  nvtxDomainRangePop(domain);
+}
+
 void bringAnotherProfiler() {
   startCuda();
   launch("kernel");
@@ -89,10 +108,13 @@ void getKilled() {
 }  // namespace
 
 int main(int /*argc*/, char** argv) {
-  const std::map<std::string, void (*)()> modes{
-      {"poll", pollThroughExit}, {"threads", useManyThreads},
-      {"fork", forkAfterARange}, {"other-profiler", bringAnotherProfiler},
-      {"invalid", spoilARecord}, {"killed", getKilled}};
+  const std::map<std::string, void (*)()> modes{{"poll", pollThroughExit},
+                                                {"nvtx", useAllOfNvtx},
+                                                {"threads", useManyThreads},
+                                                {"fork", forkAfterARange},
+                                                {"other-profiler", bringAnotherProfiler},
+                                                {"invalid", spoilARecord},
+                                                {"killed", getKilled}};
   const auto mode = modes.find(argv[1]);
   if (mode == modes.end()) return 2;
   mode->second();

@@ -32,10 +32,7 @@ protected:
                               .channelID = 5});
   }
 
-  void addMarker(CUpti_ActivityFlag flag, std::uint32_t id, std::uint64_t time, const char* name) {
-    add(CUpti_ActivityMarker2{
-        .kind = CUPTI_ACTIVITY_KIND_MARKER, .flags = flag, .timestamp = time, .id = id, .name = name});
-  }
+  void addNvtx(const NvtxLog::Batch& batch) { translator_.add(batch); }
 
   [[nodiscard]] const Records& records() const { return translator_.batch(); }
   void restartTables() { translator_.restartTables(); }
@@ -45,15 +42,14 @@ private:
   Translator translator_{4242};
 };
 
-TEST_F(Translation, ForgettingNamesKeepsThoseOfOpenRanges) {
+TEST_F(Translation, ForgettingNamesKeepsThoseOfStreams) {
+  addNvtx({.streamNames = {{13, "upload"}}});
   addKernel(1, 2);
-  addMarker(CUPTI_ACTIVITY_FLAG_MARKER_START, 1, 5, "epoch");
   nextBatch();
   restartTables();
   EXPECT_EQ(records().names.size(), 1);
   addKernel(6, 7);
-  addMarker(CUPTI_ACTIVITY_FLAG_MARKER_END, 1, 9, nullptr);
-  EXPECT_EQ(records().names[records().ranges.info.at(0).name], "epoch");
+  EXPECT_EQ(records().names[records().streamOf(0).name.value()], "upload");
   EXPECT_EQ(records().names[records().shapeOf(0).name], "square");
 }
 
@@ -111,16 +107,6 @@ TEST_F(Translation, WhatIsKnownOfAStreamMayComeAfterItsWork) {
       .kind = CUPTI_ACTIVITY_KIND_CONTEXT, .contextId = 1, .deviceId = 2, .nullStreamId = 7});
   EXPECT_EQ(streamTraits(records().streamOf(0)), "non-blocking, priority -2");
   EXPECT_EQ(streamLabel(records(), records().operations.info[1].stream), "Default stream");
-}
-
-TEST_F(Translation, TheEndOfARangeMayComeFirstAndInAnotherBatch) {
-  addMarker(CUPTI_ACTIVITY_FLAG_MARKER_END, 1, 900, nullptr);
-  addMarker(CUPTI_ACTIVITY_FLAG_MARKER_START, 2, 50, "never closed");
-  nextBatch();
-  addMarker(CUPTI_ACTIVITY_FLAG_MARKER_START, 1, 100, "measured");
-  ASSERT_EQ(records().ranges.size(), 1);
-  EXPECT_EQ(records().ranges.time(0), (Interval{Nanos(100), Nanos(900)}));
-  EXPECT_EQ(records().names[records().ranges.info[0].name], "measured");
 }
 
 TEST_F(Translation, CopiesAndCallsGetTheNamesThatPeopleKnow) {

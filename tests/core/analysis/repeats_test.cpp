@@ -70,7 +70,7 @@ TEST(Report, WarnsOfDroppedRecordsWithTheGravestNoteFirst) {
   const auto notes = reportOn(capture, judgedPart(capture)).notes;
   ASSERT_EQ(notes.size(), 3);
   EXPECT_EQ(notes[0].text, "faulted");
-  EXPECT_THAT(notes[1].text, testing::HasSubstr("dropped 1,200 records"));
+  EXPECT_THAT(notes[1].text, testing::HasSubstr("dropped at least 1,200 records"));
 }
 
 TEST(Repeats, TracingCostComparesMedians) {

@@ -91,7 +91,7 @@ TEST(ScenarioRun, NotesAnotherProcessOnce) {
 #ifndef _WIN32
 TEST(ScenarioRun, AFullDiskIsNamedAndLeavesTheWholeBlocks) {
   const ScenarioFile file = preset("small-grids", {"description=short", "group=g"});
-  const FileSizeLimit full(520);
+  const FileSizeLimit full(640);
   expectRecordsDespite(runScenario(file, fakeInstallation()), "Tracing stopped. Cannot write");
 }
 

@@ -29,7 +29,7 @@ TEST(Svg, HasTheRowsTheRulerAndTheLabelsOfTheWindowsPainter) {
       .call("cudaLaunchKernel", 0, 300'000)
       .kernel(7, 300'000, 1'000'000, "a<b>");
   const std::string svg = timelineSvg(sceneOf(builder, kAt(0, 1'000'000), 1000));
-  for (const char* text : {">Stream 7<", ">forward<", ">cudaLaunchKernel<", ">a&lt;b&gt;<", "s</text>"}) {
+  for (const char* text : {">Stream 7<", ">forward<", ">cudaLaunchKernel<", ">a&#60;b&#62;<", "s</text>"}) {
     EXPECT_THAT(svg, testing::HasSubstr(text));
   }
 }

@@ -17,7 +17,7 @@ TEST(CallNames, MeanTheSameInTheRuntimeTheDriverAndHip) {
   }
   for (const char* name : {"cudaFree", "cuMemFree_v2", "hipFree"})
     EXPECT_EQ(callKindOf(name), CallKind::Release) << name;
-  for (const char* name : {"cudaFreeAsync", "cudaMemcpyAsync", "hipMemcpyAsync", "StreamSynchronize"}) {
+  for (const char* name : {"cudaMemsetAsync", "cudaMemcpyAsync", "hipMemcpyAsync", "StreamSynchronize"}) {
     EXPECT_EQ(callKindOf(name), CallKind::Other) << name;
   }
 }
