@@ -1,3 +1,4 @@
+#include "core/storage/runner_messages/messages.h"
 #include "tests/fuzz/targets.h"
 #include "tests/support/environment.h"
 
@@ -9,6 +10,14 @@ TEST(Fuzzing, StartsFromInputsThatAreAccepted) {
     for (const std::string& seed : target.seeds())
       EXPECT_NO_THROW(target.run(seed)) << target.name << ": " << seed;
   }
+}
+
+TEST(RunnerMessages, ANumberThatDoesNotFitIsNoMessage) {
+  const auto with = [](const std::string& bytes) {
+    return parseLine(R"({"is":"lifetime","entered_ns":0,"leaving_ns":0,"free_bytes":)" + bytes + "}");
+  };
+  EXPECT_EQ(std::get<message::Lifetime>(with("7").value()).freeDeviceBytes, 7);
+  for (const char* bytes : {"1e63", "-1", "0.5"}) EXPECT_FALSE(with(bytes).has_value()) << bytes;
 }
 
 TEST(Fuzzing, WhatItOnceFoundIsMended) {

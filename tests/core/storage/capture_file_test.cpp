@@ -70,6 +70,28 @@ TEST_F(CaptureFile, Version2OpensWhole) {
   EXPECT_FALSE(capture.runs.at(0).trace->memory.empty());
 }
 
+TEST_F(CaptureFile, Version3OpensWholeAndSavesWhole) {
+  const Capture capture = loadCapture(fixture("v3/two-ranks.ovl"));
+  expectToKeep(statsJson({capture, {}, {}}), fixture("v3/two-ranks.json"));
+  const Trace& trace = *capture.runs.at(0).trace;
+  std::vector<std::uint32_t> ranks;
+  for (const auto& [id, process] : trace.processes) {
+    ranks.push_back(process.rank.value());
+    EXPECT_EQ(process.gpus.at(0), capture.platform.gpus.at(0).uuid);
+  }
+  EXPECT_THAT(ranks, testing::ElementsAre(0, 1));
+  EXPECT_EQ(
+      std::ranges::count_if(trace.shapes, [](const Shape& shape) { return shape.graphNode.has_value(); }), 8);
+  saveCapture(capture, path());
+  EXPECT_TRUE(same(*loadCapture(path()).runs.at(0).trace, trace));
+}
+
+TEST_F(CaptureFile, ABlocksHeaderHasTheBoundsOfItsTimes) {
+  saveCapture(TraceBuilder().kernel(1, 5, 90).kernel(2, 7, 20).capture(), path());
+  const ovl::BlockReader file(path());
+  EXPECT_EQ(std::ranges::find(file.blocks(), ovl::Tag::Operations, &ovl::Block::tag)->time, kAt(5, 90));
+}
+
 TEST_F(CaptureFile, SavingASweepLosesNothing) {
   const Capture before = loadCapture(fixture("v2/every-key.ovl"));
   saveCapture(before, path());
