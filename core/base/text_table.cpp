@@ -8,7 +8,7 @@
 namespace overlapse {
 
 std::string tableText(const TextTable& table) {
-  // A longer cell pushes only its own row aside.
+  // After a longer cell, its row goes on in the next line.
   static constexpr std::size_t kWidest = 60;
   const auto& [rows, holdsWords] = table;
   std::vector<std::size_t> widths(holdsWords.size());
@@ -20,9 +20,12 @@ std::string tableText(const TextTable& table) {
 
   std::string text;
   for (const auto& row : rows) {
+    std::size_t column = 0;
     for (std::size_t i = 0; i < widths.size(); ++i) {
       const std::string padding(widths[i] - std::min(widths[i], letterCount(row[i])), ' ');
       text.append("  ").append(holdsWords[i] ? row[i] : padding).append(holdsWords[i] ? padding : row[i]);
+      column += 2 + widths[i];
+      if (letterCount(row[i]) > widths[i] && i + 1 < widths.size()) text += '\n' + std::string(column, ' ');
     }
     text.erase(text.find_last_not_of(' ') + 1).push_back('\n');
   }

@@ -9,13 +9,16 @@
 
 #include <fmt/core.h>
 
+#include "core/base/text.h"
 #include "core/trace/demangle.h"
 #include "core/trace/kernel_names.h"
 
 namespace overlapse {
 namespace {
 
-/// Each once, in the order in which they first come.
+constexpr std::size_t kLongestWord = 32;
+
+/// Each once, in the order in which they first come. A long one counts as its parts between underscores.
 std::vector<std::string_view> wordsOf(std::string_view name) {
   const auto inWord = [](char c) { return std::isalnum(static_cast<unsigned char>(c)) != 0 || c == '_'; };
   std::vector<std::string_view> words;
@@ -23,7 +26,9 @@ std::vector<std::string_view> wordsOf(std::string_view name) {
   for (std::size_t from = 0, to = 0; from < name.size(); from = to + 1) {
     for (to = from; to < name.size() && inWord(name[to]);) ++to;
     const std::string_view word = name.substr(from, to - from);
-    if (!word.empty() && seen.insert(word).second) words.push_back(word);
+    for (const std::string_view part : word.size() > kLongestWord ? split(word, '_') : std::vector{word}) {
+      if (!part.empty() && seen.insert(part).second) words.push_back(part);
+    }
   }
   return words;
 }
@@ -31,7 +36,6 @@ std::vector<std::string_view> wordsOf(std::string_view name) {
 /// Adds to each of the names, which are shortened alike, the word of its full name that the fewest others
 /// have. Where that is not enough it numbers them.
 void tellApart(const NameTable& names, std::span<const NameId> alike, std::vector<std::string>& shown) {
-  constexpr std::size_t kLongestWord = 32;
   std::unordered_map<std::string_view, std::size_t> owners;
   for (const NameId id : alike) {
     for (const std::string_view word : wordsOf(names[id])) ++owners[word];

@@ -121,9 +121,9 @@ QWidget* PairView::makeTables() {
   tabs->addTab(
       tablePage(comparison_->sentences, tableOf(comparison_->differences, kMostOfAGroup), "differences"),
       "Differences");
-  tabs->addTab(tablePage(std::span(comparison_->sentences).last(1), tableOf(comparison_->environment),
-                         "environment"),
-               "Environment");
+  tabs->addTab(
+      tablePage(std::span(comparison_->sentences).last(1), tableOf(comparison_->environment), "environment"),
+      "Environment");
   return tabs;
 }
 

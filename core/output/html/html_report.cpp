@@ -33,7 +33,7 @@ constexpr const char* kStyle = R"(
 .overlapse svg[role] {{ width: 100%; font-size: 11px }} .overlapse svg text {{ pointer-events: none }}
 .overlapse table {{ border-collapse: collapse; font-variant-numeric: tabular-nums }}
 .overlapse td, .overlapse th {{ padding: 3px 12px; text-align: right; white-space: nowrap; border-bottom: 1px solid {line} }}
-.overlapse .words {{ text-align: left; white-space: normal; overflow-wrap: anywhere }}
+.overlapse .words {{ text-align: left }} .overlapse .long {{ white-space: normal; overflow-wrap: anywhere }}
 )";
 
 class Page {
@@ -82,8 +82,11 @@ public:
     for (const auto& row : table.cells) {
       text_ += "<tr>";
       for (std::size_t i = 0; i < row.size(); ++i) {
+        constexpr std::size_t kLongestOnOneLine = 30;
+        const char* words =
+            letterCount(row[i]) > kLongestOnOneLine ? R"( class="words long")" : R"( class="words")";
         text_ += fmt::format("<{0}{1}>{2}</{0}>", &row == table.cells.data() ? "th" : "td",
-                             table.holdsWords[i] ? R"( class="words")" : "", escaped(row[i]));
+                             table.holdsWords[i] ? words : "", escaped(row[i]));
       }
       text_ += "</tr>\n";
     }

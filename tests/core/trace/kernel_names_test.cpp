@@ -4,6 +4,7 @@
 
 #include "core/base/text.h"
 #include "core/trace/demangle.h"
+#include "tests/support/trace_builder.h"
 
 namespace overlapse {
 namespace {
@@ -41,6 +42,14 @@ TEST(KernelNames, InstancesOfOneTemplateStayApartHoweverDeepTheyDiffer) {
   };
   EXPECT_NE(kernelIdentity(instance("Add")), kernelIdentity(instance("Mul")));
   EXPECT_EQ(kernelIdentity("void k<(int)4, (bool)1>(int)"), kernelIdentity(demangled("_Z1kILi4ELb1EEvi")));
+}
+
+TEST(KernelNames, ThoseThatAreShortenedAlikeGetTheWordThatDiffers) {
+  const std::string stem = "gemm_" + std::string(120, 'x');
+  const auto trace =
+      test::TraceBuilder().kernel(1, 0, 1, stem + "_split_k").kernel(1, 2, 3, stem + "_segment_k").build();
+  EXPECT_TRUE(trace->shownName(trace->shapeOf(0).name).ends_with("… [split]"));
+  EXPECT_TRUE(trace->shownName(trace->shapeOf(1).name).ends_with("… [segment]"));
 }
 
 TEST(KernelNames, AreBoundedWhateverTheyHold) {
