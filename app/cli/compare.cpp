@@ -7,8 +7,9 @@ namespace overlapse::cli {
 namespace {
 
 std::string textOf(const Compared& compared, bool json) {
-  if (const auto* board = std::get_if<Scoreboard>(&compared))
+  if (const auto* board = std::get_if<Scoreboard>(&compared)) {
     return json ? scoreboardJson(*board) : scoreboardText(*board);
+  }
   const Comparison& comparison = *std::get<std::shared_ptr<const Comparison>>(compared);
   return json ? comparisonJson(comparison) : comparisonText(comparison);
 }
@@ -16,8 +17,9 @@ std::string textOf(const Compared& compared, bool json) {
 }  // namespace
 
 ExitStatus compare(const Context& context, const ComparisonOptions& options) {
-  if (options.failOver && !(*options.failOver >= 0))
+  if (options.failOver && !(*options.failOver >= 0)) {
     throw InputError("--fail-over takes a percentage of 0 or more.");
+  }
   const bool picture = options.output && isPicture(comparisonFormatOf(*options.output));
   if (options.output) {
     requireApart(options.a, *options.output);

@@ -16,8 +16,9 @@ void parsePictureSize(std::string_view text, PictureOptions& options) {
   const auto sideOf = [&](std::string_view digits) {
     int side = 0;
     const auto [end, error] = std::from_chars(digits.data(), digits.data() + digits.size(), side);
-    if (end == digits.data() + digits.size() && side >= kSmallestPicture && side <= kLargestPicture)
+    if (end == digits.data() + digits.size() && side >= kSmallestPicture && side <= kLargestPicture) {
       return side;
+    }
     throw InputError(fmt::format(
         "The size is {}, but it must be like 1600x900, or a width alone, with sides from {} to {} pixels.",
         readableName(text), kSmallestPicture, kLargestPicture));

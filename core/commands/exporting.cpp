@@ -15,8 +15,9 @@ namespace {
 /// A capture's own text is kept as it is, even if a newer release wrote it.
 std::string scenarioText(const ExportOptions& options, const Installation& installation) {
   if (!namesFile(options.file) || isScenarioFile(options.file)) {
-    if (options.point)
+    if (options.point) {
       throw InputError("--point needs a capture here. Leave it out to write the whole scenario.");
+    }
     const ScenarioFile file = scenarioNamed(installation, options.file).file;
     const auto problems = scheduleOf(file.scenario, std::nullopt).problems;
     if (!problems.empty()) throw InputError(file.source.describe(problems));

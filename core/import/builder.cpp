@@ -150,8 +150,9 @@ void Builder::addGpu(std::uint32_t process, Number ordinal, Gpu gpu, Number idIn
 // What a file says of an AMD GPU's limits does not fit NVIDIA's rules of occupancy.
 void Builder::noteAmd() {
   const auto isHip = [&](const HostSpan& call) { return isHipCall(records_.names[call.name]); };
-  if (std::ranges::none_of(records_.names, isHipCall) || std::ranges::none_of(records_.calls.info, isHip))
+  if (std::ranges::none_of(records_.names, isHipCall) || std::ranges::none_of(records_.calls.info, isHip)) {
     return;
+  }
   for (Gpu& gpu : capture_.platform.gpus) {
     gpu = {.id = gpu.id,
            .name = gpu.name.empty() ? "AMD GPU" : gpu.name,

@@ -127,6 +127,11 @@ struct Document {
   std::optional<std::uint32_t> rank;
 };
 
+std::string releaseOf(json::value value) {
+  const auto version = narrowed<int>(numberOf(value));
+  return version > 0 ? cudaReleaseName(*version) : "";
+}
+
 void readDocument(json::value root, Document& document, Builder& out) {
   bool hasEvents = root.type() == json::json_type::array;
   const auto readEvents = [&](json::value events) {
@@ -135,10 +140,6 @@ void readDocument(json::value root, Document& document, Builder& out) {
       const ChromeEvent event = eventOf(object, xla);
       for (const auto& reader : document.readers) reader->add(event, xla);
     });
-  };
-  const auto release = [](json::value value) {
-    const auto version = narrowed<int>(numberOf(value));
-    return version > 0 ? cudaReleaseName(*version) : "";
   };
   Platform& platform = out.capture().platform;
   if (hasEvents) {
@@ -162,8 +163,8 @@ void readDocument(json::value root, Document& document, Builder& out) {
         out.capture().notes.push_back({Severity::Warning, std::string(textOf(text))});
       });
     }
-    if (key == "cuda_driver_version") platform.driverCuda = release(value);
-    if (key == "cuda_runtime_version") platform.toolkit = release(value);
+    if (key == "cuda_driver_version") platform.driverCuda = releaseOf(value);
+    if (key == "cuda_runtime_version") platform.toolkit = releaseOf(value);
   });
   if (!hasEvents) throw Unreadable("is JSON, but no trace: it has no traceEvents.");
 }
@@ -187,8 +188,9 @@ void readChromeTrace(const Pieces& text, Builder& out) {
   }
   for (const auto& reader : document.readers) reader->finish();
   if (!document.rank) return;
-  for (const Stream& stream : out.records().streams)
+  for (const Stream& stream : out.records().streams) {
     out.records().processes[stream.process].rank = document.rank;
+  }
 }
 
 }  // namespace overlapse::import

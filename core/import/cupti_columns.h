@@ -124,8 +124,9 @@ inline StreamKind streamKindOf(Number flag) {
 
 /// Call it once all tables have been read.
 inline void noteDamage(const Database& database, Builder& out) {
-  for (const std::string& sentence : database.damage())
+  for (const std::string& sentence : database.damage()) {
     out.capture().notes.push_back({Severity::Warning, sentence});
+  }
   out.records().dropped += database.rowsLeftOut();
 }
 

@@ -46,8 +46,9 @@ void readCalls(File& file) {
       addCall(file, call);
     }
   });
-  for (const HostSpan& call : file.out.records().calls.info)
+  for (const HostSpan& call : file.out.records().calls.info) {
     backtraces.erase({call.thread, call.correlation});
+  }
   for (const auto& [key, onlyRow] : backtraces) addCall(file, onlyRow);
 }
 
@@ -79,8 +80,9 @@ void readNvtx(File& file) {
   table.forEachRow([&](const Database::Row& row) {
     const Number type = row[eventType];
     // A range that was still open when the recording stopped has no end.
-    if (type != kMark && type != kThreadName && !((type == kPushPop || type == kStartEnd) && row[end]))
+    if (type != kMark && type != kThreadName && !((type == kPushPop || type == kStartEnd) && row[end])) {
       return;
+    }
     const NameId name =
         row.bytes(text).empty() ? file.strings.name(row[textId]) : file.out.name(row.bytes(text));
     const ThreadId thread = threadOf(file, row[globalThread]);

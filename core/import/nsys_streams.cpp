@@ -97,8 +97,9 @@ private:
     const auto [first, last] = working_.equal_range({place.process, place.stream});
     for (const auto& [id, known] : std::ranges::subrange(first, last)) {
       if (known.context == place.context || place.context == 0 ||
-          greenSms_.contains({known.process, known.context}))
+          greenSms_.contains({known.process, known.context})) {
         return known;
+      }
     }
     const auto device = deviceOfContext_.find({place.process, place.context});
     if (device != deviceOfContext_.end()) place.device = device->second;

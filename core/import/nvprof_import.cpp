@@ -84,8 +84,9 @@ private:
       out_->addHostSpan(
           out_->records().calls, stamp(row[time.start]), row[time.end],
           {threadOf(*row[thread]), known->second, Correlation{idOf(row[correlation])}, idOf(row[result])});
-      if (const auto kind = syncKindOf(out_->kindOfCall(known->second)))
+      if (const auto kind = syncKindOf(out_->kindOfCall(known->second))) {
         syncCalls_[idOf(row[correlation])] = *kind;
+      }
     });
   }
 
@@ -231,8 +232,9 @@ private:
       range.span = {threadOf(wordsOf(row.bytes(object))[1]), strings_.name(row[name])};
     });
     for (const auto& [marker, range] : ranges) {
-      if (range.start && range.end)
+      if (range.start && range.end) {
         out_->addHostSpan(out_->records().ranges, range.start, range.end, range.span);
+      }
     }
   }
 
@@ -243,8 +245,9 @@ private:
     const auto name = table.optional("name");
     table.forEachRow([&](const Database::Row& row) {
       const auto words = wordsOf(row.bytes(object));
-      if (row[kind] == kThreadObject)
+      if (row[kind] == kThreadObject) {
         out_->records().threads[threadOf(words[1])].name = strings_.name(row[name]);
+      }
       if (row[kind] == kStreamObject) streamAt(placeOf(words[1], words[2])).name = strings_.name(row[name]);
     });
   }
@@ -256,8 +259,9 @@ private:
     const auto name = table.optional("name");
     const auto visible = table.optional("isCudaVisible");
     table.forEachRow([&](const Database::Row& row) {
-      if (row[visible] != 0)
+      if (row[visible] != 0) {
         out_->addGpu(process_, row[id], limits.gpuIn(row, strings_.text(row[name])), row[id]);
+      }
     });
   }
 

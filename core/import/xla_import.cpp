@@ -61,10 +61,12 @@ private:
       if (const Number device = numberAfter(name, "/device:GPU:")) devices_[event.pid] = idOf(device);
       if (name.find("/host:") != std::string_view::npos) hosts_.insert(event.pid);
     } else if (event.name == "thread_name") {
-      if (const Number stream = numberAfter(name, "Stream #"))
+      if (const Number stream = numberAfter(name, "Stream #")) {
         streams_[{event.pid, event.thread}] = idOf(stream);
-      if (!name.starts_with("Host Threads"))
+      }
+      if (!name.starts_with("Host Threads")) {
         threadNames_[{event.pid, event.thread}] = name.substr(0, name.find('/'));
+      }
     }
   }
 
@@ -80,8 +82,9 @@ private:
                    Number correlation) {
     const ThreadId thread = out_->thread(0, static_cast<std::uint32_t>(event.thread.value_or(0)));
     const auto threadName = threadNames_.find({event.pid, event.thread});
-    if (threadName != threadNames_.end())
+    if (threadName != threadNames_.end()) {
       out_->records().threads[thread].name = out_->name(threadName->second);
+    }
     out_->addHostSpan(spans, event.start, event.end(),
                       {thread, out_->name(name), Correlation{idOf(correlation)}});
   }

@@ -35,13 +35,11 @@ bool cross(Interval a, Interval b) {
 }
 
 bool crossesCall(const Trace& trace, ThreadId thread, Interval range) {
-  for (const Lane& lane : trace.callLanes.ofTrack(number(thread))) {
+  return std::ranges::any_of(trace.callLanes.ofTrack(number(thread)), [&](const Lane& lane) {
     const Lane rows = rowsTouching(trace.calls, lane, range);
-    if (rows.first < rows.last &&
-        (cross(trace.calls.time(rows.first), range) || cross(trace.calls.time(rows.last - 1), range)))
-      return true;
-  }
-  return false;
+    return rows.first < rows.last &&
+           (cross(trace.calls.time(rows.first), range) || cross(trace.calls.time(rows.last - 1), range));
+  });
 }
 
 /// Viewers drop slices of one track that overlap without nesting. Returns the ranges of each track that a

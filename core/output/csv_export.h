@@ -21,7 +21,7 @@ void exportCsv(const Capture& capture, const Report& report, CsvTable table, con
                const Watch& watch = {});
 
 /// Quotes text as needed, and puts an apostrophe before what a spreadsheet would run as a formula.
-std::string csvText(std::string_view text);
+std::string csvText(std::string_view whole);
 
 /// Without an exponent, which a spreadsheet might misread.
 std::string csvNumber(double value);

@@ -68,8 +68,9 @@ public:
     for (const auto& concurrency : list.concurrency) paintConcurrency(concurrency);
     for (const auto& image : list.sms) paintSms(image);
     for (const auto& memory : list.memory) paintMemory(memory);
-    for (const WaitBar& bar : waitBarsOf(*scene_, canvas_.scroll, canvas_.scroll + rows.height()))
+    for (const WaitBar& bar : waitBarsOf(*scene_, canvas_.scroll, canvas_.scroll + rows.height())) {
       paintWait(bar);
+    }
     for (const auto& strip : list.strips) paintStrip(strip);
 
     surface_->clip({scene_->viewport.left - kMarkRadius, rows.top, rows.right, rows.bottom});
@@ -80,8 +81,9 @@ public:
     }
 
     surface_->clip(rows);
-    for (const auto& [left, right] : list.outside)
+    for (const auto& [left, right] : list.outside) {
       fill({canvas_.snap(left), rows.top, canvas_.snap(right), lastRowEnd}, palette_.stripe);
+    }
     for (const LayoutRow& row : scene_->layout.rows) {
       if (row.kind == LayoutRow::Kind::Heading && inView(row)) paintHeading(row);
     }
@@ -136,8 +138,9 @@ private:
     const double room = kGutterWidth - kLabelIndent - (row.kind == LayoutRow::Kind::Concurrency ? 22 : 6);
     surface_->text(row.height < 16 ? Font::Tiny : Font::Label, {kLabelIndent, middle - (twoLines ? 6 : 0)},
                    row.label, palette_.text, room);
-    if (twoLines)
+    if (twoLines) {
       surface_->text(Font::Tiny, {kLabelIndent, middle + 8}, row.detail, palette_.quietText, room);
+    }
   }
 
   void paintHeading(const LayoutRow& row) const {
@@ -195,8 +198,9 @@ private:
     const std::string_view name = spell(bar.cause);
     const double width = bar.right - bar.left;
     if (!bar.hasRoom || width < kLeastRoomToCut ||
-        width < surface_->widthOf(Font::Tiny, name) + (2 * kLabelPadding))
+        width < surface_->widthOf(Font::Tiny, name) + (2 * kLabelPadding)) {
       return;
+    }
     surface_->text(Font::Tiny, {bar.left + kLabelPadding, y(bar.top) - 7}, name,
                    blend(colour, palette_.text, 0.3), width);
   }

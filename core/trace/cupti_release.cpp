@@ -15,8 +15,9 @@ constexpr int kNewestKnownRelease = 13040;
 
 int releaseOfCupti(std::uint32_t version) {
   // cupti_version.h: 26 is CUDA 12.8, 27 and 28 are 12.9, and from 13.0 on the digits are xxyyzz.
-  if (version >= kFirstOfCuda13)
+  if (version >= kFirstOfCuda13) {
     return static_cast<int>((version / 10000 * 1000) + (version / 100 % 100 * 10));
+  }
   if (version >= 26) return version == 26 ? 12080 : 12090;
   return 0;
 }

@@ -42,8 +42,9 @@ public:
     }
     std::set<std::uint32_t> taken;
     for (const Ordinal& ordinal : inUse) {
-      if (!numbers_.contains(identityOf(ordinal)) && taken.insert(ordinal.second).second)
+      if (!numbers_.contains(identityOf(ordinal)) && taken.insert(ordinal.second).second) {
         assign(ordinal, ordinal.second);
+      }
     }
     std::uint32_t free = 0;
     for (const Ordinal& ordinal : inUse) {
@@ -96,8 +97,9 @@ std::vector<Gpu> identifyGpus(Records& records, std::span<const GpuSeen> seen,
     Stream& stream = records.streams[StreamId{i}];
     stream.device = numbering.of({stream.process, stream.device});
   }
-  for (MemoryChange& change : records.memoryChanges)
+  for (MemoryChange& change : records.memoryChanges) {
     change.device = numbering.of({change.process, change.device});
+  }
   for (std::size_t i = 0; i < migrating.size(); ++i) {
     DeviceId& device = records.migrations.info.at(i).device;
     const std::uint32_t id = numbering.of({migrating[i], number(device)});

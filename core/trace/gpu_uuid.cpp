@@ -8,8 +8,9 @@ namespace overlapse {
 
 std::optional<GpuUuid> GpuUuid::fromBytes(std::string_view bytes) {
   std::string digits;
-  for (const char byte : bytes.substr(0, 17))
+  for (const char byte : bytes.substr(0, 17)) {
     digits += fmt::format("{:02x}", static_cast<unsigned char>(byte));
+  }
   return parse(digits);
 }
 

@@ -30,8 +30,9 @@ std::string threadLabel(const Records& records, ThreadId id) {
 
 std::string processLabel(const Records& records, std::uint32_t id) {
   const auto process = records.processes.find(id);
-  if (process != records.processes.end() && process->second.rank)
+  if (process != records.processes.end() && process->second.rank) {
     return fmt::format("Rank {} · process {}", *process->second.rank, id);
+  }
   return id == 0 ? "Host" : fmt::format("Process {}", id);
 }
 

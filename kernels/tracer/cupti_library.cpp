@@ -75,8 +75,9 @@ Cupti findCupti() {
         const Cupti api = functionsOf(library, driver);
         const CuptiFit fit = fitOfCupti(api.version, driver);
         if (fit == CuptiFit::Good ||
-            (fit == CuptiFit::Newer && condition == SharedLibrary::If::AlreadyLoaded))
+            (fit == CuptiFit::Newer && condition == SharedLibrary::If::AlreadyLoaded)) {
           return api;
+        }
         if (!best || fit < fitOfCupti(best->version, driver)) best = api;
       } else if (path.is_absolute() && fs::exists(path)) {
         throw RunError(fmt::format("cannot be loaded ({})", library.error()));

@@ -271,8 +271,9 @@ void Translator::addContext(const CUpti_ActivityContext3& context) {
   const std::uint32_t id = context.contextId;
   Context& known = contexts_[id];
   known.device = context.deviceId;
-  if (context.isGreenContext != 0 && context.numMultiprocessors > 0)
+  if (context.isGreenContext != 0 && context.numMultiprocessors > 0) {
     known.sms = std::uint32_t{context.numMultiprocessors};
+  }
   records_.streams[streamOf(id, context.nullStreamId)].kind = StreamKind::Default;
   for (const auto& [key, stream] : streams_) {
     if (key.first != id) continue;

@@ -83,8 +83,9 @@ TEST_F(Cli, ALongNameIsBoundedInTextAndPages) {
 
 TEST_F(Cli, AScenarioThatIsEmptyOrNestedWithoutEndIsRefused) {
   replaceFile("empty.toml", "");
-  for (const char* output : {"out.toml", "out.cu"})
+  for (const char* output : {"out.toml", "out.cu"}) {
     expectStatus(2, {"export", "empty.toml", "-o", output}, "step");
+  }
   std::string key = "a";
   for (int i = 0; i < 40'000; ++i) key += ".a";
   for (const std::string& line : {key + " = 1", "[" + key + "]", "x = {" + key + " = 1}"}) {

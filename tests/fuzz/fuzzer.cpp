@@ -22,14 +22,16 @@ extern "C" int LLVMFuzzerInitialize(int* argc, char*** argv) {
   const fs::path folder = fs::is_directory(last) ? last : last.parent_path();
   const auto target = std::ranges::find(fuzz::targets(), folder.filename().string(), &fuzz::Target::name);
   if (target == fuzz::targets().end()) {
-    for (const fuzz::Target& known : fuzz::targets()) std::cout << known.name << std::endl;
+    for (const fuzz::Target& known : fuzz::targets()) std::cout << known.name << '\n';
+    std::cout.flush();
     std::_Exit(*argc == 1 ? 0 : 2);
   }
   chosen = &*target;
   if (folder != last) return 0;
   int number = 0;
-  for (const std::string& seed : chosen->seeds())
+  for (const std::string& seed : chosen->seeds()) {
     replaceFile(folder / ("seed-" + std::to_string(++number)), seed);
+  }
   return 0;
 }
 

@@ -7,8 +7,9 @@ namespace {
 
 TEST(Fuzzing, StartsFromInputsThatAreAccepted) {
   for (const fuzz::Target& target : fuzz::targets()) {
-    for (const std::string& seed : target.seeds())
+    for (const std::string& seed : target.seeds()) {
       EXPECT_NO_THROW(target.run(seed)) << target.name << ": " << seed;
+    }
   }
 }
 

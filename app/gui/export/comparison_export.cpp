@@ -128,8 +128,9 @@ Writer plotsWriter(const PlotsPicture::Heading& heading, const Answer& answer, c
 
 Writer prepareExport(const Compared& compared, const PairLook& look, const PictureOptions& options,
                      const fs::path& path) {
-  if (!isPicture(comparisonFormatOf(path)))
+  if (!isPicture(comparisonFormatOf(path))) {
     return [=](const Watch&) { writeComparison(compared, path, options.theme); };
+  }
   if (const auto* board = std::get_if<Scoreboard>(&compared)) {
     return plotsWriter({"Scoreboard", {board->heading(0), board->heading(1)}}, board->answer(), options,
                        path);

@@ -58,8 +58,9 @@ void CompareCommands::compare(const Both<CompareSource>& sources) {
     job_.start(
         "Comparing",
         [paths](const Watch& watch) {
-          if (paths[0].empty() || paths[1].empty())
+          if (paths[0].empty() || paths[1].empty()) {
             throw InputError("A folder can be compared only with another folder.");
+          }
           return std::get<Scoreboard>(overlapse::comparePaths(paths, {}, watch));
         },
         [this, title](Scoreboard board) {

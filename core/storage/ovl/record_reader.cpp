@@ -109,8 +109,9 @@ private:
   [[nodiscard]] Interval interval(std::int64_t start, std::int64_t length) const {
     if (start < 0 || length < 0 || length > kLatestInstant - start) outOfRange();
     const Interval time{Nanos(start), Nanos(start + length)};
-    if (time.start < bounds_.start || time.end > bounds_.end)
+    if (time.start < bounds_.start || time.end > bounds_.end) {
       throw Damage("a record lies outside the times of its block");
+    }
     return time;
   }
 

@@ -152,8 +152,9 @@ void RecordWriter::writeProcesses(const std::map<std::uint32_t, Process>& proces
   std::vector<Columns<kGpuColumns.known>::Fields> gpuRows;
   for (const auto& [id, process] : processes) {
     rows.push_back(fields(id, process.rank, process.cuptiVersion));
-    for (const auto& [ordinal, uuid] : process.gpus)
+    for (const auto& [ordinal, uuid] : process.gpus) {
       gpuRows.push_back(fields(id, ordinal, uuid.high, uuid.low));
+    }
   }
   writeRows<kProcessColumns>(*blocks_, Tag::Processes, 0, rows.size(), [&](Row row) { return rows[row]; });
   writeRows<kGpuColumns>(*blocks_, Tag::Gpus, 0, gpuRows.size(), [&](Row row) { return gpuRows[row]; });

@@ -9,6 +9,7 @@ namespace {
 
 TEST(Text, NothingThatSteersATerminalIsPrintable) {
   // ESC, the one-byte CSI, a right-to-left override, an isolate, and a byte that is no UTF-8.
+  // NOLINTNEXTLINE(misc-misleading-bidirectional): such text is what is being tested.
   for (const std::string bad : {"\x1b", "\xc2\x9b", "\xe2\x80\xae", "\xe2\x81\xa6",
                                 "\xff"}) {  // NOLINT(misc-misleading-bidirectional)
     EXPECT_THAT(printable("a" + bad + "z"), testing::Not(testing::HasSubstr(bad)));

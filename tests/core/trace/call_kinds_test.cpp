@@ -15,8 +15,9 @@ TEST(CallNames, MeanTheSameInTheRuntimeTheDriverAndHip) {
                            "hipStreamSynchronize"}) {
     EXPECT_EQ(callKindOf(name), CallKind::StreamSync) << name;
   }
-  for (const char* name : {"cudaFree", "cuMemFree_v2", "hipFree"})
+  for (const char* name : {"cudaFree", "cuMemFree_v2", "hipFree"}) {
     EXPECT_EQ(callKindOf(name), CallKind::Release) << name;
+  }
   for (const char* name : {"cudaMemsetAsync", "cudaMemcpyAsync", "hipMemcpyAsync", "StreamSynchronize"}) {
     EXPECT_EQ(callKindOf(name), CallKind::Other) << name;
   }
