@@ -120,6 +120,7 @@ std::string hungriestField(const Scenario& scenario, Side side) {
                             consider(device || s.direction != Direction::OnDevice, s.size, "size");
                           },
                           [&](const step::Memset& s) { consider(device, s.size, "size"); },
+                          [&](const step::PinInBackground& s) { consider(!device, s.size, "size"); },
                           [&](const step::Allocate& s) {
                             consider(device == (s.memory != AllocatedMemory::Pinned), s.size, "size");
                           },

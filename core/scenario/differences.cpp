@@ -51,19 +51,20 @@ std::map<std::string, double> workOf(const Scenario& given) {
       work[name] += count * static_cast<double>(amount);
     };
     const std::uint32_t slot = place.second;
-    std::visit(Overloaded{[&](const step::Launch& s) {
-                            add(fmt::format("the work of {}", spell(s.kernels[slot])),
-                                amountOf(s, s.kernels[slot]));
-                          },
-                          [&](const step::Copy& s) {
-                            add(fmt::format("the bytes of {} copies", spell(s.direction)), s.size);
-                          },
-                          [&](const step::Memset& s) { add("the bytes set", s.size); },
-                          [&](const step::CreateEvents&) { add("the events created", 1); },
-                          [&](const step::Allocate& s) { add("the bytes allocated", s.size); },
-                          [&](const step::HostWork& s) { add("the work on the host", s.duration.count()); },
-                          [](const auto&) {}},
-               scenario.steps[place.first].work);
+    std::visit(
+        Overloaded{[&](const step::Launch& s) {
+                     add(fmt::format("the work of {}", spell(s.kernels[slot])), amountOf(s, s.kernels[slot]));
+                   },
+                   [&](const step::Copy& s) {
+                     add(fmt::format("the bytes of {} copies", spell(s.direction)), s.size);
+                   },
+                   [&](const step::Memset& s) { add("the bytes set", s.size); },
+                   [&](const step::CreateEvents&) { add("the events created", 1); },
+                   [&](const step::Allocate& s) { add("the bytes allocated", s.size); },
+                   [&](const step::HostWork& s) { add("the work on the host", s.duration.count()); },
+                   [&](const step::HostFunction& s) { add("the work on the host", s.duration.count()); },
+                   [](const auto&) {}},
+        scenario.steps[place.first].work);
   }
   return work;
 }

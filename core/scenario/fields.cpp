@@ -81,6 +81,10 @@ std::vector<Field> driverFields(Scenario::Driver& d) {
           "CUDA_DEVICE_MAX_CONNECTIONS: the hardware queues that streams share. The driver's default is 8."),
       field("launch_blocking", "Launch blocking", d.launchBlocking, codec::orEmpty(codec::flag(), kInherited),
             "CUDA_LAUNCH_BLOCKING. Each launch returns only when its kernel has ended."),
+      rare(field(
+          "launch_queues", "Launch queues", d.launchQueues,
+          codec::orEmpty(codec::choice<QueueScale>(), kInherited),
+          "CUDA_SCALE_LAUNCH_QUEUES: how many more launches than usual can be pending before one blocks.")),
   };
 }
 

@@ -151,8 +151,10 @@ private:
   void add(const step::Launch& launch, std::size_t position) {
     const LaunchSize size = sizeOf(launch, launch.kernels[position]);
     grow(buffers().device, size.elements * sizeof(float));
-    plan_.blocks += size.grid;
-    emit(position);
+    for (std::uint32_t i = 0; i < launch.count && plan_.problems.empty(); ++i) {
+      plan_.blocks += size.grid;
+      emit(position);
+    }
   }
 
   void add(const step::Copy& copy) {
@@ -248,6 +250,23 @@ private:
     (block.memory == AllocatedMemory::Pinned ? pinned_ : onDevice_) -= block.size;
   }
 
+  void add(const step::HostFunction& function) {
+    if (function.handOff) addThread();
+    emit();
+  }
+
+  void add(const step::PinInBackground& pin) {
+    addThread();
+    pinnedInBackground_ += pin.size;
+    emit();
+  }
+
+  void addThread() {
+    if (++threads_ <= kMaxThreadsPerRepeat) return;
+    fail(stepField(next_.step),
+         fmt::format("A repeat would start over {} threads. Lower rounds or streams.", kMaxThreadsPerRepeat));
+  }
+
   template <typename Plain>
   void add(const Plain& /*work*/) {
     emit();
@@ -271,7 +290,7 @@ private:
   void addUpMemory() {
     plan_.deviceBytes = plan_.allocatedBytes + plan_.reusedBytes;
     if (scenario_->blocks && scenario_->traced()) plan_.deviceBytes += plan_.blocks * sizeof(BlockReport);
-    plan_.hostBytes = mostPinned_ + plan_.uploads[0] + plan_.uploads[1];
+    plan_.hostBytes = mostPinned_ + pinnedInBackground_ + plan_.uploads[0] + plan_.uploads[1];
     for (const StreamBuffers& stream : plan_.buffers) {
       plan_.deviceBytes += stream.device + stream.scratch;
       plan_.hostBytes += stream.downloads[0] + stream.downloads[1];
@@ -287,6 +306,8 @@ private:
   std::uint64_t onDevice_ = 0;
   std::uint64_t pinned_ = 0;
   std::uint64_t mostPinned_ = 0;
+  std::uint64_t pinnedInBackground_ = 0;
+  std::uint32_t threads_ = 0;
 };
 
 }  // namespace

@@ -57,6 +57,7 @@ std::map<std::string, std::string> driverVariables(const Scenario::Driver& drive
     variables["CUDA_DEVICE_MAX_CONNECTIONS"] = std::to_string(*driver.maxConnections);
   }
   if (driver.launchBlocking) variables["CUDA_LAUNCH_BLOCKING"] = *driver.launchBlocking ? "1" : "0";
+  if (driver.launchQueues) variables["CUDA_SCALE_LAUNCH_QUEUES"] = spell(*driver.launchQueues);
   return variables;
 }
 

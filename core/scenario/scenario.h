@@ -17,6 +17,7 @@ inline constexpr std::uint32_t kMaxSteps = 256;
 inline constexpr std::uint32_t kMaxRounds = 1'000'000;
 inline constexpr std::uint32_t kMaxRepeats = 1000;
 inline constexpr std::uint32_t kMaxEventsPerStep = 1'000'000;
+inline constexpr std::uint32_t kMaxThreadsPerRepeat = 512;
 inline constexpr std::uint32_t kMaxIterations = 1'000'000'000;
 inline constexpr std::uint32_t kMaxGrid = 2'147'483'647;
 inline constexpr std::uint64_t kMaxBufferBytes = 1024 * kGiB;
@@ -41,6 +42,10 @@ enum class ModuleLoading : std::uint8_t { Lazy, Eager };
 template <>
 inline constexpr auto kSpellings<ModuleLoading> = spellings("lazy", "eager");
 
+enum class QueueScale : std::uint8_t { Quarter, Half, Twice, FourTimes };
+template <>
+inline constexpr auto kSpellings<QueueScale> = spellings("0.25x", "0.5x", "2x", "4x");
+
 /// What to run. fields.cpp explains each member.
 struct Scenario {
   struct Streams {
@@ -56,6 +61,7 @@ struct Scenario {
     std::optional<ModuleLoading> moduleLoading;
     std::optional<std::uint32_t> maxConnections;
     std::optional<bool> launchBlocking;
+    std::optional<QueueScale> launchQueues;
 
     bool operator==(const Driver&) const = default;
   };

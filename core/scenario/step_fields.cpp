@@ -46,6 +46,12 @@ constexpr std::array<StepKind, std::variant_size_v<Work>> kKinds{{
      make<step::Allocate>},
     {"free", "Free", "Frees the oldest block that an allocate step left.", false, make<step::Free>},
     {"host-work", "Host work", "Keeps the issuing thread busy.", false, make<step::HostWork>},
+    {"host-function", "Host function",
+     "cudaLaunchHostFunc: the stream waits while the driver's thread runs a function.", true,
+     make<step::HostFunction>},
+    {"pin-in-background", "Pin in background",
+     "Starts another thread, which allocates and frees pinned memory. The repeat does not wait for it.",
+     false, make<step::PinInBackground>},
 }};
 
 codec::Codec<Target> target(bool needsStream) {
@@ -109,6 +115,8 @@ Fields fieldsOf(step::Launch& s) {
                              "The work on each element.")),
       onlyIf(spins, field("duration", "Duration", s.duration, codec::duration(1us, 1h),
                           "How long each block of spin runs.")),
+      rare(field("count", "Count", s.count, codec::count(1U, kMaxRounds),
+                 "How often each kernel is launched, one launch right after the other.")),
   };
 }
 
@@ -167,6 +175,18 @@ Fields fieldsOf(step::Allocate& s) {
 
 Fields fieldsOf(step::HostWork& s) {
   return {field("duration", "Duration", s.duration, codec::duration(1ns, 1h), "How long the host is busy.")};
+}
+
+Fields fieldsOf(step::HostFunction& s) {
+  return {
+      field("duration", "Duration", s.duration, codec::duration(1ns, 1h), "How long its work takes."),
+      field("hand_off", "Hand off", s.handOff, codec::flag(),
+            "The function starts a thread for the work, and returns. The repeat ends when all those have.")};
+}
+
+Fields fieldsOf(step::PinInBackground& s) {
+  return {sizeField(s.size), field("count", "Count", s.count, codec::count(1U, kMaxRepeats),
+                                   "How often it calls cudaMallocHost and cudaFreeHost.")};
 }
 
 template <typename Plain>

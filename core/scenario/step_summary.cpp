@@ -18,7 +18,8 @@ std::string summaryOf(const step::Launch& launch) {
   std::vector<std::string_view> names;
   names.reserve(launch.kernels.size());
   for (const Kernel kernel : launch.kernels) names.push_back(spell(kernel));
-  return fmt::format("Launch {}", fmt::join(names, ", "));
+  return fmt::format("Launch {}{}", launch.count == 1 ? "" : formatCount(launch.count) + " × ",
+                     fmt::join(names, ", "));
 }
 
 std::string summaryOf(const step::Copy& copy) {
@@ -51,6 +52,13 @@ std::string summaryOf(const Step& step) {
                           return fmt::format("Allocate {}, {}", formatBytes(s.size), spell(s.memory));
                         },
                         [](const step::HostWork& s) { return "Host work, " + formatDuration(s.duration); },
+                        [](const step::HostFunction& s) {
+                          return fmt::format("Host function, {}{}", formatDuration(s.duration),
+                                             s.handOff ? ", handed off" : "");
+                        },
+                        [](const step::PinInBackground& s) {
+                          return fmt::format("Pin {} in the background", formatBytes(s.size));
+                        },
                         [&](const auto&) { return std::string(kindOf(step).label); },
                     },
                     step.work);

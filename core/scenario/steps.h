@@ -41,6 +41,7 @@ struct Launch {
   bool shrinkToFit = false;
   std::uint32_t iterations = 1000;
   Nanos duration = std::chrono::milliseconds(1);
+  std::uint32_t count = 1;
 
   bool operator==(const Launch&) const = default;
 };
@@ -126,11 +127,26 @@ struct HostWork {
   bool operator==(const HostWork&) const = default;
 };
 
+struct HostFunction {
+  Nanos duration = std::chrono::milliseconds(1);
+  bool handOff = false;
+
+  bool operator==(const HostFunction&) const = default;
+};
+
+struct PinInBackground {
+  std::uint64_t size = 64 * kMiB;
+  std::uint32_t count = 1;
+
+  bool operator==(const PinInBackground&) const = default;
+};
+
 }  // namespace step
 
 using Work = std::variant<step::Launch, step::Copy, step::Memset, step::CreateEvents, step::RecordEvent,
                           step::WaitEvent, step::DestroyEvents, step::SyncStream, step::SyncEvent,
-                          step::SyncDevice, step::QueryStream, step::Allocate, step::Free, step::HostWork>;
+                          step::SyncDevice, step::QueryStream, step::Allocate, step::Free, step::HostWork,
+                          step::HostFunction, step::PinInBackground>;
 
 /// Where a step goes.
 struct Target {

@@ -61,8 +61,10 @@ Repeat Executor::repeat(const char* range) {
     }
     times.issue = Clock::now() - start;
     check(cudaDeviceSynchronize(), "cudaDeviceSynchronize");
+    threads_.waitForHandedOff();
     times.wall = Clock::now() - start;
   }
+  threads_.waitForBackground();
   return times;
 }
 
@@ -186,9 +188,15 @@ void Executor::issue(const step::Free& /*free*/, const Action& action) {
 
 void Executor::issue(const step::HostWork& work, const Action& /*action*/) {
   const NvtxRange marked("host work");
-  // Sleeping would overshoot short durations by tens of microseconds.
-  for (const auto end = Clock::now() + work.duration; Clock::now() < end;) {
-  }
+  keepBusy(work.duration);
+}
+
+void Executor::issue(const step::HostFunction& function, const Action& action) {
+  threads_.launch(function, stream(action));
+}
+
+void Executor::issue(const step::PinInBackground& pin, const Action& /*action*/) {
+  threads_.start(pin, static_cast<int>(scenario_->device));
 }
 
 }  // namespace overlapse::runner

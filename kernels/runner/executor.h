@@ -10,6 +10,7 @@
 #include "kernels/runner/driver_api.h"
 #include "kernels/runner/graph.h"
 #include "kernels/runner/heap.h"
+#include "kernels/runner/host_threads.h"
 #include "kernels/runner/kernel_library.h"
 
 namespace overlapse::runner {
@@ -50,6 +51,8 @@ private:
   void issue(const step::Allocate& allocate, const Action& action);
   void issue(const step::Free& free, const Action& action);
   static void issue(const step::HostWork& work, const Action& action);
+  void issue(const step::HostFunction& function, const Action& action);
+  void issue(const step::PinInBackground& pin, const Action& action);
 
   const Scenario* scenario_;
   const Plan* plan_;
@@ -62,6 +65,7 @@ private:
   Heap heap_;
   OwnedGraph graph_;
   std::vector<Nanos> batchTimes_;
+  HostThreads threads_;
 };
 
 }  // namespace overlapse::runner

@@ -7,9 +7,8 @@
 // machine with no toolkit run scenarios. The two share their handles, flags and error numbers.
 namespace {
 
-/// Every call of the runner comes from its one thread.
-CUdevice chosenDevice = 0;
-bool hasContext = false;
+thread_local CUdevice chosenDevice = 0;
+thread_local bool hasContext = false;
 
 const overlapse::SharedLibrary& driver() {
   static const overlapse::SharedLibrary library(overlapse::kDriverLibrary);
@@ -257,6 +256,10 @@ cudaError_t cudaLibraryGetKernel(cudaKernel_t* kernel, cudaLibrary_t library, co
 cudaError_t cudaFuncSetAttribute(const void* function, cudaFuncAttribute attribute, int value) {
   OVERLAPSE_IN_CONTEXT(cuKernelSetAttribute, static_cast<CUfunction_attribute>(attribute), value,
                        kernelOf(function), chosenDevice);
+}
+
+cudaError_t cudaLaunchHostFunc(cudaStream_t stream, cudaHostFn_t function, void* argument) {
+  OVERLAPSE_IN_CONTEXT(cuLaunchHostFunc, stream, function, argument);
 }
 
 cudaError_t cudaLaunchKernel(const void* function, dim3 grid, dim3 block, void** arguments, size_t shared,

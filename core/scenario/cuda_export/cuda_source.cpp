@@ -65,6 +65,7 @@ void writeHelpers(const Scenario& scenario, const Plan& plan, SourceText& out) {
   include(anyStep<step::CreateEvents>(scenario, [](const auto& s) { return s.api == Api::Driver; }),
           cuda_export::kDriverHelper);
   include(!plan.allocations.empty(), cuda_export::kBlocksHelper);
+  include(cuda_export::usesThreads(scenario), cuda_export::kThreadsHelper);
   include(!plan.batches.empty(), cuda_export::kCallTimesHelper);
   include(scenario.memory.takesBallast(), cuda_export::kBallastHelper);
 }

@@ -98,6 +98,31 @@ void freeOldest() {
 }
 )cu";
 
+const std::string_view kThreadsHelper = R"cu(#include <future>
+
+// Clearing one of these waits for its threads.
+std::vector<std::future<void>> handedOff, inBackground;
+
+void keepBusy(double ms) {
+  for (double end = milliseconds() + ms; milliseconds() < end;) {}
+}
+
+void handOff(double ms) {
+  handedOff.push_back(std::async(std::launch::async, keepBusy, ms));
+}
+
+void pinInBackground(int device, size_t bytes, int count) {
+  inBackground.push_back(std::async(std::launch::async, [=] {
+    CHECK(cudaSetDevice(device));
+    for (int i = 0; i < count; ++i) {
+      void* memory;
+      CHECK(cudaMallocHost(&memory, bytes));
+      CHECK(cudaFreeHost(memory));
+    }
+  }));
+}
+)cu";
+
 const std::string_view kCallTimesHelper = R"cu(// Adds the mean time of the statement's calls to a list.
 #define TIMED(list, calls, ...)                             \
   do {                                                      \
@@ -126,5 +151,12 @@ void fillMemory(size_t percent, bool fragmented, size_t margin, size_t needed) {
   }
 }
 )cu";
+
+bool usesThreads(const Scenario& scenario) {
+  return std::ranges::any_of(scenario.steps, [](const Step& step) {
+    return std::holds_alternative<step::HostFunction>(step.work) ||
+           std::holds_alternative<step::PinInBackground>(step.work);
+  });
+}
 
 }  // namespace overlapse::cuda_export

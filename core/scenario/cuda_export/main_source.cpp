@@ -204,7 +204,9 @@ void writeMain(const Scenario& scenario, const Plan& plan, SourceText& out) {
   out.line("double start = milliseconds();");
   out.line("{}", scenario.graph ? "CHECK(cudaGraphLaunch(graph, streams[1]));" : "issueSteps();");
   out.line("CHECK(cudaDeviceSynchronize());");
+  if (usesThreads(scenario)) out.line("handedOff.clear();");
   out.line("if (repeat >= 0) times.push_back(milliseconds() - start);");
+  if (usesThreads(scenario)) out.line("inBackground.clear();");
   out.line("CHECK(cudaGetLastError());");
   out.close();
   out.line(R"(printSpread("A repeat", times);)");

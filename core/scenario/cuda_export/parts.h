@@ -22,6 +22,10 @@ extern const std::string_view kDriverHelper;
 extern const std::string_view kBlocksHelper;
 extern const std::string_view kCallTimesHelper;
 extern const std::string_view kBallastHelper;
+extern const std::string_view kThreadsHelper;
+
+/// Whether it needs the last of those.
+bool usesThreads(const Scenario& scenario);
 
 /// The scenario's names of events, each once.
 std::vector<std::string> eventNamesOf(const Scenario& scenario);

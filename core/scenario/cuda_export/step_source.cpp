@@ -131,9 +131,10 @@ private:
   }
 
   void writeLaunch(std::size_t step, Kernel kernel, const Place& place, const std::string& condition) {
-    writeStatement(step, condition,
-                   launchStatement(std::get<step::Launch>(scenario_->steps[step].work), kernel,
-                                   place.of("data"), place.of("streams")));
+    const auto& launch = std::get<step::Launch>(scenario_->steps[step].work);
+    writeStatement(
+        step, condition,
+        times(launch.count, launchStatement(launch, kernel, place.of("data"), place.of("streams"))));
   }
 
   void writeStatement(std::size_t step, const std::string& condition, const std::string& statement) {
@@ -142,12 +143,12 @@ private:
       out_->line("{}{}", condition, statement);
       return;
     }
-    const std::uint32_t calls =
-        std::visit(Overloaded{[](const step::CreateEvents& s) { return s.count; },
-                              [](const step::RecordEvent& s) { return s.count; },
-                              [](const step::DestroyEvents& s) { return s.count.value_or(1); },
-                              [](const auto&) { return 1U; }},
-                   own.work);
+    const std::uint32_t calls = std::visit(
+        Overloaded{
+            [](const step::CreateEvents& s) { return s.count; },
+            [](const step::RecordEvent& s) { return s.count; }, [](const step::Launch& s) { return s.count; },
+            [](const step::DestroyEvents& s) { return s.count.value_or(1); }, [](const auto&) { return 1U; }},
+        own.work);
     out_->line("{}TIMED(step{}Times, {}, {});", condition, step + 1, calls,
                statement.ends_with(';') ? statement.substr(0, statement.size() - 1) : statement);
   }
@@ -183,6 +184,15 @@ private:
             [&](const step::QueryStream&) { return fmt::format("cudaStreamQuery({});", stream); },
             [&](const step::Allocate& s) { return allocateStatement(s, place); },
             [](const step::Free&) { return std::string("freeOldest();"); },
+            [&](const step::HostFunction& s) {
+              return fmt::format("CHECK(cudaLaunchHostFunc({}, [](void*) {{ {}({}); }}, nullptr));", stream,
+                                 s.handOff ? "handOff" : "keepBusy",
+                                 std::chrono::duration<double, std::milli>(s.duration).count());
+            },
+            [&](const step::PinInBackground& s) {
+              return fmt::format("pinInBackground({}, {}, {});", scenario_->device, sizeLiteral(s.size),
+                                 s.count);
+            },
             [](const step::HostWork& s) {
               return fmt::format("for (double end = milliseconds() + {}; milliseconds() < end;) {{}}",
                                  std::chrono::duration<double, std::milli>(s.duration).count());

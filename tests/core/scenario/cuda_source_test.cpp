@@ -23,7 +23,7 @@ Scenario anyScenario(std::mt19937& random) {
                     .repeats = 2,
                     .streams = {.count = 1 + below(4)}};
   for (std::uint32_t i = 1 + below(5); i > 0; --i) {
-    step::Launch launch{.kernels = {}};
+    step::Launch launch{.kernels = {}, .count = 1 + (below(4) / 3)};
     for (std::uint32_t k = 1 + below(5); k > 0; --k) {
       launch.kernels.push_back(std::array{Kernel::Square, Kernel::Add, Kernel::Empty}.at(below(3)));
     }
