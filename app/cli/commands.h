@@ -30,6 +30,7 @@ struct ProveOptions {
   std::string source;
   std::optional<std::size_t> point;
   std::optional<std::string> cause;
+  bool recorded = false;
   std::optional<std::string> output;
   bool json = false;
 };
@@ -43,7 +44,7 @@ struct RecordOptions {
 
 struct StatsOptions {
   std::string file;
-  std::optional<std::string> range;
+  Scope scope;
   std::optional<std::size_t> point;
   bool json = false;
 };
@@ -51,7 +52,7 @@ struct StatsOptions {
 struct ComparisonOptions {
   std::string a;
   std::string b;
-  std::optional<std::string> range;
+  Scope scope;
   std::optional<std::size_t> point;
   std::optional<double> failOver;
   std::optional<std::string> output;

@@ -27,13 +27,13 @@ ExitStatus compare(const Context& context, const ComparisonOptions& options) {
     requireWritable(*options.output);
   }
   const Compared compared =
-      comparePaths({options.a, options.b}, {options.range, options.point}, context.watch);
+      comparePaths({options.a, options.b}, {options.scope, options.point}, context.watch);
   print(textOf(compared, options.json));
   const Gate gate = options.failOver ? gateOn(compared, *options.failOver) : Gate{};
   for (const std::string& reason : gate.reasons) tell(reason);
   if (picture) {
     const ExitStatus drawn =
-        exportPicture(context, {.output = *options.output, .range = options.range, .point = options.point},
+        exportPicture(context, {.output = *options.output, .scope = options.scope, .point = options.point},
                       {options.a, options.b});
     if (drawn != ExitStatus::Done) return drawn;
   } else if (options.output) {

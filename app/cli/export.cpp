@@ -15,7 +15,8 @@ ExitStatus exportPicture(const Context& context, const ExportOptions& options,
         "that has it, or export .html.");
   }
   Command command{context.installation.gui, {"--export=" + options.output}};
-  if (options.range) command.arguments.push_back("--range=" + *options.range);
+  if (options.scope.range) command.arguments.push_back("--range=" + *options.scope.range);
+  if (options.scope.steps) command.arguments.emplace_back("--steps");
   if (options.point) command.arguments.push_back(fmt::format("--point={}", *options.point));
   if (options.plot) command.arguments.push_back("--plot=" + *options.plot);
   if (options.size) command.arguments.push_back("--size=" + *options.size);

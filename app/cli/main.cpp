@@ -13,7 +13,13 @@
 namespace overlapse::cli {
 namespace {
 
-constexpr const char* kRangeHelp = "Judge the operations issued inside the NVTX ranges of this name";
+void addScope(CLI::App& command, Scope& scope) {
+  command
+      .add_option("--range", scope.range,
+                  "Judge the operations issued inside the NVTX ranges of this name, or pattern with * and ?")
+      ->type_name("NAME");
+  command.add_flag("--steps", scope.steps, "Judge a program's steady steps, without start-up and warm-up");
+}
 
 void addPoint(CLI::App& command, std::optional<std::size_t>& point) {
   const auto take = [&point](const std::string& text) {
@@ -67,7 +73,11 @@ CLI::App* addRecord(CLI::App& app, RecordOptions& options) {
 CLI::App* addReading(CLI::App& app, const char* name, const char* help, StatsOptions& options) {
   auto* command = app.add_subcommand(name, help);
   command->add_option("file", options.file, "A capture, or another profiler's trace")->required();
-  command->add_option("--range", options.range, kRangeHelp)->type_name("NAME");
+  addScope(*command, options.scope);
+  command
+      ->add_flag("--whole", options.scope.whole,
+                 "Print the whole run, where the text would lead with its steady steps")
+      ->excludes("--steps");
   addPoint(*command, options.point);
   command->add_flag("--json", options.json, "Print JSON");
   return command;
@@ -81,6 +91,8 @@ CLI::App* addProve(CLI::App& app, ProveOptions& options) {
   addPoint(*command, options.point);
   command->add_option("--cause", options.cause, "Fix this finding instead, such as pageable-copy")
       ->type_name("NAME");
+  command->add_flag("--recorded", options.recorded,
+                    "Show the measurement that comes with a preset, which needs no GPU");
   command->add_option("-o,--output", options.output, "Save before.ovl and after.ovl there")
       ->type_name("FOLDER");
   command->add_flag("--json", options.json, "Print JSON");
@@ -92,7 +104,7 @@ CLI::App* addCompare(CLI::App& app, ComparisonOptions& options) {
       "compare", "Say what differs between two captures or traces, or two folders from `run --all`");
   command->add_option("a", options.a, "The one to go by, such as the earlier")->required();
   command->add_option("b", options.b, "The one that is judged")->required();
-  command->add_option("--range", options.range, kRangeHelp)->type_name("NAME");
+  addScope(*command, options.scope);
   addPoint(*command, options.point);
   command
       ->add_option("--fail-over", options.failOver, "Exit with 1 if B takes longer than A by more than this")
@@ -113,7 +125,7 @@ CLI::App* addExport(CLI::App& app, ExportOptions& options) {
                    "Its ending picks the format: .csv, .png, .pdf, .html, .json, .ovl, .toml or .cu")
       ->type_name("OUT")
       ->required();
-  command->add_option("--range", options.range, kRangeHelp)->type_name("NAME");
+  addScope(*command, options.scope);
   addPoint(*command, options.point);
   command
       ->add_option("--plot", options.plot,

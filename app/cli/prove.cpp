@@ -18,6 +18,9 @@ std::string jsonOf(const Proof& proof) {
             {"cause", proof.fix ? Json(spell(proof.fix->cause)) : Json()},
             {"edit", Json::array()},
             {"factor", {}},
+            {"predicted_ns", {}},
+            {"prediction_error", {}},
+            {"recorded", proof.recorded},
             {"before", {}},
             {"after", {}},
             {"explanation", toJson(proof.explanation)}};
@@ -26,6 +29,8 @@ std::string jsonOf(const Proof& proof) {
       json["edit"].push_back({{"key", key}, {"from", from}, {"to", to}});
     }
     json.update({{"factor", proof.comparison->verdict.factor.value()},
+                 {"predicted_ns", proof.predicted.count()},
+                 {"prediction_error", proof.predictionError()},
                  {"before", toJson(*proof.comparison->sides[0])},
                  {"after", toJson(*proof.comparison->sides[1])}});
   }
@@ -38,6 +43,16 @@ std::string textOf(const Proof& proof) {
   return fmt::format("{}The edit, for {}:\n{}\n{}", text, spell(proof.fix->cause),
                      wrappedText({proof.fix->describe()}),
                      wrappedText(proof.comparison->answer().conclusion));
+}
+
+Proof proofOf(const ScenarioFile& file, const ProofOptions& options, bool recorded, const Context& context) {
+  if (!recorded) return prove(file, options, context.installation, context.watch);
+  if (auto proof = recordedProof(file.scenario, options, context.installation, context.watch)) {
+    return std::move(*proof);
+  }
+  throw InputError(
+      "Only the first fix of each unchanged \"Common mistakes\" preset comes with a recording. Leave out "
+      "--recorded to run this one.");
 }
 
 }  // namespace
@@ -56,7 +71,7 @@ ExitStatus printProof(const Context& context, const ProveOptions& options) {
     requireWritable(pathOf(side));
   }
 
-  const Proof proof = prove(job.file, {options.point, cause}, context.installation, context.watch);
+  const Proof proof = proofOf(job.file, {options.point, cause}, options.recorded, context);
   print(options.json ? jsonOf(proof) : textOf(proof));
   for (std::size_t side = 0; side < 2 && options.output && proof.fix; ++side) {
     saveCapture(*proof.comparison->captures.at(side), pathOf(side));

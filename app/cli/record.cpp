@@ -37,7 +37,7 @@ int record(const Installation& installation, const RecordOptions& options) {
   // Named only now, since other recordings of this program may have ended meanwhile.
   const fs::path output = capturePath(options.output, name);
   auto saved = std::async(std::launch::async, [&own = *capture, &output] { saveCapture(own, output); });
-  tell("\n" + statsText({*capture, std::nullopt, std::nullopt}));
+  tell("\n" + statsText({*capture, std::nullopt, {}}));
   try {
     saved.get();
   } catch (const std::exception& error) {

@@ -22,7 +22,7 @@ void applyOptions(const RunOptions& options, ScenarioFile& file) {
 ExitStatus runOne(const Context& context, const Preset& job, const fs::path& output, bool json) {
   requireWritable(output);
   const Capture capture = runScenario(job.file, context.installation, context.watch);
-  const Stats stats(capture, std::nullopt, std::nullopt);
+  const Stats stats(capture, std::nullopt, {});
   // The figures come first, so that they survive a disk that has filled up since.
   print(json ? statsJson(stats) : statsText(stats) + "\n");
   saveCapture(capture, output);

@@ -11,19 +11,19 @@ namespace overlapse::cli {
 
 ExitStatus printStats(const Context& context, const StatsOptions& options) {
   const Capture capture = openCapture(options.file, context.watch);
-  const Stats stats(capture, options.point, options.range, context.watch);
+  const Stats stats(capture, options.point, options.scope, context.watch);
   print(options.json ? statsJson(stats) : statsText(stats));
   return ExitStatus::Done;
 }
 
 ExitStatus printFindings(const Context& context, const StatsOptions& options) {
-  const auto [capture, explanation] = explainFile(options.file, options.point, options.range, context.watch);
+  const auto [capture, findings] = explainFile(options.file, options.point, options.scope, context.watch);
   if (options.json) {
-    Json json = toJson(explanation);
+    Json json = toJson(findings);
     json.update({{"title", capture.title}, {"complete", capture.complete}, {"notes", toJson(capture.notes)}});
     print(toText(json, 2) + "\n");
   } else {
-    print(headingText(capture, capture.notes) + "\n" + findingsText(explanation));
+    print(headingText(capture, capture.notes) + "\n" + findingsText(findings));
   }
   return ExitStatus::Done;
 }

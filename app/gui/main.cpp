@@ -28,6 +28,7 @@ void describeArguments(QCommandLineParser& parser) {
        "OUT"},
       {"size", "Of the picture: 1600x900, or a width alone (1600 by default).", "WxH"},
       {"range", "Draw the operations issued inside the NVTX ranges of this name.", "NAME"},
+      {"steps", "Draw a program's steady steps."},
       {"point", "Draw the timeline of this point of a sweep.", "N"},
       {"plot", "Draw this plot, or all.", "NAME"},
       {"theme", "light or dark.", "NAME"},
@@ -56,7 +57,7 @@ void exportWithoutWindow(const QCommandLineParser& parser) {
   }
   const ExportOptions options{.file = pathOf(files.first()).string(),
                               .output = pathOf(parser.value("export")).string(),
-                              .range = valueOf(parser, "range"),
+                              .scope = {valueOf(parser, "range"), parser.isSet("steps")},
                               .point = pointNumberOf(parser),
                               .plot = valueOf(parser, "plot"),
                               .size = valueOf(parser, "size"),
@@ -71,7 +72,7 @@ void exportWithoutWindow(const QCommandLineParser& parser) {
   checkExport(options);
   const Both<fs::path> paths{options.file, pathOf(files.last())};
   requireApart(paths[1], options.output);
-  prepareExport(comparePaths(paths, {options.range, options.point}), {}, pictureOptionsOf(options),
+  prepareExport(comparePaths(paths, {options.scope, options.point}), {}, pictureOptionsOf(options),
                 options.output)({});
 }
 
@@ -120,8 +121,9 @@ int dispatch(int argc, char** argv) {
     if (!kOnWindows) qputenv("QT_QPA_PLATFORM", "offscreen");  // There it would have no fonts.
     qputenv("QT_QPA_PLATFORMTHEME", "");
     qputenv("QT_LOGGING_RULES", "default.warning=false");  // A server has no XDG_RUNTIME_DIR, and Qt says so.
-  } else if (parser.isSet("size") || parser.isSet("range") || parser.isSet("point") || parser.isSet("plot")) {
-    throw InputError("--size, --range, --point and --plot go with --export.");
+  } else if (parser.isSet("size") || parser.isSet("range") || parser.isSet("steps") ||
+             parser.isSet("point") || parser.isSet("plot")) {
+    throw InputError("--size, --range, --steps, --point and --plot go with --export.");
   }
   if (!kOnWindows) requireDisplay();
   int programOnly = 1;

@@ -46,6 +46,22 @@ std::vector<Figure> figuresOf(const DeviceStats& d) {
   return figures;
 }
 
+std::vector<Figure> stepFiguresOf(const Steps& steps, const Report& report) {
+  const Part& part = *report.part;
+  const double idle = idleShareOf(report.devices, part);
+  const bool single = std::ranges::count(steps.all, part.window) > 0;
+  return {{"Step", formatDuration(single ? part.window.length() : steps.spread.median),
+           single ? fmt::format("the median is {}", formatDuration(steps.spread.median))
+                  : fmt::format("median of {}, up to {}", formatCount(steps.spread.count),
+                                formatDuration(steps.spread.most)),
+           "From a step's first operation on the GPU to the next step's first. The median leaves out the "
+           "warm-up."},
+          {"GPU idle", formatShare(idle),
+           fmt::format("{} of {}", formatDuration(scaled(part.timeInside(), idle)),
+                       formatDuration(part.timeInside())),
+           "Time with no kernel, copy or memset running, as a share of the time that is shown or selected."}};
+}
+
 std::vector<Figure> runFiguresOf(const Report& report) {
   std::vector<Figure> figures;
   const EventCalls& records = report.events.of(EventVerb::Record);

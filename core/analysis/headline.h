@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "core/analysis/report.h"
+#include "core/analysis/steps.h"
 
 namespace overlapse {
 
@@ -18,6 +19,9 @@ struct Figure {
 
 /// Span, kernel overlap, copy/kernel overlap and busy share; NCCL and migrations where there are any.
 std::vector<Figure> figuresOf(const DeviceStats& device);
+
+/// The step's time and the GPU's idle share, for a report on some of those steps.
+std::vector<Figure> stepFiguresOf(const Steps& steps, const Report& report);
 
 /// Events, the untraced time and the cost of tracing, as far as there are any.
 std::vector<Figure> runFiguresOf(const Report& report);

@@ -96,6 +96,12 @@ DeviceStats totalOf(std::span<const DeviceStats> devices) {
   return total;
 }
 
+double idleShareOf(std::span<const DeviceStats> devices, const Part& part) {
+  if (devices.empty() || part.timeInside() == Nanos{}) return 1;
+  return std::max(
+      0.0, 1 - (ratio(totalOf(devices).busy, part.timeInside()) / static_cast<double>(devices.size())));
+}
+
 std::vector<DeviceStats> overlapOf(const Part& part) {
   const Trace& trace = *part.trace;
   std::map<std::uint32_t, Sweep> sweeps;

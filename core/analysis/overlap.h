@@ -42,6 +42,9 @@ struct DeviceStats {
 /// The sums over several devices.
 DeviceStats totalOf(std::span<const DeviceStats> devices);
 
+/// The share of the part in which a GPU had nothing running, as a mean over those with work in it.
+double idleShareOf(std::span<const DeviceStats> devices, const Part& part);
+
 /// One entry for each device with operations in the part, by id. One pass, and no sorting.
 std::vector<DeviceStats> overlapOf(const Part& part);
 

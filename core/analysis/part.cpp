@@ -5,6 +5,7 @@
 #include <map>
 
 #include "core/base/interval_union.h"
+#include "core/base/text.h"
 
 namespace overlapse {
 namespace {
@@ -136,23 +137,33 @@ Part rangePart(std::shared_ptr<const Trace> trace, std::span<const Row> ranges, 
 }
 
 std::vector<Row> rangesNamed(const Trace& trace, std::string_view name) {
-  std::vector<Row> rows;
-  for (Row row = 0; row < trace.ranges.size(); ++row) {
-    if (trace.names[trace.ranges.info[row].name] == name) rows.push_back(row);
-  }
+  const auto rowsWhere = [&](const auto& fits) {
+    std::vector<bool> fitting;
+    std::ranges::transform(trace.names, std::back_inserter(fitting), fits);
+    std::vector<Row> rows;
+    for (Row row = 0; row < trace.ranges.size(); ++row) {
+      if (fitting[number(trace.ranges.info[row].name)]) rows.push_back(row);
+    }
+    return rows;
+  };
+  std::vector<Row> rows = rowsWhere([&](const std::string& own) { return own == name; });
+  if (rows.empty()) rows = rowsWhere([&](const std::string& own) { return fitsPattern(own, name); });
   std::ranges::stable_sort(rows, {}, [&](Row row) { return trace.ranges.start[row]; });
   return rows;
 }
 
 Part sliceOf(const Part& part, Interval time, std::string label) {
-  Part slice{part.trace,     std::move(label), time.clippedTo(part.window), {}, {}, part.origin,
-             part.processes, part.occurrences, part.occurrenceSpans};
+  Part slice{part.trace,     std::move(label), time.clippedTo(part.window), {},       {}, part.origin,
+             part.processes, part.occurrences, part.occurrenceSpans,        part.next};
   for (const Interval& interval : part.issued) {
     if (slice.window.touches(interval)) slice.issued.push_back(interval.clippedTo(slice.window));
   }
   const SpanTimes& times = part.trace->operations;
   for (const Row row : part.operations) {
-    if (times.start[row] >= slice.window.end) break;
+    if (times.start[row] >= slice.window.end) {
+      slice.next = row;
+      break;
+    }
     if (slice.window.touches(times.time(row))) slice.operations.push_back(row);
   }
   return slice;

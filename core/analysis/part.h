@@ -32,6 +32,9 @@ struct Part {
   /// Likewise, by device, from the first start to the last end of each occurrence's operations.
   std::map<std::uint32_t, std::vector<Interval>> occurrenceSpans;
 
+  /// For a slice, the first operation after it. What that waited for can lie inside.
+  Row next = kNoRow;
+
   /// The window without the time between occurrences. Shares "of the time" are of this.
   [[nodiscard]] Nanos timeInside() const;
 };
@@ -48,7 +51,16 @@ Part wholePart(std::shared_ptr<const Trace> trace, std::string label);
 /// to the later of their end and the operations'.
 Part rangePart(std::shared_ptr<const Trace> trace, std::span<const Row> ranges, std::string label);
 
-/// The ranges of that name, in order of start.
+/// PyTorch's profiler numbers each step's range after this.
+inline constexpr std::string_view kProfilerStep = "ProfilerStep#";
+
+/// The name or pattern that finds a range with its like: "ProfilerStep#*" for each of those.
+inline std::string_view rangeFamilyOf(std::string_view name) {
+  return name.starts_with(kProfilerStep) ? "ProfilerStep#*" : name;
+}
+
+/// The ranges of that name, in order of start. If there are none, `name` is a pattern, in which * stands for
+/// any text and ? for one character.
 std::vector<Row> rangesNamed(const Trace& trace, std::string_view name);
 
 /// What a part has within a stretch of time, cut off at its edges.

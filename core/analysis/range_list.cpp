@@ -56,7 +56,12 @@ std::vector<DeviceStats> statsOf(const std::shared_ptr<const Trace>& trace, std:
 
 RangeList listRanges(const std::shared_ptr<const Trace>& trace, std::size_t limit, const Watch& watch) {
   std::map<NameId, std::vector<Row>> byName;
-  for (Row row = 0; row < trace->ranges.size(); ++row) byName[trace->ranges.info[row].name].push_back(row);
+  std::optional<NameId> firstStep;
+  for (Row row = 0; row < trace->ranges.size(); ++row) {
+    NameId name = trace->ranges.info[row].name;
+    if (trace->names[name].starts_with(kProfilerStep)) name = *(firstStep = firstStep.value_or(name));
+    byName[name].push_back(row);
+  }
   RangeList list;
   for (const auto& [name, rows] : byName) {
     Nanos total{};

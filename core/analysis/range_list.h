@@ -9,12 +9,21 @@ namespace overlapse {
 
 /// All NVTX ranges or annotations of one name, with the operations that were issued inside them.
 struct RangeSummary {
+  /// Of one of them. All steps of PyTorch's profiler count as having the same.
   NameId name{};
   std::uint64_t count = 0;
   /// The sum of their durations on the host.
   Nanos total{};
   /// As `--range` gives them.
   std::vector<DeviceStats> devices;
+
+  /// As `--range` takes it, and as people are shown it.
+  [[nodiscard]] std::string_view familyIn(const Trace& trace) const {
+    return rangeFamilyOf(trace.names[name]);
+  }
+  [[nodiscard]] std::string_view labelIn(const Trace& trace) const {
+    return rangeFamilyOf(trace.shownName(name));
+  }
 };
 
 struct RangeList {

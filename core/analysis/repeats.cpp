@@ -13,7 +13,7 @@ namespace {
   constexpr std::size_t kMostListed = 12;
   std::set<std::string> names;
   for (const HostSpan& range : trace.ranges.info) {
-    if (names.size() < kMostListed) names.insert(trace.shownName(range.name));
+    if (names.size() < kMostListed) names.insert(readableName(rangeFamilyOf(trace.names[range.name])));
   }
   throw InputError(
       fmt::format(R"(There is no range "{}". This capture has {}.)", readableName(name),
@@ -49,13 +49,14 @@ Timing timingOf(const Capture& capture) {
 }
 
 Part PartChoice::collect() const {
-  return ranges.empty() ? wholePart(trace, label) : rangePart(trace, ranges, label);
+  Part part = ranges.empty() ? wholePart(trace, label) : rangePart(trace, ranges, label);
+  return slice ? sliceOf(part, *slice, label) : part;
 }
 
 PartChoice rangeChoice(std::shared_ptr<const Trace> trace, const std::string& name) {
   auto rows = rangesNamed(*trace, name);
   if (rows.empty()) throwNoSuchRange(*trace, name);
-  std::string label = fmt::format("Range “{}”", trace->shownName(trace->ranges.info[rows.front()].name));
+  std::string label = fmt::format("Range “{}”", readableName(name));
   return {std::move(label), std::move(trace), std::move(rows)};
 }
 

@@ -38,6 +38,8 @@ struct PartChoice {
   std::shared_ptr<const Trace> trace;
   /// None for the whole trace.
   std::vector<Row> ranges;
+  /// Only that stretch of it.
+  std::optional<Interval> slice;
 
   [[nodiscard]] Part collect() const;
 };

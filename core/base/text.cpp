@@ -103,6 +103,28 @@ bool containsIgnoringCase(std::string_view text, std::string_view wanted) {
   return wanted.empty() || !std::ranges::search(text, wanted, {}, lowerLetter, lowerLetter).empty();
 }
 
+bool fitsPattern(std::string_view text, std::string_view pattern) {
+  // On a mismatch only the latest * takes more, which is enough and keeps the cost low.
+  std::size_t star = std::string_view::npos;
+  std::size_t taken = 0;
+  std::size_t p = 0;
+  for (std::size_t t = 0; t < text.size();) {
+    if (p < pattern.size() && pattern[p] == '*') {
+      star = p++;
+      taken = t;
+    } else if (p < pattern.size() && (pattern[p] == '?' || pattern[p] == text[t])) {
+      ++p;
+      ++t;
+    } else if (star != std::string_view::npos) {
+      p = star + 1;
+      t = ++taken;
+    } else {
+      return false;
+    }
+  }
+  return pattern.find_first_not_of('*', p) == std::string_view::npos;
+}
+
 std::string listed(const std::vector<std::string>& items) {
   std::string text;
   for (std::size_t i = 0; i < items.size(); ++i) {

@@ -16,6 +16,9 @@ std::string lowerCase(std::string_view text);
 bool equalIgnoringCase(std::string_view a, std::string_view b);
 bool containsIgnoringCase(std::string_view text, std::string_view wanted);
 
+/// In the pattern, * stands for any text and ? for one byte.
+bool fitsPattern(std::string_view text, std::string_view pattern);
+
 /// "a, b and c".
 std::string listed(const std::vector<std::string>& items);
 

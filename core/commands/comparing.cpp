@@ -24,8 +24,8 @@ bool areFolders(const Both<fs::path>& paths) {
 
 Compared comparePaths(const Both<fs::path>& paths, const CompareOptions& options, const Watch& watch) {
   if (areFolders(paths)) {
-    if (options.range || options.point) {
-      throw InputError("--range and --point are for two files. Leave them out.");
+    if (options.scope.narrows() || options.point) {
+      throw InputError("--range, --steps and --point are for two files. Leave them out.");
     }
     return scoreboardOf(paths, [](const fs::path& path) { return openCapture(path); }, watch);
   }

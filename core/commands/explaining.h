@@ -1,18 +1,18 @@
 #pragma once
 
 #include "core/base/files.h"
-#include "core/explain/explanation.h"
+#include "core/explain/program_findings.h"
 
 namespace overlapse {
 
 struct Explained {
   /// The point that was explained.
   Capture capture;
-  Explanation explanation;
+  ProgramFindings findings;
 };
 
-/// `point` counts from 1. Throws InputError if there is no such point or range, or no timeline.
-Explained explainFile(const fs::path& file, std::optional<std::size_t> point,
-                      const std::optional<std::string>& range, const Watch& watch = {});
+/// `point` counts from 1. Throws InputError if there is no such point, range or steps, or no timeline.
+Explained explainFile(const fs::path& file, std::optional<std::size_t> point, const Scope& scope,
+                      const Watch& watch = {});
 
 }  // namespace overlapse

@@ -27,7 +27,7 @@ ExportRequest::Content contentOf(const ExportOptions& options, FileFormat format
   if (format == FileFormat::Html) return Content::Page;
   if (format == FileFormat::ChromeTrace) return Content::ChromeTrace;
   if (wantsPoints(options)) return Content::PointsTable;
-  const bool ofTheWhole = !options.table && !options.point && !options.range;
+  const bool ofTheWhole = !options.table && !options.point && !options.scope.narrows();
   const bool plots = options.plot || (ofTheWhole && whole.isSweep());
   if (format == FileFormat::Csv) return plots ? Content::PlotsTable : Content::Table;
   const bool traced = std::ranges::any_of(whole.runs, [](const Run& run) { return run.trace != nullptr; });
@@ -56,17 +56,18 @@ FileFormat checkExport(const ExportOptions& options) {
       throw InputError(fmt::format("{} has no effect on a {} file. Leave it out.", flag, spell(format)));
     }
   };
-  onlyFor({Csv, Png, Pdf, Html, ChromeTrace}, options.range.has_value(), "--range");
+  onlyFor({Csv, Png, Pdf, Html, ChromeTrace}, options.scope.range.has_value(), "--range");
+  onlyFor({Csv, Png, Pdf, Html, ChromeTrace}, options.scope.steps, "--steps");
   onlyFor({Csv, Png, Pdf}, options.plot.has_value(), "--plot");
   onlyFor({Csv, Png, Pdf, Html, ChromeTrace, Scenario, Code}, options.point.has_value(), "--point");
   onlyFor({Csv}, options.table.has_value(), "--table");
   onlyFor({Png, Pdf}, options.size.has_value(), "--size");
   onlyFor({Png, Pdf, Html}, options.theme.has_value(), "--theme");
-  if (options.plot && (options.point || options.range || options.table)) {
-    throw InputError("--plot is about the whole capture. Leave out --point, --range and --table.");
+  if (options.plot && (options.point || options.scope.narrows() || options.table)) {
+    throw InputError("--plot is about the whole capture. Leave out --point, --range, --steps and --table.");
   }
-  if (wantsPoints(options) && (options.point || options.range)) {
-    throw InputError("--table points is about the whole capture. Leave out --point and --range.");
+  if (wantsPoints(options) && (options.point || options.scope.narrows())) {
+    throw InputError("--table points is about the whole capture. Leave out --point, --range and --steps.");
   }
   tableChosenBy(options);
   pictureOptionsOf(options);
@@ -80,13 +81,13 @@ Export resolveExport(const ExportOptions& options, const Watch& watch) {
   const FileFormat format = checkExport(options);
   ExportSource source{.whole = std::make_shared<const Capture>(openCapture(options.file, watch)),
                       .number = options.point,
-                      .range = options.range};
+                      .scope = options.scope};
   const Capture& whole = *source.whole;
   const Content content = contentOf(options, format, whole);
   if (content == Content::Timeline || content == Content::Table || content == Content::ChromeTrace) {
     source.point = std::make_shared<const Capture>(pointOf(whole, pointNumbered(whole, options.point)));
-    source.report =
-        std::make_shared<const Report>(reportOn(*source.point, judgedPart(*source.point, options.range)));
+    source.report = std::make_shared<const Report>(
+        reportOn(*source.point, partInScope(*source.point, options.scope).part));
   } else if (content != Content::Page) {
     source.answer = std::make_shared<const Answer>(answerOf(whole, watch));
   }

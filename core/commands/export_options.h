@@ -10,7 +10,7 @@ namespace overlapse {
 struct ExportOptions {
   std::string file;
   std::string output;
-  std::optional<std::string> range;
+  Scope scope;
   std::optional<std::size_t> point;
   std::optional<std::string> plot;
   std::optional<std::string> table;

@@ -52,8 +52,11 @@ void writeExport(const ExportRequest& request, const ExportSource& source, const
   const fs::path& path = request.path;
   switch (request.content) {
     case Content::Page: {
-      Stats stats(*source.whole, source.number, source.range, watch);
-      if (!stats.overview && source.report) stats.report = chosenReport(request, source);
+      Stats stats(*source.whole, source.number, source.scope, watch);
+      if (!stats.overview && source.report) {
+        stats.report = chosenReport(request, source);
+        stats.steady.reset();
+      }
       replaceFile(path, htmlReport(stats, request.picture.theme));
       break;
     }

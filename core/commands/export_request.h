@@ -4,6 +4,7 @@
 #include <optional>
 #include <string>
 
+#include "core/analysis/steps.h"
 #include "core/output/csv_export.h"
 #include "core/sweep/answer.h"
 #include "core/timeline/palette.h"
@@ -34,8 +35,8 @@ struct ExportSource {
   std::optional<RowChoices> rows;
   /// Of the open point, from 1; absent while the plots are shown.
   std::optional<std::size_t> number;
-  /// The name of the ranges that are judged, if the user gave one.
-  std::optional<std::string> range;
+  /// What the user asked to be judged.
+  Scope scope;
 };
 
 struct ExportRequest {

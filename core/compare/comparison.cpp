@@ -14,7 +14,8 @@ std::shared_ptr<const Stats> statsOf(const Capture& capture, std::size_t side,
                                      std::optional<std::size_t> point, const CompareOptions& options,
                                      const Watch& watch) {
   try {
-    return std::make_shared<const Stats>(capture, point, options.range, watch);
+    return std::make_shared<const Stats>(capture, point,
+                                         Scope{options.scope.range, options.scope.steps, true}, watch);
   } catch (const InputError& error) {
     throw InputError(fmt::format("{} ({}): {}", kSideNames.at(side), printable(capture.title), error.what()));
   }
@@ -72,10 +73,11 @@ std::string matchSentence(const Matching& matching) {
 }
 
 /// Returns why their records are not of the same work, if so.
-std::optional<std::string> compareParts(Comparison& comparison, bool withRepeats,
+std::optional<std::string> compareParts(Comparison& comparison, const Scope& scope,
                                         std::vector<std::string>& causes, const Watch& watch) {
   const Both<const Part*> parts{comparison.part(0), comparison.part(1)};
   const Classes classes = classesOf(parts);
+  const bool withRepeats = !scope.narrows();
   auto both = std::async(std::launch::async, [&] {
     return Both<std::vector<Profile>>{profilesOf(*comparison.sides[0], classes, 0, withRepeats),
                                       profilesOf(*comparison.sides[1], classes, 1, withRepeats)};
@@ -84,14 +86,17 @@ std::optional<std::string> compareParts(Comparison& comparison, bool withRepeats
   const auto profiles = both.get();
   comparison.differences = differencesOf(profiles, classes);
   const Both<const Profile*> judged{profiles[0].data(), profiles[1].data()};
-  causes = whereTheTimeWent(judged, classes);
+  // Sums over different numbers of steps say nothing of where the time went.
+  const bool sameCount =
+      !scope.steps || comparison.sides[0]->steps->spread.count == comparison.sides[1]->steps->spread.count;
+  if (sameCount) causes = whereTheTimeWent(judged, classes);
   std::ranges::move(findingSentences({comparison.explanations[0].get(), comparison.explanations[1].get()}),
                     std::back_inserter(comparison.sentences));
   if (const auto migrations = migrationSentence(parts)) comparison.sentences.push_back(*migrations);
   if (!parts[0]->operations.empty() || !parts[1]->operations.empty()) {
     comparison.sentences.push_back(matchSentence(comparison.matching));
   }
-  return unlikeRecords(judged, classes);
+  return scope.steps && classes.related ? std::nullopt : unlikeRecords(judged, classes);
 }
 
 }  // namespace
@@ -112,7 +117,8 @@ Comparison compareCaptures(const Both<std::shared_ptr<const Capture>>& captures,
                            const CompareOptions& options, const Watch& watch) {
   const Both<const Capture*> wholes{captures[0].get(), captures[1].get()};
   const bool sweeps = wholes[0]->isSweep() && wholes[1]->isSweep();
-  Comparison comparison{.captures = captures, .ofSweeps = sweeps && !options.point && !options.range};
+  Comparison comparison{.captures = captures,
+                        .ofSweeps = sweeps && !options.point && !options.scope.narrows()};
   const auto ownPoint = [&](std::size_t side) {
     return wholes.at(side)->isSweep() || !wholes.at(1 - side)->isSweep() ? options.point : std::nullopt;
   };
@@ -135,7 +141,7 @@ Comparison compareCaptures(const Both<std::shared_ptr<const Capture>>& captures,
   std::vector<std::string> causes;
   std::optional<std::string> obstacle;
   if (comparison.part(0) != nullptr && comparison.part(1) != nullptr) {
-    obstacle = compareParts(comparison, !options.range, causes, watch);
+    obstacle = compareParts(comparison, options.scope, causes, watch);
   } else {
     for (const std::size_t side : {0U, 1U}) {
       if (comparison.part(side) != nullptr) {
@@ -146,8 +152,13 @@ Comparison compareCaptures(const Both<std::shared_ptr<const Capture>>& captures,
   }
   if (points[0]->scenario && points[1]->scenario) obstacle = unlikeScenarios(points);
   if (const auto untraced = untracedDifference(points);
-      untraced && options.range.value_or(kMeasuredRange) == kMeasuredRange) {
+      untraced && options.scope.range.value_or(kMeasuredRange) == kMeasuredRange) {
     comparison.differences.insert(comparison.differences.begin(), *untraced);
+  }
+  if (options.scope.steps) {
+    comparison.differences.insert(
+        comparison.differences.begin(),
+        stepDifference({&*comparison.sides[0]->steps, &*comparison.sides[1]->steps}));
   }
   const auto time = std::ranges::find(comparison.differences, Difference::Group::Time, &Difference::group);
   comparison.verdict =

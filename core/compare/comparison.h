@@ -36,7 +36,7 @@ struct Comparison {
 };
 
 struct CompareOptions {
-  std::optional<std::string> range;
+  Scope scope;
   /// A's, counted from 1. B's is the one with the same label, or else with the same number.
   std::optional<std::size_t> point;
 };

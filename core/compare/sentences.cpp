@@ -85,13 +85,16 @@ std::vector<std::string> findingSentences(const Both<const Explanation*>& explan
     const Explanation& other = *explanations.at(1 - side);
     if (!own.hasAllCalls || !other.hasAllCalls) continue;
     std::vector<std::string> phrases;
+    std::set<Cause> named;
     for (const Finding& finding : own.findings) {
-      if (finding.held < own.part->timeInside() / 10 ||
-          std::ranges::count(other.findings, finding.cause(), &Finding::cause) > 0) {
+      if (!own.matters(finding.gain) || std::ranges::any_of(other.findings, [&](const Finding& like) {
+            return like.cause() == finding.cause() && other.matters(like.gain);
+          })) {
         continue;
       }
-      phrases.push_back(fmt::format("{} ({} of its time)", phraseOf(finding.cause()),
-                                    formatShare(ratio(finding.held, own.part->timeInside()))));
+      if (!named.insert(finding.cause()).second) continue;
+      phrases.push_back(fmt::format("{} (a predicted {} of its time)", phraseOf(finding.cause()),
+                                    formatShare(ratio(*finding.gain, own.part->timeInside()))));
     }
     if (!phrases.empty()) {
       sentences.push_back(fmt::format("Only {} is held back by {}.", kSideNames.at(side), listed(phrases)));

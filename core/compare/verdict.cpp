@@ -15,6 +15,12 @@ using Kind = SpeedVerdict::Kind;
 
 constexpr double kLeastFactor = 1.03;
 constexpr std::string_view kUntraced = "Untraced time";
+constexpr std::string_view kStepTime = "Step time";
+
+std::string_view whatIsTimed(const Difference& time) {
+  if (time.name == kStepTime) return " a step";
+  return time.name == kUntraced ? ", untraced" : " from the first operation to the last";
+}
 
 std::string howMuch(double factor) {
   if (factor >= 2) return fmt::format("B takes {} as long as A", formatValue(Unit::Factor, factor));
@@ -53,6 +59,18 @@ std::optional<Difference> untracedDifference(const Both<const Capture*>& points)
     std::iter_swap(own.begin(), std::ranges::find(own, measureOf(own)->median));
   }
   return differenceOf(Difference::Group::Time, std::string(kUntraced), Unit::Duration, samples);
+}
+
+Difference stepDifference(const Both<const Steps*>& steps) {
+  Both<std::vector<double>> samples;
+  for (const std::size_t side : {0U, 1U}) {
+    auto& own = samples.at(side);
+    for (const Interval& step : steps.at(side)->steady()) {
+      own.push_back(static_cast<double>(step.length().count()));
+    }
+    std::swap(own.front(), own.at(steps.at(side)->medianStep() - steps.at(side)->warmUp));
+  }
+  return differenceOf(Difference::Group::Time, std::string(kStepTime), Unit::Duration, samples);
 }
 
 std::optional<std::string> unlikeScenarios(const Both<const Capture*>& points) {
@@ -115,9 +133,8 @@ SpeedVerdict verdictOn(const std::optional<Difference>& time, const std::optiona
   const double a = *time->values[0];
   const double b = *time->values[1];
   verdict.factor = std::max(b, 1.0) / std::max(a, 1.0);
-  const std::string times =
-      fmt::format("{} against {}{}", formatValue(Unit::Duration, b), formatValue(Unit::Duration, a),
-                  time->name == kUntraced ? ", untraced" : " from the first operation to the last");
+  const std::string times = fmt::format("{} against {}{}", formatValue(Unit::Duration, b),
+                                        formatValue(Unit::Duration, a), whatIsTimed(*time));
   if (obstacle) {
     verdict.sentence = *obstacle + ". There is no verdict on speed.";
   } else if (time->judgement == Judgement::Same || time->judgement == Judgement::WithinSpread) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/analysis/steps.h"
 #include "core/compare/differences.h"
 #include "core/trace/capture.h"
 
@@ -28,6 +29,8 @@ inline constexpr auto kSpellings<SpeedVerdict::Kind> = spellings("none", "no-dif
 
 /// Nothing unless both were timed without the tracer.
 std::optional<Difference> untracedDifference(const Both<const Capture*>& points);
+/// By the steady steps of each.
+Difference stepDifference(const Both<const Steps*>& steps);
 
 /// Why two points of scenarios cannot be held against each other, if so.
 std::optional<std::string> unlikeScenarios(const Both<const Capture*>& points);

@@ -4,13 +4,16 @@
 
 namespace overlapse::explain {
 
-DeviceHistory::DeviceHistory(const Trace& trace, const Gpu* gpu, std::optional<std::uint32_t> greenSms,
-                             Timed<Stamp> starts, Nanos latency)
-    : trace_(&trace), limits_(gpu, greenSms), starts_(std::move(starts)) {
+DeviceHistory::DeviceHistory(const schedule::Context& context, const schedule::SmPool& pool,
+                             Timed<Stamp> starts)
+    : context_(&context),
+      trace_(&context.trace()),
+      limits_(context.platform().gpu(pool.device), pool.sms),
+      starts_(std::move(starts)) {
+  const Trace& trace = *trace_;
+  const Gpu* gpu = context.platform().gpu(pool.device);
   starts_.sort();
   oneEngine_ = (gpu != nullptr && gpu->copyEngines == 1U) || !directionsOverlap();
-  occupancies_.reserve(trace.shapes.size());
-  for (const Shape& shape : trace.shapes) occupancies_.push_back(occupancyOf(shape, limits_));
   addRooms();
 
   Stamp last;
@@ -22,8 +25,9 @@ DeviceHistory::DeviceHistory(const Trace& trace, const Gpu* gpu, std::optional<s
     const auto engine = engineOf(row);
     if (!engine) continue;
     auto& runs = engines_.at(*engine).entries;
-    EngineUse use =
-        runs.empty() || runs.back().use.last.time + latency < start ? EngineUse{start, end} : runs.back().use;
+    EngineUse use = runs.empty() || runs.back().use.last.time + context.latency() < start
+                        ? EngineUse{start, end}
+                        : runs.back().use;
     use.last.keepLater(end);
     appendTo(runs, {start, use});
   }
@@ -40,18 +44,16 @@ bool DeviceHistory::directionsOverlap() const {
 }
 
 std::optional<std::size_t> DeviceHistory::engineOf(Row operation) const {
-  const CopyDirection direction = trace_->shapeOf(operation).direction;
-  if (direction != CopyDirection::HostToDevice && direction != CopyDirection::DeviceToHost) {
-    return std::nullopt;
-  }
-  return oneEngine_ || direction == CopyDirection::HostToDevice ? 0 : 1;
+  const Shape& shape = trace_->shapeOf(operation);
+  if (!crossesBus(shape)) return std::nullopt;
+  return oneEngine_ || shape.direction == CopyDirection::HostToDevice ? 0 : 1;
 }
 
 void DeviceHistory::addRooms() {
   Resources largestNeed{};
-  for (const auto& occupancy : occupancies_) {
-    if (occupancy) {
-      std::ranges::transform(largestNeed, occupancy->need, largestNeed.begin(), std::ranges::max);
+  for (const Stamp& start : starts_.entries) {
+    if (const auto& own = occupancy(start.row)) {
+      std::ranges::transform(largestNeed, own->need, largestNeed.begin(), std::ranges::max);
     }
   }
   // By their ends, the latest first. No GPU runs more at once.
@@ -92,9 +94,7 @@ void DeviceHistory::addRoom(Nanos time, std::span<const Stamp> running, const Re
   // A kernel's blocks are all handed out before the next kernel's are, so one with blocks still to come
   // leaves nothing.
   Room room{time, {}, largest.second};
-  // Kernels that take 90% of the GPU count as filling it: the rest goes to whatever else is waiting.
-  constexpr double kNearlyFull = 0.9;
-  if (share < kNearlyFull) {
+  if (share * schedule::kWhole < schedule::kFull) {
     const double blocks = taken.back();
     const double onEmptiest = limits_.known ? std::floor(blocks / static_cast<double>(limits_.sms)) : 0;
     bool holdsAny = true;

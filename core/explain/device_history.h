@@ -1,7 +1,7 @@
 #pragma once
 
-#include "core/explain/occupancy.h"
 #include "core/explain/timed.h"
+#include "core/schedule/context.h"
 
 namespace overlapse::explain {
 
@@ -31,13 +31,12 @@ public:
     Stamp last;
   };
 
-  /// `starts` has the operations in any order. Pauses of up to `latency` are no break.
-  DeviceHistory(const Trace& trace, const Gpu* gpu, std::optional<std::uint32_t> greenSms,
-                Timed<Stamp> starts, Nanos latency);
+  /// `starts` has the operations in any order.
+  DeviceHistory(const schedule::Context& context, const schedule::SmPool& pool, Timed<Stamp> starts);
 
   [[nodiscard]] const SmLimits& limits() const { return limits_; }
   [[nodiscard]] const std::optional<Occupancy>& occupancy(Row operation) const {
-    return occupancies_[number(trace_->operations.info[operation].shape)];
+    return context_->occupancyOf(operation);
   }
 
   /// Nothing if a block of that kernel had room just before `instant`.
@@ -68,10 +67,10 @@ private:
   void addRoom(Nanos time, std::span<const Stamp> running, const Resources& largestNeed);
   [[nodiscard]] std::optional<std::size_t> engineOf(Row operation) const;
 
+  const schedule::Context* context_;
   const Trace* trace_;
   SmLimits limits_;
   bool oneEngine_ = false;
-  std::vector<std::optional<Occupancy>> occupancies_;  ///< By ShapeId.
   Timed<Stamp> starts_;
   std::vector<Row> lastEnding_;  ///< For each of `starts_`, of it and those before.
   Timed<Room> rooms_;

@@ -1,214 +1,252 @@
 #include "core/explain/explanation.h"
 
-#include <fmt/core.h>
+#include <deque>
+#include <future>
+#include <thread>
 
 #include "core/analysis/overlap.h"
-#include "core/base/units.h"
-#include "core/explain/rules.h"
+#include "core/explain/limits.h"
+#include "core/explain/window_analysis.h"
 #include "core/explain/wording.h"
+#include "core/schedule/simulator.h"
 
 namespace overlapse {
 namespace {
 
 using namespace explain;
 
-std::vector<Wait> waitsOf(const Part& part, const Platform& platform, const Watch& watch) {
-  const Trace& trace = *part.trace;
-  std::vector<bool> judged(trace.operations.size());
-  for (const Row row : part.operations) judged[row] = true;
-  std::map<std::uint32_t, std::vector<Row>> byProcess;
-  for (const Lane& lane : trace.operationLanes.lanes) {
-    const Lane rows = rowsTouching(trace.operations, lane, part.window);
-    auto& own = byProcess[trace.streams[StreamId{lane.track}].process];
-    for (Row row = rows.first; row < rows.last; ++row) appendTo(own, row);
-  }
+/// Less than this part of a window is too little to hold work back, and more than a prediction can tell from
+/// none.
+constexpr int kNegligible = 500;
 
+/// What one window adds to an explanation.
+struct WindowResult {
   std::vector<Wait> waits;
-  for (const auto& [process, operations] : byProcess) {
-    watch.throwIfStopped();
-    const Model model(part, platform, process, operations);
-    const std::size_t first = waits.size();
-    addBlockingCalls(model, judged, waits);
-    std::vector<Interval> blocked;
-    for (const Wait& wait : std::span(waits).subspan(first)) appendTo(blocked, wait.time);
-    addWaitsOfOperations(model, judged, IntervalUnion(std::move(blocked)), waits, watch);
+  std::array<Nanos, kRemedyCount> gains{};
+  std::array<Remedies, kRemedyCount> alongWith;
+  Nanos gainOfAll{};
+  /// Simulated with no edit, it ends this much later than it did.
+  Nanos error{};
+};
+
+WindowResult resultOf(const PartModel& whole, const schedule::Window& window) {
+  WindowAnalysis analysis(whole, window);
+  const Graph& graph = analysis.model.graph();
+  WindowResult result;
+  const Nanos end = simulate(graph.network).end;
+  Nanos recordedEnd = graph.network.begin;
+  for (NodeIndex node = 0; node < graph.size(); ++node) {
+    if (graph.network.nodes[node].endsWork) recordedEnd = std::max(recordedEnd, graph[node].span.end);
   }
-  for (Wait& wait : waits) {
-    wait.time = wait.time.clippedTo(part.window);
-    const auto occurrence =
-        std::ranges::upper_bound(part.occurrences, trace.issuedAt(wait.operation), {}, &Interval::end);
-    if (occurrence != part.occurrences.end()) wait.time = wait.time.clippedTo(*occurrence);
+  result.error = end - recordedEnd;
+
+  std::array<Nanos, kRemedyCount> held{};
+  for (const Wait& wait : analysis.waits) held.at(indexOf(wait.remedy)) += wait.time.length();
+  const Nanos length = std::min(whole.part().timeInside(), recordedEnd - graph.network.begin);
+  Remedies all;
+  for (std::size_t i = 0; i < kRemedyCount; ++i) {
+    const auto remedy = static_cast<Remedy>(i);
+    result.alongWith.at(i) = analysis.groups.alongWith(remedy);
+    if (!isFix(remedy) || remedy == Remedy::AcceptFullGpu || held.at(i) <= length / kNegligible) continue;
+    all.set(i);
+    result.gainOfAll = result.gains.at(i) = end - simulate(analysis.with(Remedies().set(i)).network()).end;
   }
-  std::erase_if(waits, [](const Wait& wait) { return wait.time.length() == Nanos{}; });
-  return waits;
+  if (all.count() > 1) result.gainOfAll = end - simulate(analysis.with(all).network()).end;
+  result.waits = std::move(analysis.waits);
+  return result;
 }
 
+/// Calls `take` with the result of each window in order, while the next few are worked out.
+template <typename Take>
+void forEachResult(const PartModel& whole, const Watch& watch, const Take& take) {
+  constexpr unsigned kMostAtOnce = 8;
+  const std::size_t atOnce = std::clamp(std::thread::hardware_concurrency(), 1U, kMostAtOnce);
+  const std::vector<schedule::Window>& windows = whole.windows();
+  const std::launch policy = windows.size() > 1 ? std::launch::async : std::launch::deferred;
+  std::deque<std::future<WindowResult>> running;
+  std::size_t started = 0;
+  const auto startMore = [&] {
+    for (; started < windows.size() && running.size() < atOnce; ++started) {
+      running.push_back(std::async(policy, resultOf, std::cref(whole), windows[started]));
+    }
+  };
+  for (startMore(); !running.empty();) {
+    watch.throwIfStopped();
+    const WindowResult result = running.front().get();
+    running.pop_front();
+    startMore();
+    take(result);
+  }
+}
+
+/// The waits of one remedy.
 class Tally {
 public:
   void add(const Trace& trace, const Wait& wait) {
-    appendTo(times_, wait.time);
+    // Most waits begin within or right after the one before.
+    if (!times_.empty() && times_.back().start <= wait.time.start && wait.time.start <= times_.back().end) {
+      times_.back().end = std::max(times_.back().end, wait.time.end);
+    } else {
+      appendTo(times_, wait.time);
+    }
+    ++count_;
     auto& [total, longest] =
-        byBlocker_[wait.blocker.row == kNoRow ? kNoRow : number(trace.nameOf(wait.blocker))];
+        byBlocker_[{wait.cause, wait.blocker.row == kNoRow ? kNoRow : number(trace.nameOf(wait.blocker))}];
     total += std::min(wait.time.length(), Nanos::max() - total);
     if (wait.time.length() > longest.time.length()) longest = wait;
   }
 
+  void add(Nanos gain, Remedies alongWith) {
+    gain_ += gain;
+    alongWith_ |= alongWith;
+  }
+
   std::optional<Finding> finding() && {
     if (times_.empty()) return std::nullopt;
-    const std::size_t count = times_.size();
     const auto worst =
         std::ranges::max_element(byBlocker_, {}, [](const auto& entry) { return entry.second.first; });
-    return Finding{worst->second.second, IntervalUnion(std::move(times_)).length(), count};
+    const Wait& example = worst->second.second;
+    return Finding{example, IntervalUnion(std::move(times_)).length(), count_,
+                   isFix(example.remedy) ? std::optional(gain_) : std::nullopt, alongWith_};
   }
 
 private:
   std::vector<Interval> times_;
-  std::map<std::uint32_t, std::pair<Nanos, Wait>> byBlocker_;
+  std::uint64_t count_ = 0;
+  std::map<std::pair<Cause, std::uint32_t>, std::pair<Nanos, Wait>> byBlocker_;
+  Nanos gain_{};
+  Remedies alongWith_;
 };
 
-bool hasAllCalls(const Trace& trace) {
-  return trace.calls.size() > 0 && std::ranges::any_of(trace.calls.info, [&](const HostSpan& call) {
-           return isApiCall(trace.names[call.name]);
-         });
+void file(const Wait& wait, Explanation& explanation) {
+  const Trace& trace = *explanation.part->trace;
+  const auto track =
+      wait.blocksHost()
+          ? std::pair(SpanKind::Call, number(trace.calls.info[wait.blockedCall].thread))
+          : std::pair(SpanKind::Operation, number(trace.operations.info[wait.operation].stream));
+  auto& own = explanation.waits[track];
+  // They come nearly in order: only those of one operation can be out of it.
+  appendTo(own, wait);
+  for (auto place = own.end() - 1;
+       place != own.begin() && own.end() - place <= 8 && (place - 1)->time.start > wait.time.start; --place) {
+    std::iter_swap(place - 1, place);
+  }
 }
 
-std::vector<std::string> limitsOf(const Part& part, const Platform& platform) {
-  const Trace& trace = *part.trace;
-  std::vector<std::string> limits;
-  const auto hasCall = [&](CallKind kind) {
-    return std::ranges::any_of(trace.names,
-                               [&](const std::string& name) { return callKindOf(name) == kind; });
-  };
-  if (trace.calls.size() == 0) {
-    limits.emplace_back(
-        "This file has no calls, so it cannot tell when work was issued, or what the host, events and the "
-        "default stream had to do with it.");
-  } else if (!hasAllCalls(trace)) {
-    limits.emplace_back(
-        "This file has only the calls that issued work, so syncs, allocations and events look like a slow "
-        "host or stay unexplained.");
-  } else if (hasCall(CallKind::WaitForEvent) &&
-             std::ranges::count(trace.syncs, SyncKind::StreamWaitEvent, &Sync::kind) == 0) {
-    limits.emplace_back(
-        "This file does not say which event a wait was for, so those are inferred from the times.");
+/// Without calls, nothing tells why a GPU was ever idle.
+Nanos unknownIdleOf(const Explanation& explanation, std::span<const DeviceStats> devices) {
+  const Trace& trace = *explanation.part->trace;
+  Nanos most{};
+  std::map<std::uint32_t, std::vector<Interval>> times;
+  for (const auto& [track, waits] : explanation.waits) {
+    for (const Wait& wait : waits) {
+      if (wait.cause == Cause::Unexplained) appendTo(times[trace.streamOf(wait.operation).device], wait.time);
+    }
   }
-  if (std::ranges::any_of(trace.streams,
-                          [&](const Stream& stream) { return platform.gpu(stream.device) == nullptr; }) ||
-      std::ranges::any_of(platform.gpus, [](const Gpu& gpu) { return !SmLimits(&gpu).known; })) {
-    limits.emplace_back(
-        "This file does not have the GPU's limits, so only very large grids are seen to fill it.");
+  std::map<std::uint32_t, IntervalUnion> busy;
+  for (const Row row : times.empty() ? std::span<const Row>() : explanation.part->operations) {
+    busy[trace.streamOf(row).device].add(trace.operations.time(row));
   }
-  if (hasCall(CallKind::LaunchGraph)) {
-    limits.emplace_back("No trace has the edges of a CUDA graph, so waits within a graph are not judged.");
+  for (auto& [device, own] : times) {
+    Nanos idle{};
+    const IntervalUnion unexplained(std::move(own));
+    for (const Interval& piece : unexplained.pieces()) {
+      busy[device].forEachGapIn(piece, [&](Interval gap) { idle += gap.length(); });
+    }
+    most = std::max(most, idle);
   }
-  if (trace.dropped > 0) {
-    limits.emplace_back("Records were dropped, so some waits may be behind work that is not here.");
+  for (const DeviceStats& device : trace.calls.size() == 0 ? devices : std::span<const DeviceStats>()) {
+    most = std::max(most, device.spanInside - device.busy);
   }
-  return limits;
+  return most;
 }
 
-std::string verdictOf(const Explanation& explanation) {
-  if (explanation.part->operations.empty()) return "There is no operation here, so nothing was held back.";
-  if (explanation.healthy && explanation.part->trace->calls.size() == 0) {
-    return "As far as this file can tell, nothing holds the work back for long.";
+/// The innermost range around a wait, on the thread that was blocked or that issued its operation.
+std::optional<NameId> rangeAround(const Wait& wait, const Trace& trace) {
+  const Row call = wait.blocksHost() ? wait.blocker.row : trace.issuingCall[wait.operation];
+  if (call == kNoRow) return std::nullopt;
+  const Nanos instant =
+      wait.cause == Cause::HostBound ? wait.time.start + (wait.time.length() / 2) : trace.calls.start[call];
+  Row innermost = kNoRow;
+  for (const Lane& lane : trace.rangeLanes.ofTrack(number(trace.calls.info[call].thread))) {
+    const Lane rows = rowsTouching(trace.ranges, lane, {instant, instant + Nanos(1)});
+    for (Row row = rows.first; row < rows.last; ++row) {
+      if (trace.ranges.time(row).contains(instant) &&
+          (innermost == kNoRow || trace.ranges.time(row).length() < trace.ranges.time(innermost).length())) {
+        innermost = row;
+      }
+    }
   }
-  if (explanation.findings.empty()) return "This is healthy: nothing holds the work back.";
-  const Finding& first = explanation.findings.front();
-  return fmt::format("{}{}, for {} of the time.",
-                     explanation.healthy ? "This is healthy. The most that holds work back is "
-                                         : "Work is held back most by ",
-                     phraseOf(first.cause()), formatShare(ratio(first.held, explanation.part->timeInside())));
+  return innermost == kNoRow ? std::nullopt : std::optional(trace.ranges.info[innermost].name);
+}
+
+// One stream rests on a guess, so it follows all else that matters.
+void rank(Explanation& explanation) {
+  std::ranges::stable_sort(explanation.findings, std::greater(), [&](const Finding& finding) {
+    return std::tuple(finding.cause() != Cause::SingleStream && explanation.matters(finding.gain),
+                      finding.gain.value_or(Nanos{}), finding.held);
+  });
 }
 
 }  // namespace
 
 Explanation explainPart(const std::shared_ptr<const Part>& part, const Platform& platform,
                         const Watch& watch) {
+  return explainInWindows(part, platform, PartModel::kOperationsPerWindow, watch);
+}
+
+Explanation explainInWindows(const std::shared_ptr<const Part>& part, const Platform& platform,
+                             std::size_t operationsPerWindow, const Watch& watch) {
   const Trace& trace = *part->trace;
-  Explanation explanation{
-      .part = part, .hasAllCalls = hasAllCalls(trace), .limits = limitsOf(*part, platform)};
-  std::array<Tally, kCauseCount> tallies;
-  for (const Wait& wait : waitsOf(*part, platform, watch)) {
-    tallies.at(static_cast<std::size_t>(wait.cause)).add(trace, wait);
-    const auto track =
-        wait.blocksHost
-            ? std::pair(SpanKind::Call, number(trace.calls.info[wait.blocker.row].thread))
-            : std::pair(SpanKind::Operation, number(trace.operations.info[wait.operation].stream));
-    auto& own = explanation.waits[track];
-    // They come nearly in order: only those of one operation can be out of it.
-    appendTo(own, wait);
-    for (auto place = own.end() - 1;
-         place != own.begin() && own.end() - place <= 8 && (place - 1)->time.start > wait.time.start;
-         --place) {
-      std::iter_swap(place - 1, place);
+  const PartModel whole(*part, platform, operationsPerWindow);
+  Explanation explanation{.part = part,
+                          .framework = whole.framework(),
+                          .simulated = part->window.length(),
+                          .tracerCost = tracerCostOf(*part),
+                          .hasAllCalls = hasAllCalls(trace)};
+  std::array<Tally, kRemedyCount> tallies;
+  Nanos gainOfAll{};
+  forEachResult(whole, watch, [&](const WindowResult& result) {
+    for (const Wait& wait : result.waits) {
+      tallies.at(indexOf(wait.remedy)).add(trace, wait);
+      file(wait, explanation);
     }
-  }
+    for (std::size_t i = 0; i < kRemedyCount; ++i) {
+      tallies.at(i).add(result.gains.at(i), result.alongWith.at(i));
+    }
+    gainOfAll += result.gainOfAll;
+    explanation.simulated += result.error;
+  });
   const auto startOf = [](const Wait& wait) { return wait.time.start; };
   for (auto& [track, own] : explanation.waits) {
     if (!std::ranges::is_sorted(own, {}, startOf)) std::ranges::stable_sort(own, {}, startOf);
   }
 
+  const std::vector<DeviceStats> devices = overlapOf(*part);
+  const Nanos length = part->timeInside();
+  const auto rounded = [&](Nanos gain) {
+    return gain < length / kNegligible ? Nanos{} : std::min(gain, length);
+  };
   // Against the window, a program's start-up would make all else look small.
-  const Nanos scale = std::min(part->timeInside(), totalOf(overlapOf(*part)).busy);
+  const Nanos leastHeld = std::max(std::min(length, totalOf(devices).busy) / 50, length / kNegligible);
   for (Tally& tally : tallies) {
     auto finding = std::move(tally).finding();
-    if (!finding || finding->held < std::max(scale / 50, part->timeInside() / 500)) continue;
-    explanation.healthy =
-        explanation.healthy && finding->held < std::max(scale / 10, part->timeInside() / 100);
-    putIntoWords(*finding, *part, platform);
+    if (!finding || (finding->held < leastHeld && finding->gain.value_or(Nanos{}) <= length / 100)) continue;
+    if (finding->gain) {
+      finding->gain = rounded(*finding->gain);
+      explanation.gainOfAll = std::max({explanation.gainOfAll, rounded(gainOfAll), *finding->gain});
+    }
+    finding->range = rangeAround(finding->example, trace);
     explanation.findings.push_back(std::move(*finding));
   }
-  std::ranges::stable_sort(explanation.findings, std::greater(), &Finding::held);
-  explanation.verdict = verdictOf(explanation);
+  rank(explanation);
+  explanation.unknownIdle = unknownIdleOf(explanation, devices);
+  explanation.healthy = explanation.unknownIdle <= length / 10 &&
+                        std::ranges::none_of(explanation.findings, [&](const Finding& finding) {
+                          return explanation.matters(finding.gain);
+                        });
+  putIntoWords(explanation, platform, devices);
   return explanation;
-}
-
-std::vector<std::string> whyItWaited(const Explanation& explanation, const Platform& platform,
-                                     Row operation) {
-  const Part& part = *explanation.part;
-  const Trace& trace = *part.trace;
-  if (std::ranges::find(part.operations, operation) == part.operations.end()) {
-    return {"It is not in the part that is judged."};
-  }
-  if (trace.lostItsCall(operation)) {
-    return {"Its call was not recorded, so nothing tells when it could have started."};
-  }
-  std::map<Cause, Wait> longest;
-  for (const auto& [track, waits] : explanation.waits) {
-    if (track.first == SpanKind::Operation &&
-        track.second != number(trace.operations.info[operation].stream)) {
-      continue;
-    }
-    for (const Wait& wait : waits) {
-      if (wait.operation == operation && wait.time.length() > longest[wait.cause].time.length()) {
-        longest[wait.cause] = wait;
-      }
-    }
-  }
-  std::vector<Wait> waits;
-  std::ranges::transform(longest, std::back_inserter(waits), [](const auto& entry) { return entry.second; });
-  std::ranges::stable_sort(waits, std::greater(), [](const Wait& wait) { return wait.time.length(); });
-  std::vector<std::string> sentences;
-  sentences.reserve(waits.size() + 1);
-  for (const Wait& wait : waits) {
-    if (wait.time.length() < waits.front().time.length() / 50) break;
-    sentences.push_back(sentenceOn(wait, part, platform) +
-                        (wait.confidence == Confidence::Inferred ? " This is inferred." : ""));
-  }
-
-  const Lane& lane = trace.operationLanes.holding(operation);
-  if (operation > lane.first && trace.issuingCall[operation] != kNoRow &&
-      trace.operations.end[operation - 1] > trace.issuedAt(operation) &&
-      !longest.contains(Cause::SingleStream)) {
-    sentences.push_back(
-        fmt::format("It waited {} for earlier work in its own stream, as expected.",
-                    formatDuration(trace.operations.end[operation - 1] - trace.issuedAt(operation))));
-  }
-  if (sentences.empty()) {
-    sentences.emplace_back(trace.issuingCall[operation] == kNoRow ? "This file shows nothing that delayed it."
-                                                                  : "Nothing held it back.");
-  }
-  return sentences;
 }
 
 }  // namespace overlapse

@@ -3,46 +3,84 @@
 #include <map>
 
 #include "core/analysis/part.h"
+#include "core/base/watch.h"
+#include "core/explain/framework.h"
 #include "core/explain/wait.h"
 #include "core/trace/platform.h"
 
 namespace overlapse {
 
-/// All waits of one cause.
+/// All waits that one fix would end.
 struct Finding {
   /// The longest wait behind the name that holds most back.
   Wait example;
-  /// The time in which the cause kept anything back: a union, and so never more than the window.
+  /// The time in which they kept anything back: a union, and so never more than the window.
   Nanos held{};
   std::uint64_t waits = 0;
+  /// How much shorter the part is predicted to get with this fix alone. Nothing where there is no fix.
+  std::optional<Nanos> gain;
+  /// Changes that the fix has to include, or the wait would only move to the next call.
+  Remedies alongWith;
+  /// The innermost range that the host was in at the example.
+  std::optional<NameId> range;
+
+  // The wording, which is filled in last.
+  std::string title;
   std::string summary;
   std::string fix;
-  /// A line or two of CUDA; empty if there is none to give.
+  /// A line or two of code; empty if there is none to give.
   std::string code;
+  /// What the gain rests on that the trace cannot confirm; empty if nothing.
+  std::string assumes;
 
   [[nodiscard]] Cause cause() const { return example.cause; }
+  [[nodiscard]] Remedy remedy() const { return example.remedy; }
+  /// A fix that would gain nothing is not worth a reader's time. The word that there is none is.
+  [[nodiscard]] bool deservesAdvice() const { return gain != Nanos{} || remedy() == Remedy::AcceptFullGpu; }
 };
 
-/// Why the work of a part did not overlap.
+/// Why the work of a part did not overlap, and what changing that would gain.
 struct Explanation {
   std::shared_ptr<const Part> part;
-  /// The one that held most back first. Those of under 2% of the GPU's busy time are left out.
+  Framework framework = Framework::Cuda;
+  /// The largest gain first. docs/causes.md has the rest of the order, and what is left out.
   std::vector<Finding> findings;
-  /// Whether none held work back for a tenth of that time.
+  /// With all their fixes together.
+  Nanos gainOfAll{};
+  /// How long the part takes when it is simulated with no edit.
+  Nanos simulated{};
+  /// The most that any GPU was idle for no known reason.
+  Nanos unknownIdle{};
+  /// An estimate of what recording cost the threads that issue work.
+  Nanos tracerCost{};
+  /// No fix would gain 5% of the part, and under 10% of it is idle for unknown reasons.
   bool healthy = true;
-  std::string verdict;
   /// False for a table, which has at most the calls that issued work.
   bool hasAllCalls = true;
+
+  std::string verdict;
   /// What this file cannot tell.
   std::vector<std::string> limits;
+  /// What a prediction cannot know, and how far the tracer bends it.
+  std::vector<std::string> caveats;
+
   /// Of any cause, in order of start. Those that block the host are under their thread, and the others under
   /// their stream.
   std::map<std::pair<SpanKind, std::uint32_t>, std::vector<Wait>> waits;
+
+  /// Whether that much is worth a fix.
+  [[nodiscard]] bool matters(std::optional<Nanos> gain) const {
+    return gain && *gain > Nanos{} && 20 * *gain >= part->timeInside();
+  }
 };
 
 /// It goes by the records and the platform alone. The cost is about linear in the operations.
 Explanation explainPart(const std::shared_ptr<const Part>& part, const Platform& platform,
                         const Watch& watch = {});
+
+/// The same with graphs of that size, which hardly changes the result.
+Explanation explainInWindows(const std::shared_ptr<const Part>& part, const Platform& platform,
+                             std::size_t operationsPerWindow, const Watch& watch = {});
 
 /// Sentences on what kept one operation from starting sooner.
 std::vector<std::string> whyItWaited(const Explanation& explanation, const Platform& platform, Row operation);

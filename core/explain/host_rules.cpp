@@ -1,3 +1,4 @@
+#include "core/base/units.h"
 #include "core/explain/rules.h"
 
 namespace overlapse::explain {
@@ -5,222 +6,295 @@ namespace {
 
 using namespace std::chrono_literals;
 using enum Confidence;
+using schedule::kShortestBlock;
 
-/// Calls that do not block take less.
-constexpr Nanos kShortestBlock = 25us;
 constexpr Nanos kShortestLoad = 50us;
+constexpr Nanos kShortestLock = 100us;
+constexpr Nanos kLongestPlainLaunch = 1ms;
 constexpr Nanos kShortestContext = 10ms;
-/// Fewer queries in a row, or over less time, are only a look at how far the work is.
-constexpr Row kFewestPolls = 4;
-constexpr Nanos kShortestPolling = 100us;
-/// Between the clocks of the host and the GPU.
-constexpr Nanos kSkew = 5us;
+/// A download of up to this size is a value that the host reads, and no transfer that pinning would speed up.
+constexpr std::uint64_t kLargestValue = 4 * kKiB;
+
+/// The calls that hold the driver's lock for long, by their starts.
+std::vector<Stamp> lockingCalls(const Model& model) {
+  const Trace& trace = model.trace();
+  std::vector<Stamp> calls;
+  for (const Lane& lane :
+       trace.threads.size() > 1 ? std::span(trace.callLanes.lanes) : std::span<const Lane>()) {
+    const Lane rows = rowsTouching(trace.calls, lane, model.graph().window.issued);
+    for (Row row = rows.first; row < rows.last; ++row) {
+      using enum CallKind;
+      const CallKind kind =
+          trace.calls.time(row).length() > kShortestLock ? model.whole().kindOf(row) : Other;
+      if (kind == Allocate || kind == Release || kind == LoadModule || kind == LoadLibrary ||
+          kind == InstantiateGraph) {
+        calls.push_back({trace.calls.start[row], row});
+      }
+    }
+  }
+  sortRuns(calls, &Stamp::time);
+  return calls;
+}
 
 struct Call {
   const Model* model = nullptr;
-  /// Queries in a row count as one call, and this is the last of them.
+  std::span<const Stamp> locking;
+  /// The last of its nodes.
+  NodeIndex node = kNoNode;
   Row row = kNoRow;
-  Row repeats = 1;
   CallKind kind{};
   Interval time;
   /// What it issued; kNoRow if nothing.
   Row operation = kNoRow;
-  std::optional<Confidence> launchesBlock;
+  /// The first that it held back.
+  NodeIndex next = kNoNode;
 
-  [[nodiscard]] const Shape* shape() const {
-    return operation == kNoRow ? nullptr : &model->trace().shapeOf(operation);
-  }
-  [[nodiscard]] bool outlastsItsOperation() const {
-    return operation != kNoRow && model->trace().operations.end[operation] <= time.end + kSkew;
+  [[nodiscard]] const Graph& graph() const { return model->graph(); }
+  [[nodiscard]] bool has(EdgeKind edge) const { return graph().edgeOf(node, edge) != nullptr; }
+  [[nodiscard]] Nanos timeWaiting() const { return graph()[node].time.start - time.start; }
+  [[nodiscard]] bool beforeAnyWork() const {
+    return model->whole().firstOperationOf(model->whole().processOf(row)) > time.start + (time.length() / 2);
   }
 
-  /// How long the GPU went on with earlier work after the call began, if the call returned only when that was
-  /// done.
-  [[nodiscard]] Nanos timeForDrain() const {
-    const Nanos drained = model->drainedAt(time.start).time;
-    return drained > time.start && drained <= time.end + kSkew ? drained - time.start : Nanos{};
+  [[nodiscard]] std::optional<Wait> blockedIf(bool holds, Cause cause, Remedy remedy,
+                                              Confidence confidence = Observed) const {
+    if (!holds) return std::nullopt;
+    return Wait{.time = time,
+                .operation = graph()[next].row,
+                .blocker = {SpanKind::Call, row},
+                .cause = cause,
+                .remedy = remedy,
+                .confidence = confidence,
+                .blockedCall = row,
+                .node = node};
   }
 };
-
-struct Diagnosis {
-  Cause cause;
-  Confidence confidence = Observed;
-};
-
-using Verdict = std::optional<Diagnosis>;
-
-Verdict when(bool holds, Cause cause, Confidence confidence = Observed) {
-  return holds ? Verdict({cause, confidence}) : std::nullopt;
-}
 
 // No record says when the context is made. It is in the first call that needs one, which is also the first to
 // take long.
-Verdict startUp(const Call& c) {
-  if (c.kind == CallKind::StartUp || c.model->compiled(c.row)) {
-    return when(c.time.length() > kShortestLoad, Cause::StartUp);
+std::optional<Wait> startUp(const Call& c) {
+  if (c.time.length() <= kShortestLoad || !c.beforeAnyWork()) return {};
+  if (c.kind == CallKind::StartUp || c.kind == CallKind::LoadModule || c.model->whole().compiled(c.row)) {
+    return c.blockedIf(true, Cause::StartUp, Remedy::StartEarly);
   }
-  if (c.time.length() < kShortestContext || c.repeats > 1) return {};
-  const Trace& trace = c.model->trace();
-  const auto startedBefore = [&](const Lane& lane) {
-    return trace.streams[StreamId{lane.track}].process == c.model->process() &&
-           trace.operations.start[lane.first] < c.time.start + (c.time.length() / 2);
-  };
-  if (std::ranges::any_of(trace.operationLanes.lanes, startedBefore)) return {};
-  const Lane& lane = trace.callLanes.holding(c.row);
+  if (c.time.length() < kShortestContext || c.kind == CallKind::Query || isHostSync(c.kind)) return {};
+  const Lane& lane = c.model->trace().callLanes.holding(c.row);
   for (Row row = lane.first; row < c.row; ++row) {
-    const CallKind earlier = c.model->kindOf(row);
+    const CallKind earlier = c.model->whole().kindOf(row);
     if (earlier == CallKind::Allocate || earlier == CallKind::Release) return {};
   }
-  return Diagnosis{Cause::StartUp, Inferred};
+  return c.blockedIf(true, Cause::StartUp, Remedy::StartEarly, Inferred);
 }
 
-Verdict hostSync(const Call& c) {
-  return when(isHostSync(c.kind), Cause::HostSync);
+// A sync before the first operation waited for work from before the trace.
+std::optional<Wait> hostSync(const Call& c) {
+  const bool polls = c.kind == CallKind::Query && c.has(EdgeKind::Sync);
+  if (!polls && (!isHostSync(c.kind) || (c.beforeAnyWork() && !c.has(EdgeKind::Sync)))) return {};
+  return c.blockedIf(true, Cause::HostSync, remedyOfCall(*c.model, c.node), polls ? Inferred : Observed);
 }
 
-// A loop of queries is a sync if it stopped when an operation had just ended.
-Verdict polling(const Call& c) {
-  if (c.repeats < kFewestPolls || c.time.length() < kShortestPolling) return {};
-  const Trace& trace = c.model->trace();
-  const Interval lastTwo{trace.calls.start[c.row - 1] - c.model->latency(), c.time.end + kSkew};
-  const auto endsThen = [&](const Lane& lane) {
-    const Lane rows = rowsTouching(trace.operations, lane, lastTwo);
-    return rows.first < rows.last && trace.operations.end[rows.first] <= lastTwo.end &&
-           trace.streams[StreamId{lane.track}].process == c.model->process();
-  };
-  return when(std::ranges::any_of(trace.operationLanes.lanes, endsThen), Cause::HostSync, Inferred);
-}
-
-// An upload of pageable memory returns before it ends, and a copy within the device does not block at all.
-Verdict blockingCopy(const Call& c) {
-  if (c.operation == kNoRow) return {};
-  const MemoryKind target = c.shape()->destination;
-  const bool setsHostMemory =
-      c.kind == CallKind::Memset && (target == MemoryKind::Pinned || target == MemoryKind::Managed);
-  if (c.kind != CallKind::BlockingCopy && !setsHostMemory) return {};
-  const CopyDirection direction = c.shape()->direction;
-  return when(direction == CopyDirection::HostToDevice || direction == CopyDirection::DeviceToHost ||
-                  (c.outlastsItsOperation() && c.time.length() > kShortestBlock),
-              Cause::BlockingCopy);
-}
-
-Verdict pageableCopy(const Call& c) {
-  const Shape* shape = c.shape();
-  if (shape == nullptr || shape->kind != OperationKind::Copy || c.kind == CallKind::LaunchGraph) return {};
-  const MemoryKind host =
-      shape->direction == CopyDirection::DeviceToHost ? shape->destination : shape->source;
-  if (host == MemoryKind::Pageable) {
-    return when(c.time.length() > kShortestBlock || c.outlastsItsOperation(), Cause::PageableCopy);
+std::optional<Wait> blockingOperation(const Call& c) {
+  if (!c.has(EdgeKind::OwnOperation)) return {};
+  const Shape& shape = c.model->trace().shapeOf(c.operation);
+  switch (const Remedy remedy = remedyOfCall(*c.model, c.node)) {
+    case Remedy::AsyncCopy: return c.blockedIf(true, Cause::BlockingCopy, remedy);
+    case Remedy::ReadLater: return c.blockedIf(true, Cause::HostSync, remedy);
+    case Remedy::PinMemory:
+      return c.blockedIf(true, Cause::PageableCopy, remedy,
+                         hostMemoryOf(shape) == MemoryKind::Pageable ? Observed : Inferred);
+    case Remedy::UnsetLaunchBlocking:
+      return c.blockedIf(
+          true, Cause::LaunchBlocking, remedy,
+          c.model->whole().platform().variables.contains("CUDA_LAUNCH_BLOCKING") ? Observed : Inferred);
+    default: return {};
   }
-  return when(host == MemoryKind::Unknown && shape->direction != CopyDirection::DeviceToDevice &&
-                  !c.launchesBlock && c.outlastsItsOperation() && c.time.length() > c.model->latency(),
-              Cause::PageableCopy, Inferred);
 }
 
-Verdict launchBlocking(const Call& c) {
-  return when(c.launchesBlock && c.outlastsItsOperation(), Cause::LaunchBlocking,
-              c.launchesBlock.value_or(Inferred));
-}
-
-Verdict loadingCall(const Call& c) {
+std::optional<Wait> loading(const Call& c) {
   if (c.time.length() <= kShortestLoad) return {};
-  if (c.kind == CallKind::LoadLibrary) return Diagnosis{Cause::LazyLoading};
-  const auto loaded = c.operation == kNoRow ? std::nullopt : c.model->loadedItsKernel(c.operation);
-  return when(loaded.has_value(), Cause::LazyLoading, loaded.value_or(Inferred));
+  const PartModel& whole = c.model->whole();
+  if (c.kind == CallKind::LoadLibrary || c.kind == CallKind::LoadModule || c.kind == CallKind::LookUpKernel ||
+      whole.compiled(c.row)) {
+    return c.blockedIf(true, Cause::LazyLoading, Remedy::LoadEarly);
+  }
+  const auto loaded = c.operation == kNoRow ? std::nullopt : whole.loadedItsKernel(c.operation);
+  return c.blockedIf(loaded.has_value(), Cause::LazyLoading, Remedy::LoadEarly, loaded.value_or(Inferred));
 }
 
-// Some calls are known to wait for the device. Any other has to have spent most of a long time doing so.
-Verdict implicitSync(const Call& c) {
-  if (c.time.length() <= kShortestBlock || c.operation != kNoRow || c.repeats > 1) return {};
-  const Nanos waited = c.timeForDrain();
-  if (c.kind == CallKind::Release) return when(waited > kShortestBlock, Cause::ImplicitSync);
-  return when(waited > 8 * kShortestBlock && waited > c.time.length() * 7 / 10, Cause::ImplicitSync,
-              Inferred);
+std::optional<Wait> implicitSync(const Call& c) {
+  return c.blockedIf(c.has(EdgeKind::ImplicitSync) && c.timeWaiting() > kShortestBlock, Cause::ImplicitSync,
+                     remedyOfCall(*c.model, c.node), c.kind == CallKind::Release ? Observed : Inferred);
 }
 
-Verdict slowAllocation(const Call& c) {
-  return when(
+std::optional<Wait> slowAllocation(const Call& c) {
+  return c.blockedIf(
       (c.kind == CallKind::Allocate || c.kind == CallKind::Release) && c.time.length() > kShortestLoad,
-      Cause::SlowAllocation);
+      Cause::SlowAllocation, Remedy::ReuseMemory);
+}
+
+// A call that is usually quick lay almost wholly within slow calls of another thread.
+std::optional<Wait> driverLock(const Call& c) {
+  const Interval own = c.graph()[c.node].time;
+  if (own.length() <= kShortestLock) return {};
+  const Trace& trace = c.model->trace();
+  constexpr std::ptrdiff_t kMostBefore = 8;
+  const auto from = std::ranges::lower_bound(c.locking, own.start, {}, &Stamp::time);
+  UnionLength covered;
+  std::pair longest{Nanos{}, kNoRow};
+  for (auto other = from - std::min(kMostBefore, from - c.locking.begin());
+       other != c.locking.end() && other->time < own.end; ++other) {
+    if (trace.calls.info[other->row].thread == trace.calls.info[c.row].thread ||
+        c.model->whole().processOf(other->row) != c.model->whole().processOf(c.row)) {
+      continue;
+    }
+    const Interval overlap = trace.calls.time(other->row).clippedTo(own);
+    covered.add(overlap);
+    longest = std::max(longest, {overlap.length(), other->row});
+  }
+  auto wait = c.blockedIf(covered.length > own.length() * 8 / 10, Cause::DriverLock, Remedy::MoveLockingCall,
+                          Inferred);
+  if (wait) wait->blocker.row = longest.second;
+  return wait;
+}
+
+std::optional<Wait> longFirstLaunch(const Call& c) {
+  return c.blockedIf(c.graph()[c.node].time.length() > kLongestPlainLaunch && c.operation != kNoRow &&
+                         c.kind != CallKind::LaunchGraph && c.model->whole().isFirstLaunch(c.operation),
+                     Cause::LazyLoading, Remedy::LoadEarly, Inferred);
 }
 
 /// The first that holds counts.
-constexpr std::array kHostRules{startUp,        hostSync,    polling,      blockingCopy,  pageableCopy,
-                                launchBlocking, loadingCall, implicitSync, slowAllocation};
+constexpr std::array kHostRules{startUp,      hostSync,       blockingOperation, loading,
+                                implicitSync, slowAllocation, driverLock,        longFirstLaunch};
 
-/// Where the variable was not recorded, it shows in that no kernel of some length outlasts its call.
-std::optional<Confidence> launchesBlock(const Model& model) {
-  const auto& variables = model.platform().variables;
-  if (const auto set = variables.find("CUDA_LAUNCH_BLOCKING"); set != variables.end()) {
-    return set->second == "1" ? std::optional(Observed) : std::nullopt;
-  }
-  const Trace& trace = model.trace();
-  std::size_t evidence = 0;
-  for (const auto& [called, row] : model.issues().entries) {
-    const Row call = trace.issuingCall[row];
-    if (call == kNoRow || trace.shapeOf(row).kind != OperationKind::Kernel) continue;
-    if (trace.operations.end[row] > trace.calls.end[call] + kSkew) return std::nullopt;
-    evidence += static_cast<std::size_t>(trace.operations.time(row).length() > kShortestBlock);
-  }
-  return evidence >= 2 ? std::optional(Inferred) : std::nullopt;
-}
+/// A full launch queue costs nothing while the stream has work. It does if the thread's next operation for
+/// another stream started the moment it was issued.
+class LaunchQueues {
+public:
+  explicit LaunchQueues(const Model& model) : model_(&model) {}
 
-/// The part's operations that each thread issued.
-std::map<ThreadId, Timed<Stamp>> issuesByThread(const Model& model, const std::vector<bool>& judged) {
-  std::map<ThreadId, Timed<Stamp>> threads;
-  for (const Stamp& issue : model.issues().entries) {
-    const Row call = model.trace().issuingCall[issue.row];
-    if (call != kNoRow && judged[issue.row]) {
-      appendTo(threads[model.trace().calls.info[call].thread].entries, issue);
+  std::optional<Wait> waitOf(Call call) {
+    const Graph& graph = call.graph();
+    if (call.operation == kNoRow || call.timeWaiting() <= Nanos{} || !call.has(EdgeKind::LaunchQueue)) {
+      return {};
     }
+    const Spans<Operation>& operations = model_->trace().operations;
+    const StreamId stream = operations.info[call.operation].stream;
+    NodeIndex& other = nextElsewhere_[stream];
+    if (other <= call.node) {
+      for (other = call.next; other != kNoNode && operations.info[graph[other].row].stream == stream;) {
+        const NodeIndex launch = graph.sourceOf(other, EdgeKind::Launch);
+        other = model_->operationAfter(launch);
+      }
+    }
+    if (other == kNoNode ||
+        graph[other].span.start - model_->trace().issuedAt(graph[other].row) > 2 * model_->latency()) {
+      return {};
+    }
+    call.next = other;
+    call.time.end = graph[call.node].time.start;
+    return call.blockedIf(true, Cause::LaunchQueueFull, Remedy::LongerLaunchQueue, Inferred);
   }
-  return threads;
+
+private:
+  const Model* model_;
+  std::map<StreamId, NodeIndex> nextElsewhere_;
+};
+
+/// The upload or download that a sync comes right after, or null.
+const Shape* copyBefore(const Model& model, NodeIndex sync) {
+  const Graph& graph = model.graph();
+  const NodeIndex before = graph.sourceOf(sync, EdgeKind::Thread);
+  const NodeIndex operation = graph[before].onHost() ? model.operationOf(before) : kNoNode;
+  if (operation == kNoNode || graph.hostWorkBefore(sync).length() > model.whole().shortestHostWork()) {
+    return nullptr;
+  }
+  const Shape& shape = model.trace().shapeOf(graph[operation].row);
+  return crossesBus(shape) ? &shape : nullptr;
 }
 
-void addCall(Call call, const Timed<Stamp>& issues, Interval within, std::vector<Wait>& waits) {
-  const Trace& trace = call.model->trace();
-  const std::size_t own = issues.countBefore(call.time.start);
-  if (own < issues.entries.size() && issues.entries[own].time < call.time.end) {
-    call.operation = issues.entries[own].row;
+bool isValue(const Shape& copy) {
+  return copy.direction == CopyDirection::DeviceToHost && copy.bytes && *copy.bytes <= kLargestValue;
+}
+
+Remedy remedyOfSync(const Model& model, NodeIndex sync) {
+  const Shape* copy = copyBefore(model, sync);
+  if (copy == nullptr) return Remedy::SyncLater;
+  if (hostMemoryOf(*copy) == MemoryKind::Pageable && !isValue(*copy)) return Remedy::PinMemory;
+  return copy->direction == CopyDirection::DeviceToHost ? Remedy::ReadLater : Remedy::SyncLater;
+}
+
+Remedy remedyOfOwnOperation(const Model& model, NodeIndex call) {
+  const Row row = model.graph()[call].row;
+  const CallKind kind = model.whole().kindOf(row);
+  const Shape& shape = model.trace().shapeOf(model.graph()[model.operationOf(call)].row);
+  if (kind == CallKind::BlockingCopy) return Remedy::AsyncCopy;
+  if (kind == CallKind::Memset &&
+      (shape.destination == MemoryKind::Pinned || shape.destination == MemoryKind::Managed)) {
+    return Remedy::AsyncCopy;
   }
-  // Work has to follow it, or it held nothing back.
-  const std::size_t next = issues.countBefore(call.time.end);
-  if (next == issues.entries.size() || issues.entries[next].time >= within.end) return;
-  if (call.operation != kNoRow && call.kind == CallKind::Other) {
-    call.kind = call.model->kindOf(trace.issuingCall[call.operation]);
+  const bool launchesBlock = model.whole().launchesBlock(model.whole().processOf(row));
+  if (crossesBus(shape) && (hostMemoryOf(shape) == MemoryKind::Pageable || !launchesBlock)) {
+    return isValue(shape) && model.whole().framework() != Framework::Cuda ? Remedy::ReadLater
+                                                                          : Remedy::PinMemory;
   }
-  for (const auto rule : kHostRules) {
-    const Verdict verdict = rule(call);
-    if (!verdict) continue;
-    appendTo(waits, {.time = call.time.clippedTo(within),
-                     .operation = issues.entries[next].row,
-                     .blocker = {SpanKind::Call, call.row},
-                     .cause = verdict->cause,
-                     .confidence = verdict->confidence,
-                     .blocksHost = true});
-    return;
-  }
+  return launchesBlock ? Remedy::UnsetLaunchBlocking : Remedy::None;
 }
 
 }  // namespace
 
-void addBlockingCalls(const Model& model, const std::vector<bool>& judged, std::vector<Wait>& waits) {
-  const Trace& trace = model.trace();
-  const auto blocking = launchesBlock(model);
-  for (const auto& [thread, issues] : issuesByThread(model, judged)) {
-    // The calls in the other lanes lie inside these.
-    const Lane outermost = trace.callLanes.ofTrack(number(thread)).front();
-    for (const Interval& within : model.part().issued) {
-      const Lane rows = rowsTouching(trace.calls, outermost, within);
-      for (Row row = rows.first; row < rows.last; ++row) {
-        const Row first = row;
-        const CallKind kind = model.kindOf(row);
-        while (kind == CallKind::Query && row + 1 < rows.last && model.kindOf(row + 1) == kind) ++row;
-        const Interval time{trace.calls.start[first], trace.calls.end[row]};
-        addCall({&model, row, row - first + 1, kind, time, kNoRow, blocking}, issues, within, waits);
+Remedy remedyOfCall(const Model& model, NodeIndex call) {
+  const Graph& graph = model.graph();
+  if (graph[call].kind == NodeKind::RestOfCall) return remedyOfOwnOperation(model, call);
+  const CallKind kind = model.whole().kindOf(graph[call].row);
+  if (isHostSync(kind) || graph.edgeOf(call, EdgeKind::Sync) != nullptr) return remedyOfSync(model, call);
+  if (kind == CallKind::Release) return Remedy::ReuseMemory;
+  if (graph.edgeOf(call, EdgeKind::ImplicitSync) == nullptr) return Remedy::None;
+  return kind == CallKind::Allocate ? Remedy::ReuseMemory : Remedy::MoveSyncingCall;
+}
+
+std::vector<Wait> waitsOfCalls(const Model& model, const SmallCopies& smallCopies) {
+  const Graph& graph = model.graph();
+  const std::vector<Stamp> locking = lockingCalls(model);
+  LaunchQueues queues(model);
+  std::vector<Wait> waits;
+  for (NodeIndex node = 1; node < graph.size(); ++node) {
+    if (!graph[node].onHost()) continue;
+    const NodeIndex own = model.operationOf(node);
+    const NodeIndex after = model.nextOnThread(node);
+    // Work has to follow a call, or it held nothing back. One that issues work also holds that back.
+    const bool waitsForOwn = graph[node].kind == NodeKind::RestOfCall;
+    NodeIndex next = model.operationAfter(node);
+    if (next == kNoNode && !waitsForOwn && own != kNoNode && model.explains(own)) next = own;
+    if (next == kNoNode || (after != kNoNode && graph[after].kind == NodeKind::RestOfCall) ||
+        smallCopies.before(own) != kNoNode) {
+      continue;
+    }
+
+    const Row row = graph[node].row;
+    const Interval time{waitsForOwn ? model.trace().calls.start[row] : graph[node].span.start,
+                        graph[node].span.end};
+    const Interval* within = model.issuingAt(time.start);
+    if (within == nullptr ||
+        (model.part().next == kNoRow && model.trace().issuedAt(graph[next].row) >= within->end)) {
+      continue;
+    }
+    const Call call{
+        &model, locking, node, row, model.whole().kindOf(row), time, own == kNoNode ? kNoRow : graph[own].row,
+        next};
+    auto wait = queues.waitOf(call);
+    for (const auto rule : kHostRules) {
+      if (!wait && (time.length() > kShortestBlock || rule == hostSync || rule == blockingOperation)) {
+        wait = rule(call);
       }
     }
+    if (!wait) continue;
+    wait->time = wait->time.clippedTo(*within);
+    wait->time.end =
+        std::max(wait->time.start, std::min(wait->time.end, model.trace().operations.start[wait->operation]));
+    appendTo(waits, *wait);
   }
+  return waits;
 }
 
 }  // namespace overlapse::explain

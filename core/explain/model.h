@@ -1,18 +1,23 @@
 #pragma once
 
 #include <functional>
-#include <map>
-#include <set>
 
-#include "core/analysis/part.h"
 #include "core/base/interval_union.h"
 #include "core/explain/device_history.h"
-#include "core/trace/call_kinds.h"
+#include "core/explain/part_model.h"
+#include "core/schedule/graph.h"
 
 namespace overlapse::explain {
 
-/// All that one operation had to wait for, by CUDA's own rules of order. The rules for each cause read this.
+using schedule::EdgeKind;
+using schedule::Graph;
+using schedule::kNoNode;
+using schedule::NodeIndex;
+using schedule::NodeKind;
+
+/// All that one operation had to wait for, as its edges in the graph say. The rules for each cause read this.
 struct Situation {
+  NodeIndex node = kNoNode;
   Row row = 0;
   Interval time;
   /// kNoRow if the file has no calls. The two instants are then its own start.
@@ -24,95 +29,83 @@ struct Situation {
   Nanos previousIssue{};
 
   // Each is the end of an operation.
-  Stamp stream;  ///< What its stream had before it.
-  Stamp event;   ///< What the events that its stream waited for come after. The time can be known without the
-                 ///< row.
+  Stamp stream;         ///< What its stream, or its CUDA graph, had before it.
+  Stamp event;          ///< What the events that its stream waited for come after.
+  Stamp likelyEvent;    ///< The same, where only the times tell.
   Stamp defaultStream;  ///< What the legacy default stream orders it after.
-  Stamp device;         ///< All that was issued to its GPU before it.
+  Stamp device;         ///< All that its process had issued to its GPU before it.
 
-  /// Whether a wait for an event was issued just before it, with or without a record of which.
-  bool followsWait = false;
-  /// Whether it is a node of a graph, whose edges no trace records.
+  /// The latest call that launched a host function since its stream's last operation, or kNoRow.
+  Row hostFunction = kNoRow;
+  /// Whether it is a node of a CUDA graph, and whether it is the first that its call issued.
   bool inGraph = false;
-  /// Absent unless this launch loaded its kernel.
-  std::optional<Confidence> loaded;
+  bool firstOfCall = true;
   const DeviceHistory* history = nullptr;
 };
 
-/// The dependencies among the operations that one process has in and around a part. For one thread.
+/// The graph of one window, and what ran beside its operations. For one thread.
 class Model {
 public:
-  /// `operations` are those that touch the part's window.
-  Model(const Part& part, const Platform& platform, std::uint32_t process, std::span<const Row> operations);
+  /// The first must outlive it.
+  Model(const PartModel& whole, const schedule::Window& window);
 
-  [[nodiscard]] const Part& part() const { return *part_; }
-  [[nodiscard]] const Trace& trace() const { return *part_->trace; }
-  [[nodiscard]] const Platform& platform() const { return *platform_; }
-  [[nodiscard]] std::uint32_t process() const { return process_; }
-  /// Up to this long from ready to running is the system's own delay, and no wait.
-  [[nodiscard]] Nanos latency() const { return latency_; }
-  [[nodiscard]] CallKind kindOf(Row call) const { return kinds_[number(trace().calls.info[call].name)]; }
+  [[nodiscard]] const PartModel& whole() const { return *whole_; }
+  [[nodiscard]] const Graph& graph() const { return graph_; }
+  [[nodiscard]] const Part& part() const { return whole_->part(); }
+  [[nodiscard]] const Trace& trace() const { return whole_->trace(); }
+  [[nodiscard]] Nanos latency() const { return whole_->latency(); }
 
-  /// The operations by the start of their calls.
-  [[nodiscard]] const Timed<Stamp>& issues() const { return issues_; }
-  /// The end of all that had been issued before `instant`, to the GPU that was issued to last.
-  [[nodiscard]] Stamp drainedAt(Nanos instant) const;
-  /// The times in which two or more streams of that operation's GPU had unfinished work.
+  /// Whether the node is an operation of the part that this window is to explain.
+  [[nodiscard]] bool explains(NodeIndex node) const;
+  /// The first operation that a call issued, or kNoNode. The rest of a call has that of its beginning.
+  [[nodiscard]] NodeIndex operationOf(NodeIndex call) const { return operations_[call]; }
+  /// The first operation of the part whose call had to wait for this call, or kNoNode.
+  [[nodiscard]] NodeIndex operationAfter(NodeIndex call) const { return following_[call]; }
+  /// The next node of a call's thread, or kNoNode.
+  [[nodiscard]] NodeIndex nextOnThread(NodeIndex call) const { return nextOnThread_[call]; }
+  /// The stretch of the part in which the host counts that holds that instant, or else the next; null if
+  /// none.
+  [[nodiscard]] const Interval* issuingAt(Nanos instant) const;
+
+  [[nodiscard]] const DeviceHistory& historyOf(Row operation) const;
+  /// The times in which two or more streams of that operation's process and GPU had unfinished work.
   [[nodiscard]] const IntervalUnion& severalStreams(Row operation) const {
-    return severalStreams_.at(trace().streamOf(operation).device);
+    return deviceOf(operation).severalStreams;
   }
-  /// The calls of the process in the window, by their starts. Only on Windows and WSL2, where any of them can
-  /// send work off.
-  [[nodiscard]] const Timed<Stamp>& flushes() const { return flushes_; }
-  [[nodiscard]] std::optional<Confidence> loadedItsKernel(Row operation) const;
-  /// Whether CUPTI says that the driver compiled code within that call.
-  [[nodiscard]] bool compiled(Row call) const {
-    return compiling_.contains(trace().calls.info[call].correlation);
-  }
+  /// The calls of the process, by their starts. Only where the driver batches work, which any of them can
+  /// send off.
+  [[nodiscard]] const Timed<Stamp>& flushes(std::uint32_t process) const;
 
-  /// In order of issue.
+  /// Of the operations that it explains, in order of issue.
   void forEachSituation(const std::function<void(const Situation&)>& visit) const;
 
 private:
-  struct EventWait {
-    Nanos time{};  ///< Of the call.
-    /// Absent if the file does not say which stream waited.
-    std::optional<StreamId> stream;
-    Stamp until;
+  /// Of one process on one GPU.
+  struct Device {
+    std::size_t index = 0;
+    IntervalUnion severalStreams;
+    std::map<schedule::SmPool, DeviceHistory> histories;
   };
 
-  /// Kernels compete only with those that can use the same SMs.
-  struct SmPool {
-    std::uint32_t device = 0;
-    /// Of a green context: its id, and its SMs.
-    std::uint32_t context = 0;
-    std::optional<std::uint32_t> sms;
+  [[nodiscard]] const Device& deviceOf(Row operation) const {
+    return *deviceOfStream_[number(trace().operations.info[operation].stream)];
+  }
+  void linkCalls();
+  void addHistories();
+  void addSeveralStreams();
+  void addFlushes();
+  void readEdges(NodeIndex node, Situation& s) const;
 
-    auto operator<=>(const SmPool&) const = default;
-  };
-
-  [[nodiscard]] SmPool poolOf(Row operation) const;
-  void addCalls();
-  void addEventWaits();
-  [[nodiscard]] std::vector<Stamp> firstLaunches() const;
-  void findLoads();
-  void addDrains();
-  [[nodiscard]] Nanos endOfLaunch(std::size_t position) const;
-
-  const Part* part_;
-  const Platform* platform_;
-  std::uint32_t process_;
-  Nanos latency_;
-  std::vector<CallKind> kinds_;  ///< By NameId.
-  Timed<Stamp> issues_;
-  std::vector<Row>
-      drains_;  ///< For each of `issues_`, of it and those before on its GPU, the one that ends last.
-  std::map<SmPool, DeviceHistory> histories_;
-  std::map<std::uint32_t, IntervalUnion> severalStreams_;
-  Timed<EventWait> eventWaits_;
-  Timed<Stamp> flushes_;
-  std::map<Row, Confidence> loads_;
-  std::set<Correlation> compiling_;
+  const PartModel* whole_;
+  Graph graph_;
+  // By node.
+  std::vector<NodeIndex> operations_;
+  std::vector<NodeIndex> following_;
+  std::vector<NodeIndex> nextOnThread_;
+  /// By process and GPU.
+  std::map<std::pair<std::uint32_t, std::uint32_t>, Device> devices_;
+  std::vector<Device*> deviceOfStream_;
+  std::map<std::uint32_t, Timed<Stamp>> flushes_;
 };
 
 }  // namespace overlapse::explain

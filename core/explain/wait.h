@@ -1,5 +1,8 @@
 #pragma once
 
+#include "core/explain/remedy.h"
+#include "core/schedule/network.h"
+#include "core/schedule/occupancy.h"
 #include "core/trace/trace.h"
 
 namespace overlapse {
@@ -22,13 +25,19 @@ enum class Cause : std::uint8_t {
   DriverBatching,
   StartUp,
   SlowAllocation,
+  HostFunction,
+  LaunchQueueFull,
+  DriverLock,
+  SmallCopies,
+  TimeSlicing,
   Unexplained
 };
 template <>
 inline constexpr auto kSpellings<Cause> =
     spellings("gpu-full", "lazy-loading", "default-stream", "event-wait", "queue-aliasing", "copy-engine",
               "pageable-copy", "blocking-copy", "host-sync", "implicit-sync", "launch-blocking", "host-bound",
-              "single-stream", "driver-batching", "start-up", "slow-allocation", "unexplained");
+              "single-stream", "driver-batching", "start-up", "slow-allocation", "host-function",
+              "launch-queue-full", "driver-lock", "small-copies", "time-slicing", "unexplained");
 inline constexpr std::size_t kCauseCount = kSpellings<Cause>.size();
 
 enum class Confidence : std::uint8_t {
@@ -38,11 +47,6 @@ enum class Confidence : std::uint8_t {
 template <>
 inline constexpr auto kSpellings<Confidence> = spellings("observed", "inferred");
 
-/// What an SM has only so much of.
-enum class Resource : std::uint8_t { Threads, Registers, SharedMemory, Blocks };
-template <>
-inline constexpr auto kSpellings<Resource> = spellings("threads", "registers", "shared memory", "blocks");
-
 /// A time in which one cause kept an operation from running.
 struct Wait {
   Interval time;
@@ -50,11 +54,17 @@ struct Wait {
   /// An operation or a call; its row is kNoRow if none can be named.
   Item blocker{SpanKind::Operation, kNoRow};
   Cause cause = Cause::Unexplained;
+  Remedy remedy = Remedy::None;
   Confidence confidence = Confidence::Observed;
   /// For GpuFull.
   Resource limit = Resource::Threads;
-  /// Whether it is the blocker's own time on its thread, in which the operation had not been issued.
-  bool blocksHost = false;
+  /// A call in which the host was held up before it had issued the operation. It is the blocker itself,
+  /// unless that is another thread's call. kNoRow for a wait on the GPU.
+  Row blockedCall = kNoRow;
+  /// That call or else the operation, in the graph of its window.
+  schedule::NodeIndex node = schedule::kNoNode;
+
+  [[nodiscard]] bool blocksHost() const { return blockedCall != kNoRow; }
 };
 
 }  // namespace overlapse

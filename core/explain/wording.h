@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/analysis/overlap.h"
 #include "core/explain/explanation.h"
 
 namespace overlapse {
@@ -12,7 +13,7 @@ std::string_view phraseOf(Cause cause);
 /// Who waited, for what and how long, with the trace's own figures.
 std::string sentenceOn(const Wait& wait, const Part& part, const Platform& platform);
 
-/// Fills in the summary and the fix.
-void putIntoWords(Finding& finding, const Part& part, const Platform& platform);
+/// Fills in all wording of an explanation and its findings. `devices` are the figures of its part.
+void putIntoWords(Explanation& explanation, const Platform& platform, std::span<const DeviceStats> devices);
 
 }  // namespace overlapse

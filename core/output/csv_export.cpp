@@ -148,7 +148,7 @@ void writeRanges(const Part& part, OutputFile& file, const Watch& watch) {
   file.write(fmt::format("name,count,total_ns,device{}\r\n", cells({}, &Keyed::first)));
   for (const RangeSummary& range : listRanges(part.trace, kMostRangesListed, watch).ranges) {
     const std::string own =
-        fmt::format("{},{},{}", csvText(part.trace->names[range.name]), range.count, range.total.count());
+        fmt::format("{},{},{}", csvText(range.familyIn(*part.trace)), range.count, range.total.count());
     if (range.devices.empty()) file.write(fmt::format("{},{}\r\n", own, cells({}, &Keyed::second)));
     for (const DeviceStats& device : range.devices) {
       file.write(fmt::format("{},{}{}\r\n", own, device.id, cells(device, &Keyed::second)));

@@ -6,6 +6,7 @@
 #include "core/base/units.h"
 #include "core/explain/wording.h"
 #include "core/output/csv_export.h"
+#include "core/output/stats_output.h"
 
 namespace overlapse {
 namespace {
@@ -19,23 +20,84 @@ Json itemJson(const Part& part, Item item) {
           {"duration_ns", trace.timeOf(item).length().count()}};
 }
 
+Json siteJson(const Finding& finding, const Trace& trace) {
+  if (!finding.range) return {};
+  return {
+      {"file", {}}, {"line", {}}, {"function", {}}, {"operator", {}}, {"range", trace.names[*finding.range]}};
+}
+
+std::string listOf(const Explanation& explanation, std::size_t steps) {
+  const Part& part = *explanation.part;
+  std::string text = fmt::format("{}:\n{}", printable(part.label), wrappedText({explanation.verdict}));
+  std::size_t rank = 0;
+  for (const Finding& finding : explanation.findings) {
+    text += fmt::format("\n{}. {} ({})\n{}", ++rank, headingOf(finding, part, steps), spell(finding.cause()),
+                        wrappedText({summaryOf(finding, part)}));
+    if (!finding.deservesAdvice()) continue;
+    text += wrappedText({"Fix: " + finding.fix});
+    for (const std::string_view line : split(finding.code, '\n')) text += fmt::format("      {}\n", line);
+    if (finding.gain > Nanos{} && !finding.assumes.empty()) {
+      text += wrappedText({"Assumes: " + finding.assumes});
+    }
+  }
+  std::vector<std::string> notes = explanation.caveats;
+  notes.insert(notes.end(), explanation.limits.begin(), explanation.limits.end());
+  return notes.empty() ? text : text + "\n" + wrappedText(notes);
+}
+
 }  // namespace
 
-std::string headingOf(const Finding& finding, const Part& part) {
-  return fmt::format("{} · {} of the time · {}", titleOf(finding.cause()),
-                     formatShare(ratio(finding.held, part.timeInside())), spell(finding.example.confidence));
+std::string gainOf(const Finding& finding, const Part& part, std::size_t steps) {
+  const Nanos length = part.timeInside();
+  const auto count = static_cast<Nanos::rep>(steps);
+  if (finding.gain > Nanos{}) {
+    return fmt::format("predicted gain {} of {}{} ({})", formatDuration(*finding.gain / count),
+                       formatDuration(length / count), steps > 1 ? " a step" : "",
+                       formatShare(ratio(*finding.gain, length)));
+  }
+  return fmt::format("{}, holds work for {} of {}", finding.gain ? "nothing to gain" : "no fix",
+                     formatDuration(finding.held), formatDuration(length));
+}
+
+std::string headingOf(const Finding& finding, const Part& part, std::size_t steps) {
+  return fmt::format("{} · {} · {}", finding.title, gainOf(finding, part, steps),
+                     spell(finding.example.confidence));
+}
+
+std::string summaryOf(const Finding& finding, const Part& part) {
+  const std::string_view range = finding.range ? part.trace->shownName(*finding.range) : std::string_view();
+  // A range around all of it tells nothing.
+  if (range.empty() || range == kMeasuredRange || range.starts_with(kProfilerStep) ||
+      part.label.find(range) != std::string::npos) {
+    return finding.summary;
+  }
+  return fmt::format("In “{}”: {}", range, finding.summary);
 }
 
 std::string findingsText(const Explanation& explanation) {
-  std::string text = fmt::format("{}, {}: {}\n", printable(explanation.part->label),
-                                 formatDuration(explanation.part->timeInside()), explanation.verdict);
-  std::size_t rank = 0;
-  for (const Finding& finding : explanation.findings) {
-    text += fmt::format("\n{}. {} ({})\n{}", ++rank, headingOf(finding, *explanation.part),
-                        spell(finding.cause()), wrappedText({finding.summary, "Fix: " + finding.fix}));
-    for (const std::string_view line : split(finding.code, '\n')) text += fmt::format("      {}\n", line);
+  return listOf(explanation, 1);
+}
+
+std::string findingsText(const ProgramFindings& findings) {
+  if (!findings.steps) return findingsText(*findings.ofPart);
+  const Explanation& shown = findings.stepsLead ? *findings.ofSteadySteps : *findings.ofPart;
+  const Part& steady = *findings.ofSteadySteps->part;
+  std::string text = fmt::format("{}, GPU idle {} of that\n", describeSteps(*findings.steps),
+                                 formatShare(idleShareOf(overlapOf(steady), steady)));
+  if (findings.stepsLead) {
+    text += describeStartUp(*findings.ofPart->part, *findings.steps) + " --whole has it all.\n";
   }
-  return explanation.limits.empty() ? text : text + "\n" + wrappedText(explanation.limits);
+  if (!findings.slowestStep.empty()) text += wrappedText({findings.slowestStep});
+  return text + "\n" +
+         listOf(shown, &shown == findings.ofSteadySteps.get() ? findings.steps->spread.count : 1);
+}
+
+Json toJson(const ProgramFindings& findings) {
+  Json json = toJson(*findings.ofPart);
+  json["steps"] = toJson(findings.steps);
+  json["steady"] = findings.ofSteadySteps ? toJson(*findings.ofSteadySteps) : Json();
+  json["slowest_step"] = findings.slowestStep.empty() ? Json() : Json(findings.slowestStep);
+  return json;
 }
 
 Json toJson(const Explanation& explanation) {
@@ -45,11 +107,22 @@ Json toJson(const Explanation& explanation) {
             {"inside_ns", part.timeInside().count()},
             {"healthy", explanation.healthy},
             {"verdict", explanation.verdict},
+            {"gain_all_ns", explanation.gainOfAll.count()},
+            {"simulated_ns", explanation.simulated.count()},
+            {"unknown_idle_ns", explanation.unknownIdle.count()},
+            {"tracer_ns", explanation.tracerCost.count()},
+            {"framework", spell(explanation.framework)},
             {"findings", Json::array()},
+            {"caveats", explanation.caveats},
             {"limits", explanation.limits}};
   for (const Finding& finding : explanation.findings) {
     const Wait& wait = finding.example;
     json["findings"].push_back({{"cause", spell(wait.cause)},
+                                {"remedy", spell(wait.remedy)},
+                                {"title", finding.title},
+                                {"gain_ns", finding.gain ? Json(finding.gain->count()) : Json()},
+                                {"assumes", finding.assumes},
+                                {"site", siteJson(finding, *part.trace)},
                                 {"held_ns", finding.held.count()},
                                 {"confidence", spell(wait.confidence)},
                                 {"summary", finding.summary},
@@ -67,13 +140,15 @@ Json toJson(const Explanation& explanation) {
 }
 
 std::string findingsCsv(const Explanation& explanation) {
-  std::string text =
-      csvRow({"cause", "held_ns", "window_ns", "confidence", "waits", "summary", "fix", "inside_ns"});
+  std::string text = csvRow({"cause", "held_ns", "window_ns", "confidence", "waits", "summary", "fix",
+                             "inside_ns", "gain_ns", "assumes", "remedy"});
   for (const Finding& f : explanation.findings) {
     text += csvRow({std::string(spell(f.cause())), std::to_string(f.held.count()),
                     std::to_string(explanation.part->window.length().count()),
                     std::string(spell(f.example.confidence)), std::to_string(f.waits), csvText(f.summary),
-                    csvText(f.fix), std::to_string(explanation.part->timeInside().count())});
+                    csvText(f.fix), std::to_string(explanation.part->timeInside().count()),
+                    f.gain ? std::to_string(f.gain->count()) : "", csvText(f.assumes),
+                    std::string(spell(f.remedy()))});
   }
   return text;
 }

@@ -29,7 +29,7 @@ Json rangesJson(const Report& report) {
   if (!report.part) return json;
   const auto& trace = report.part->trace;
   for (const RangeSummary& range : listRanges(trace, kMostRangesListed).ranges) {
-    json.push_back({{"name", trace->names[range.name]},
+    json.push_back({{"name", range.familyIn(*trace)},
                     {"count", range.count},
                     {"total_ns", range.total.count()},
                     {"devices", Json::array()}});
@@ -65,6 +65,17 @@ Json eventsJson(const EventSummary& events) {
 
 }  // namespace
 
+Json toJson(const std::optional<Steps>& steps) {
+  if (!steps) return {};
+  return {{"count", steps->spread.count},
+          {"warm_up", steps->warmUp},
+          {"median_ns", steps->spread.median.count()},
+          {"min_ns", steps->spread.least.count()},
+          {"max_ns", steps->spread.most.count()},
+          {"source", spell(steps->source)},
+          {"range", steps->name.empty() ? Json() : Json(steps->name)}};
+}
+
 Json toJson(const Stats& stats) {
   const Capture& capture = *stats.whole;
   const Report& report = stats.report;
@@ -83,6 +94,7 @@ Json toJson(const Stats& stats) {
             {"timing", timingJson(report.timing)},
             {"source", capture.source.empty() ? Json() : Json(capture.source)},
             {"ranges", rangesJson(report)},
+            {"steps", toJson(stats.steps)},
             {"conclusion", stats.answer.conclusion},
             {"point", stats.index + 1},
             {"sweep", capture.scenario ? sweepJson(capture, stats.answer) : Json()}};

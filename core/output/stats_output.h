@@ -8,6 +8,8 @@
 namespace overlapse {
 
 Json toJson(const Stats& stats);
+/// Null if there are none.
+Json toJson(const std::optional<Steps>& steps);
 
 // All end in a newline.
 /// The title, the platform and the notes.

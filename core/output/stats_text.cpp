@@ -51,7 +51,7 @@ void addRanges(const Part& part, std::string& text) {
     const auto shown = [](std::optional<double> share) { return share ? formatShare(*share) : "–"; };
     text += fmt::format(kRow, formatCount(range.count), formatDuration(range.total),
                         formatCount(all.operations()), formatDuration(all.busy), shown(all.busyShareInside()),
-                        shown(all.kernelOverlapShare()), part.trace->shownName(range.name));
+                        shown(all.kernelOverlapShare()), range.labelIn(*part.trace));
   }
   if (list.names > kMostNames) {
     text += fmt::format("  … and {} more: export --table ranges has more.\n", list.names - kMostNames);
@@ -75,8 +75,10 @@ std::string statsText(const Stats& stats) {
                        wrappedText(stats.answer.conclusion));
   }
   const Capture& capture = stats.point;
-  const Report& report = stats.report;
+  const Report& report = stats.leading();
   std::string text = headingText(capture, report.notes);
+  if (stats.steps) text += fmt::format("\n{}\n", describeSteps(*stats.steps));
+  if (stats.steady) text += describeStartUp(*stats.report.part, *stats.steps) + " --whole has it all.\n";
   if (const auto& part = report.part) {
     for (const DeviceStats& device : report.devices) {
       text += fmt::format(

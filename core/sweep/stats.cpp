@@ -2,13 +2,17 @@
 
 namespace overlapse {
 
-Stats::Stats(const Capture& capture, std::optional<std::size_t> number,
-             const std::optional<std::string>& range, const Watch& watch)
+Stats::Stats(const Capture& capture, std::optional<std::size_t> number, const Scope& scope,
+             const Watch& watch)
     : whole(&capture),
       answer(answerOf(capture, watch)),
       index(pointNumbered(capture, number)),
       point(pointOf(capture, index)),
-      report(reportOn(point, judgedPart(point, range))),
-      overview(capture.isSweep() && !number && !range) {}
+      overview(capture.isSweep() && !number && !scope.narrows()) {
+  ScopedPart scoped = partInScope(point, scope);
+  steps = std::move(scoped.steps);
+  if (scoped.stepsLead) steady = reportOn(point, steadyPart(*scoped.part, *steps));
+  report = reportOn(point, std::move(scoped.part));
+}
 
 }  // namespace overlapse

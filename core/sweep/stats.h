@@ -3,23 +3,30 @@
 #include <string>
 
 #include "core/analysis/report.h"
+#include "core/analysis/steps.h"
 #include "core/sweep/answer.h"
 
 namespace overlapse {
 
 /// All that `overlapse stats` says of a capture.
 struct Stats {
-  /// `number` counts from 1. Throws InputError if there is no such point or range.
-  Stats(const Capture& capture, std::optional<std::size_t> number, const std::optional<std::string>& range,
+  /// `number` counts from 1. Throws InputError if there is no such point, range or steps.
+  Stats(const Capture& capture, std::optional<std::size_t> number, const Scope& scope,
         const Watch& watch = {});
 
   const Capture* whole;
   Answer answer;
   std::size_t index;
   Capture point;
+  /// Of the part that was asked for, before `--steps` narrowed it.
+  std::optional<Steps> steps;
   Report report;
+  /// On the steady steps, where people are shown those in place of a whole run.
+  std::optional<Report> steady;
   /// Whether it is a sweep of which no part was asked for.
   bool overview;
+
+  [[nodiscard]] const Report& leading() const { return steady ? *steady : report; }
 };
 
 }  // namespace overlapse

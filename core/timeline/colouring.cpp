@@ -4,8 +4,14 @@
 
 namespace overlapse {
 
-Colouring::Colouring(const Trace& trace, const Palette& palette, const NameFilter& filter) : filter_(filter) {
-  constexpr double kFade = 0.82;
+Highlight::Highlight(const Trace& trace, std::span<const Item> items)
+    : operations(trace.operations.size()), calls(trace.calls.size()) {
+  for (const Item item : items) (item.kind == SpanKind::Call ? calls : operations)[item.row] = true;
+}
+
+Colouring::Colouring(const Trace& trace, const Palette& palette, const NameFilter& filter,
+                     std::shared_ptr<const Highlight> highlight)
+    : filter_(filter), highlight_(std::move(highlight)), surface_(palette.surface) {
   const auto shown = [&](Colour colour, NameId name) {
     return filter.matches(name) ? colour : blend(colour, palette.surface, kFade);
   };

@@ -8,13 +8,39 @@
 
 namespace overlapse {
 
+/// Operations and calls that keep their colour while all others fade.
+struct Highlight {
+  Highlight(const Trace& trace, std::span<const Item> items);
+
+  [[nodiscard]] bool fades(Item item) const {
+    return item.kind == SpanKind::Operation ? !operations[item.row]
+                                            : item.kind == SpanKind::Call && !calls[item.row];
+  }
+
+  // By row.
+  std::vector<bool> operations;
+  std::vector<bool> calls;
+};
+
 /// The fill of every item of one trace. What the filter does not match fades into the background.
 class Colouring {
 public:
   Colouring() = default;
-  Colouring(const Trace& trace, const Palette& palette, const NameFilter& filter = {});
+  Colouring(const Trace& trace, const Palette& palette, const NameFilter& filter = {},
+            std::shared_ptr<const Highlight> highlight = {});
 
   [[nodiscard]] Colour of(const Trace& trace, Item item) const {
+    return highlight_ && highlight_->fades(item) ? blend(byName(trace, item), surface_, kFade)
+                                                 : byName(trace, item);
+  }
+
+  [[nodiscard]] Colour of(ShapeId shape) const { return shapes_[number(shape)]; }
+  [[nodiscard]] bool faded(NameId name) const { return !filter_.matches(name); }
+
+private:
+  static constexpr double kFade = 0.82;
+
+  [[nodiscard]] Colour byName(const Trace& trace, Item item) const {
     if (item.kind == SpanKind::Operation) return shapes_[number(trace.operations.info[item.row].shape)];
     if (item.kind == SpanKind::Block) return of(trace.blocks.info[item.row].shape);
     if (item.kind == SpanKind::Migration) return of(trace.migrations.info[item.row].shape);
@@ -22,11 +48,9 @@ public:
     return names_[number(name)][static_cast<std::size_t>(item.kind)];
   }
 
-  [[nodiscard]] Colour of(ShapeId shape) const { return shapes_[number(shape)]; }
-  [[nodiscard]] bool faded(NameId name) const { return !filter_.matches(name); }
-
-private:
   NameFilter filter_;
+  std::shared_ptr<const Highlight> highlight_;
+  Colour surface_{};
   std::vector<Colour> shapes_;
   std::vector<std::array<Colour, 5>> names_;  ///< By SpanKind.
 };

@@ -26,14 +26,15 @@ void addBars(const Scene& scene, std::span<const Wait> waits, const Band& band, 
     const Wait& wait = waits.front();
     const double right = std::max(x + 1, std::round(viewport.clampedXOf(wait.time.end)));
     const double left = std::exchange(x, right);
-    if (std::ranges::count(scene.explanation->findings, wait.cause, &Finding::cause) == 0) continue;
+    if (std::ranges::count(scene.explanation->findings, wait.remedy, &Finding::remedy) == 0) continue;
     if (std::ssize(bars) > first && bars.back().cause == wait.cause && bars.back().right == left) {
       bars.back().right = right;
       bars.back().hasRoom = false;
       continue;
     }
     // Other waits lie where their stream is empty, and these under a call or a kernel.
-    const bool under = wait.blocksHost || wait.cause == Cause::SingleStream;
+    const bool under = wait.blocksHost() || wait.cause == Cause::SingleStream ||
+                       wait.cause == Cause::SmallCopies || wait.cause == Cause::TimeSlicing;
     bars.push_back(
         {left, right, band.top + band.height - (under ? 0 : kThickness), kThickness, wait.cause, !under});
   }
@@ -44,8 +45,9 @@ void addBars(const Scene& scene, std::span<const Wait> waits, const Band& band, 
 Colour colourOf(Cause cause) {
   // Causes that are often seen together are far apart.
   constexpr std::array<std::uint32_t, kCauseCount> kColours{
-      0xd55e00, 0x9b59d0, 0xcc4f8a, 0x7b6bd0, 0xb8860b, 0x1a9e9e, 0xe0453a, 0xe0703a, 0xc2362e,
-      0xb03a75, 0xa0522d, 0x8a9a2b, 0x3d9bd9, 0x5a6fd6, 0x9a7b5a, 0xd4a017, 0x8a93a3};
+      0xd55e00, 0x9b59d0, 0xcc4f8a, 0x7b6bd0, 0xb8860b, 0x1a9e9e, 0xe0453a, 0xe0703a,
+      0xc2362e, 0xb03a75, 0xa0522d, 0x8a9a2b, 0x3d9bd9, 0x5a6fd6, 0x9a7b5a, 0xd4a017,
+      0x2e9e6b, 0xc77d1e, 0x8e44ad, 0x16a085, 0x4a78b5, 0x8a93a3};
   return rgb(kColours.at(static_cast<std::size_t>(cause)));
 }
 

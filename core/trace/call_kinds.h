@@ -20,6 +20,8 @@ enum class CallKind : std::uint8_t {
   Release,
   Allocate,
   StartUp,
+  /// Loads or links device code at once.
+  LoadModule,
   LoadLibrary,
   /// The runtime's own, just before a kernel's first launch.
   LookUpKernel,
@@ -28,6 +30,12 @@ enum class CallKind : std::uint8_t {
   WaitForEvent,
   DestroyEvent,
   LaunchGraph,
+  BeginCapture,
+  InstantiateGraph,
+  /// Its kernel starts only when all its blocks fit at once.
+  LaunchCooperative,
+  /// Puts a function into a stream, which the driver's own thread runs.
+  LaunchHostFunction,
   /// Without Async.
   BlockingCopy,
   /// Without Async. It still blocks only on pinned and managed memory.

@@ -192,6 +192,16 @@ struct Records {
   }
 };
 
+/// Whether it is an upload or a download, which take a copy engine.
+inline bool crossesBus(const Shape& shape) {
+  return shape.direction == CopyDirection::HostToDevice || shape.direction == CopyDirection::DeviceToHost;
+}
+
+/// The kind of the host's memory in an upload or a download.
+inline MemoryKind hostMemoryOf(const Shape& shape) {
+  return shape.direction == CopyDirection::DeviceToHost ? shape.destination : shape.source;
+}
+
 /// The name of any operation but a kernel, such as "Memcpy HtoD (pinned)".
 std::string transferName(const Shape& shape);
 

@@ -2,6 +2,7 @@
 
 #include "core/analysis/report.h"
 #include "core/explain/explanation.h"
+#include "core/explain/prediction.h"
 #include "tests/bench/large_capture.h"
 
 namespace overlapse::bench {
@@ -13,6 +14,10 @@ const Capture& captureOf(std::int64_t operations) {
   return *captures[operations];
 }
 
+Platform generatedPlatform() {
+  return {.gpus = {{0, "Generated", "9.0", 132, {}, 2, 2048}}};
+}
+
 /// The baseline: one pass over the same operations, for their statistics.
 void statisticsOnly(benchmark::State& state) {
   const Capture& capture = captureOf(state.range(0));
@@ -22,7 +27,7 @@ void statisticsOnly(benchmark::State& state) {
 void explaining(benchmark::State& state) {
   const Capture& capture = captureOf(state.range(0));
   const auto part = std::make_shared<const Part>(judgedPart(capture).value());
-  const Platform platform{.gpus = {{0, "Generated", "9.0", 132, {}, 2, 2048}}};
+  const Platform platform = generatedPlatform();
   for ([[maybe_unused]] auto round : state) {
     std::size_t waits = 0;
     const Explanation explanation = explainPart(part, platform);
@@ -31,7 +36,21 @@ void explaining(benchmark::State& state) {
   }
 }
 
-BENCHMARK(statisticsOnly)->Arg(1'000'000)->Arg(10'000'000)->UseRealTime()->Unit(benchmark::kMillisecond);
+/// With every fix that it finds, up to a timeline that can be drawn.
+void previewing(benchmark::State& state) {
+  const Part part = judgedPart(captureOf(state.range(0))).value();
+  for ([[maybe_unused]] auto round : state) {
+    benchmark::DoNotOptimize(predict(part, generatedPlatform(), Remedies().set()));
+  }
+}
+
+BENCHMARK(previewing)->Arg(100'000)->UseRealTime()->Unit(benchmark::kMillisecond);
+BENCHMARK(statisticsOnly)
+    ->Arg(100'000)
+    ->Arg(1'000'000)
+    ->Arg(10'000'000)
+    ->UseRealTime()
+    ->Unit(benchmark::kMillisecond);
 BENCHMARK(explaining)->Arg(1'000'000)->Arg(10'000'000)->UseRealTime()->Unit(benchmark::kMillisecond);
 
 }  // namespace

@@ -44,7 +44,7 @@ fs::path fixtureFile(std::string_view name) {
 }
 
 void analyse(const Capture& capture) {
-  const Stats stats(capture, std::nullopt, std::nullopt);
+  const Stats stats(capture, std::nullopt, {});
   const std::string text = statsText(stats);
   require(printableLines(text) == text, "The text is printable.");
   statsJson(stats);

@@ -2,12 +2,13 @@
 #include <sstream>
 
 #include "core/analysis/repeats.h"
-#include "core/explain/occupancy.h"
 #include "core/run/prove/proof.h"
 #include "core/run/recording.h"
 #include "core/scenario/presets.h"
+#include "core/schedule/occupancy.h"
 #include "tests/gpu/built_program.h"
 #include "tests/gpu/gpu_test.h"
+#include "tests/support/known_programs.h"
 
 namespace overlapse::test {
 namespace {
@@ -36,7 +37,9 @@ TEST_F(OnGpu, EachMistakeGetsItsCauseFirstAndItsFixIsMeasured) {
     const Proof proof = prove(mistake.file, {}, Installation::current());
     std::cout << mistake.name << ": " << proof.explanation.verdict << ' ' << proof.summary << '\n';
     EXPECT_TRUE(proof.fix && proof.fix->cause == proof.explanation.findings.at(0).cause()) << mistake.name;
-    EXPECT_EQ(spell(proof.explanation.findings.at(0).cause()), mistake.name.substr(kPrefix.size()));
+    EXPECT_THAT(mistake.name.substr(kPrefix.size()),
+                testing::StartsWith(std::string(spell(proof.explanation.findings.at(0).cause()))));
+    EXPECT_NEAR(proof.predictionError(), 0, 0.1) << mistake.name;
     // These two are limits of the hardware. Smaller grids give no more SMs, and reordered copies gain little.
     if (mistake.name == "mistake-gpu-full") {
       EXPECT_NE(proof.outcome, Proof::Outcome::Helped);
@@ -59,12 +62,17 @@ TEST_F(OnGpu, OtherProgramsGetTheirCauseAndLookAlikesGetNone) {
             .capture.value();
     const Explanation explanation =
         explainPart(std::make_shared<const Part>(judgedPart(capture, "work").value()), capture.platform);
-    EXPECT_THAT(name, testing::StartsWith(explanation.healthy
-                                              ? "healthy"
-                                              : std::string(spell(explanation.findings.at(0).cause()))))
-        << explanation.verdict;
+    expectCauseOfLookAlike(name, explanation);
   }
   EXPECT_GT(cases, 20);
+}
+
+TEST_F(OnGpu, MendedProgramsGainWhatWasPredicted) {
+  const BuiltProgram program(contentsOf(fixture("pairs/pairs.cu")), "-arch=native");
+  const auto run = [](const Command& command) { return runProcess(command, [](std::string_view) {}); };
+  EXPECT_EQ(expectPredictedGains(
+                recordProgram({program.command(), {}, {}}, Installation::current(), run).capture.value()),
+            19);
 }
 
 }  // namespace

@@ -14,8 +14,10 @@ namespace {
 // Between them these points have every kind of step, every kernel and every helper.
 TEST(ExportedCode, CompilesWithoutAWarning) {
   const ScenarioFile keys = loadScenario(fixture("v2/every-key.toml"));
-  for (const std::string& source : {cudaSourceOf(loadScenario(fixture("v1/every-step.toml"))),
-                                    cudaSourceOf(keys, 0), cudaSourceOf(keys, 6), cudaSourceOf(keys, 12)}) {
+  for (const std::string& source :
+       {cudaSourceOf(loadScenario(fixture("v1/every-step.toml"))), cudaSourceOf(keys, 0),
+        cudaSourceOf(keys, 6), cudaSourceOf(keys, 12), cudaSourceOf(preset("mistake-driver-lock")),
+        cudaSourceOf(preset("mistake-host-function", {"steps.2.hand_off=true"}))}) {
     const BuiltProgram compiled(source, "-c");
   }
 }

@@ -82,7 +82,7 @@ TEST_F(OnGpu, APersonReadsAFindingAndTriesItsFix) {
   driver.window().resize(1360, 860);
   driver.choose("presets", "Async copies from pageable memory");
   driver.click("runButton");
-  EXPECT_EQ(driver.figure("finding"), "Async copies use pageable memory");
+  EXPECT_EQ(driver.figure("finding"), "Copies use pageable memory");
   driver.document().selectItem(
       Item{SpanKind::Operation, driver.document().findings().explanation->findings.at(0).example.operation});
   driver.settle();

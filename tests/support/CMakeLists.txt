@@ -1,7 +1,7 @@
 overlapse_library(test_builder SOURCES trace_builder.cpp PUBLIC overlapse::trace)
 
 overlapse_library(test_support OWN_HEADERS
-  SOURCES environment.cpp properties.cpp
+  SOURCES environment.cpp known_programs.cpp properties.cpp
   PUBLIC overlapse::test_builder overlapse::commands GTest::gmock rapidcheck)
 target_precompile_headers(overlapse_test_support PRIVATE
   <filesystem> <fstream> <random> <fmt/format.h> <gmock/gmock.h> <rapidcheck.h>)

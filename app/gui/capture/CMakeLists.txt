@@ -1,4 +1,6 @@
 overlapse_view(capture
   SOURCES capture_document.cpp capture_view.cpp details_pane.cpp facts_pane.cpp figure_tiles.cpp
-          findings_pane.cpp operations_pane.cpp point_chooser.cpp point_view.cpp ranges_pane.cpp summary_pane.cpp
-  PUBLIC overlapse::gui_plots overlapse::prove)
+          findings_pane.cpp operations_pane.cpp point_chooser.cpp point_view.cpp preview_panel.cpp
+          ranges_pane.cpp steps_bar.cpp summary_pane.cpp what_if.cpp
+  PUBLIC overlapse::gui_plots overlapse::prove
+  PRIVATE overlapse::output)

@@ -1,13 +1,21 @@
 #include "app/gui/capture/capture_document.h"
 
+#include "core/explain/program_findings.h"
 #include "core/scenario/scenario_file.h"
 
 namespace overlapse::gui {
 
 OpenedPoint::OpenedPoint(Capture loaded)
-    : capture(std::make_shared<const Capture>(std::move(loaded))),
-      choices(partChoicesOf(*capture)),
-      report(std::make_shared<const Report>(reportOn(*capture, judgedPart(*capture)))) {}
+    : capture(std::make_shared<const Capture>(std::move(loaded))), choices(partChoicesOf(*capture)) {
+  ScopedPart scoped = partInScope(*capture, {});
+  steps = std::move(scoped.steps);
+  if (steps) choices.all.push_back({"Steady steps", scoped.part->trace, {}, steps->steadyTime()});
+  if (scoped.stepsLead) {
+    choices.judged = choices.all.size() - 1;
+    scoped.part = sliceOf(*scoped.part, steps->steadyTime(), choices.all.back().label);
+  }
+  report = std::make_shared<const Report>(reportOn(*capture, std::move(scoped.part)));
+}
 
 CaptureDocument::CaptureDocument(OpenedPoint opened, JobMonitor& monitor)
     : opened_(std::move(opened)),
@@ -23,10 +31,15 @@ void CaptureDocument::explain() {
   findings_ = {};
   emit findingsChanged();
   if (!part()) return;
+  std::optional<std::size_t> slow = step();
+  if (stepsJudged() > 1) slow = steps()->slowestStep();
+  if (slow && !steps()->isSlow(*slow)) slow.reset();
   explainJob_.start(
       "Looking for causes",
-      [capture = capture(), part = part()](const Watch& watch) {
+      [capture = capture(), whole = part(), part = report()->part, steps = slow ? steps() : std::nullopt,
+       slow](const Watch& watch) {
         Findings found{std::make_shared<const Explanation>(explainPart(part, capture->platform, watch))};
+        if (slow) found.slowStep = whyStepIsSlow(*whole, *steps, *slow, capture->platform, watch);
         // A fix is measured on repeats, so it is of no use for what happens in a run's set-up.
         const bool ofRepeat = capture->scenario && !part->processes.empty();
         for (const Finding& finding : found.explanation->findings) {
@@ -51,21 +64,42 @@ void CaptureDocument::goToWait(const Wait& wait) {
 void CaptureDocument::chooseRange(NameId name) {
   auto& all = opened_.choices.all;
   const auto& trace = part()->trace;
-  PartChoice choice = rangeChoice(trace, trace->names[name]);
+  PartChoice choice = rangeChoice(trace, std::string(rangeFamilyOf(trace->names[name])));
   const auto index =
       static_cast<std::size_t>(std::ranges::find(all, choice.ranges, &PartChoice::ranges) - all.begin());
   if (index == all.size()) all.push_back(std::move(choice));
   choosePart(index);
 }
 
-void CaptureDocument::choosePart(std::size_t index) {
+std::optional<std::size_t> CaptureDocument::step() const {
+  if (!steps() || !range_) return std::nullopt;
+  const auto found = std::ranges::lower_bound(steps()->all, range_->start, {}, &Interval::start);
+  if (found == steps()->all.end() || *found != *range_) return std::nullopt;
+  return static_cast<std::size_t>(found - steps()->all.begin());
+}
+
+std::size_t CaptureDocument::stepsJudged() const {
+  return steps() && report()->part->window == steps()->steadyTime() ? steps()->spread.count : 1;
+}
+
+void CaptureDocument::goToStep(std::size_t step) {
+  const Interval time = steps()->all.at(step);
+  if (!part()->processes.empty() || time.clippedTo(part()->window) != time) {
+    choosePart(0, time);
+    return;
+  }
+  selectRange(time);
+  emit timeRequested(time);
+}
+
+void CaptureDocument::choosePart(std::size_t index, std::optional<Interval> range) {
   emit partChosen(index);
   partJob_.start(
       "Collecting operations",
       [capture = capture(), choice = choices().all.at(index)](const Watch&) {
         return std::make_shared<const Report>(reportOn(*capture, choice.collect()));
       },
-      [this](std::shared_ptr<const Report> report) {
+      [this, range](std::shared_ptr<const Report> report) {
         rangeJob_.abandon();
         matchJob_.abandon();
         opened_.report = std::move(report);
@@ -77,6 +111,8 @@ void CaptureDocument::choosePart(std::size_t index) {
         explain();
         emit itemChanged();
         emit reportChanged();
+        selectRange(range);
+        if (range) emit timeRequested(*range);
       });
 }
 
@@ -85,7 +121,9 @@ void CaptureDocument::selectRange(std::optional<Interval> range) {
   emit rangeChanged();
   if (!range) {
     rangeJob_.abandon();
-    if (std::exchange(rangeReport_, nullptr)) emit reportChanged();
+    if (!std::exchange(rangeReport_, nullptr)) return;
+    explain();
+    emit reportChanged();
     return;
   }
   rangeJob_.start(
@@ -95,6 +133,7 @@ void CaptureDocument::selectRange(std::optional<Interval> range) {
       },
       [this](std::shared_ptr<const Report> report) {
         rangeReport_ = std::move(report);
+        explain();
         emit reportChanged();
       });
 }

@@ -6,6 +6,7 @@
 #include "app/gui/support/background_job.h"
 #include "core/analysis/operation_list.h"
 #include "core/analysis/report.h"
+#include "core/analysis/steps.h"
 #include "core/run/prove/fix.h"
 
 namespace overlapse::gui {
@@ -16,6 +17,8 @@ struct OpenedPoint {
   explicit OpenedPoint(Capture loaded);
 
   std::shared_ptr<const Capture> capture;
+  /// Of a program's whole run. Where they lead, the steady ones are the judged choice.
+  std::optional<Steps> steps;
   PartChoices choices;
   std::shared_ptr<const Report> report;
 };
@@ -24,6 +27,8 @@ struct OpenedPoint {
 struct Findings {
   std::shared_ptr<const Explanation> explanation;
   std::vector<std::optional<Fix>> fixes;
+  /// Why the selected step, or else the slowest steady one, was slow. Empty if it was not.
+  std::string slowStep;
 };
 
 /// One open point and what is chosen in it. Its views change it and follow it, and never each other.
@@ -42,14 +47,22 @@ public:
     return rangeReport_ ? rangeReport_ : opened_.report;
   }
   [[nodiscard]] const std::shared_ptr<const Report>& partReport() const { return opened_.report; }
-  /// Of the part. The explanation is null until it has been worked out.
+  [[nodiscard]] const std::optional<Steps>& steps() const { return opened_.steps; }
+  /// The step that the selected range is, if it is one.
+  [[nodiscard]] std::optional<std::size_t> step() const;
+  /// How many steps the report is on, if it is on the steady ones; else 1.
+  [[nodiscard]] std::size_t stepsJudged() const;
+  /// Of the same as the report. The explanation is null until it has been worked out.
   [[nodiscard]] const Findings& findings() const { return findings_; }
   [[nodiscard]] std::optional<Interval> range() const { return range_; }
   [[nodiscard]] std::optional<Item> item() const { return item_; }
   [[nodiscard]] const NameFilter& filter() const { return filter_; }
   [[nodiscard]] JobMonitor& monitor() const { return *monitor_; }
 
-  void choosePart(std::size_t index);
+  /// `range` is then selected in it.
+  void choosePart(std::size_t index, std::optional<Interval> range = {});
+  /// Selects its time and brings it into view, in the whole run if the part does not have it.
+  void goToStep(std::size_t step);
   /// Makes the ranges of that name one of the choices, and chooses it.
   void chooseRange(NameId name);
   void selectRange(std::optional<Interval> range);
@@ -70,8 +83,9 @@ signals:
   void filterChanged();
   void findingsChanged();
   void revealRequested(overlapse::Item item);
+  void timeRequested(overlapse::Interval time);
   void waitRequested(const overlapse::Wait& wait);
-  void proofRequested(overlapse::Cause cause);
+  void proofRequested(overlapse::Remedy remedy);
 
 private:
   void refilter();

@@ -45,7 +45,7 @@ public:
 signals:
   void rerunRequested();
   /// For the point that is open.
-  void proofRequested(overlapse::Cause cause);
+  void proofRequested(overlapse::Remedy remedy);
 
 private:
   QLayout* makeBar();

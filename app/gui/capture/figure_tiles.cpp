@@ -2,8 +2,11 @@
 
 #include <QGridLayout>
 
+#include <fmt/core.h>
+
 #include "app/gui/support/widgets.h"
 #include "core/analysis/headline.h"
+#include "core/base/units.h"
 
 namespace overlapse::gui {
 namespace {
@@ -63,22 +66,45 @@ QWidget* tableOf(const std::vector<DeviceStats>& devices) {
   return area;
 }
 
-void fill(QGridLayout& grid, const Report& report) {
+Figure gainFigure(const CaptureDocument& document) {
+  constexpr std::string_view kDefinition =
+      "How much shorter this is predicted to get with the fixes of all findings. It is no measurement.";
+  const auto& explanation = document.findings().explanation;
+  if (!explanation) return {"Predicted gain", "…", "", kDefinition};
+  const Nanos length = explanation->part->timeInside();
+  const auto steps = static_cast<Nanos::rep>(document.stepsJudged());
+  return {"Predicted gain", formatShare(ratio(explanation->gainOfAll, std::max(length, Nanos(1)))),
+          fmt::format("{} of {}{}", formatDuration(explanation->gainOfAll / steps),
+                      formatDuration(length / steps), steps > 1 ? " a step" : ""),
+          kDefinition};
+}
+
+void fill(QGridLayout& grid, const CaptureDocument& document) {
+  const Report& report = *document.report();
   clearLayout(&grid);
+  for (int column = 0; column < grid.columnCount(); ++column) grid.setColumnStretch(column, 0);
   int columns = 0;
+  const bool ofSteps =
+      document.steps() && (document.step() || report.part->window == document.steps()->steadyTime());
+  for (const Figure& figure : ofSteps ? stepFiguresOf(*document.steps(), report) : std::vector<Figure>()) {
+    grid.addWidget(tileOf(figure), 0, columns++);
+  }
   if (report.devices.size() > 1) {
+    grid.setColumnStretch(columns, 1);
     grid.addWidget(tableOf(report.devices), 0, columns++);
   } else if (!report.devices.empty()) {
     for (const Figure& figure : figuresOf(report.devices.front())) {
+      // The step's own tiles say that already.
+      if (ofSteps && (figure.label == "Span" || figure.label == "GPU busy")) continue;
       grid.addWidget(tileOf(figure), 0, columns++);
     }
   }
-  grid.setColumnStretch(0, report.devices.size() > 1 ? 1 : 0);
   if (report.part && report.devices.empty()) {
     grid.addWidget(
         tileOf({"Span", "–", "no operations here", "No kernel, copy or memset ran in this stretch of time."}),
         0, columns++);
   }
+  if (!report.devices.empty()) grid.addWidget(tileOf(gainFigure(document)), 0, columns++);
   for (const Figure& figure : runFiguresOf(report)) grid.addWidget(tileOf(figure), 0, columns++);
 }
 
@@ -87,8 +113,9 @@ void fill(QGridLayout& grid, const Report& report) {
 QWidget* figureTiles(CaptureDocument& document) {
   auto* tiles = new QWidget;
   auto* grid = boxOf<QGridLayout>(tiles, {12, 10, 12, 6}, 8);
-  const auto refresh = [grid, &document] { fill(*grid, *document.report()); };
+  const auto refresh = [grid, &document] { fill(*grid, document); };
   QObject::connect(&document, &CaptureDocument::reportChanged, tiles, refresh);
+  QObject::connect(&document, &CaptureDocument::findingsChanged, tiles, refresh);
   refresh();
   return tiles;
 }

@@ -10,7 +10,9 @@
 #include "app/gui/capture/figure_tiles.h"
 #include "app/gui/capture/findings_pane.h"
 #include "app/gui/capture/operations_pane.h"
+#include "app/gui/capture/preview_panel.h"
 #include "app/gui/capture/ranges_pane.h"
+#include "app/gui/capture/steps_bar.h"
 #include "app/gui/capture/summary_pane.h"
 #include "app/gui/support/notice_bar.h"
 #include "app/gui/support/widgets.h"
@@ -21,7 +23,7 @@
 namespace overlapse::gui {
 
 PointView::PointView(OpenedPoint opened, JobMonitor& monitor, std::span<const Note> shownElsewhere)
-    : document_(std::move(opened), monitor) {
+    : document_(std::move(opened), monitor), whatIf_(document_) {
   auto* notices = new NoticeBar("pointNotices", {12, 8, 12, 0}, NoticeBar::Dismissal::Allowed);
   std::vector<Note> notes = document_.report()->notes;
   std::erase_if(notes, [&](const Note& note) { return std::ranges::count(shownElsewhere, note) > 0; });
@@ -30,11 +32,14 @@ PointView::PointView(OpenedPoint opened, JobMonitor& monitor, std::span<const No
   layout->addWidget(notices);
   notices->setNotes(notes);
   layout->addWidget(figureTiles(document_));
+  if (document_.steps()) layout->addWidget(stepsBar(document_));
   if (document_.part()) {
     QWidget* timeline = makeTimeline();
     QWidget* below = splitterOf(Qt::Horizontal, makeTables(), detailsPane(document_), {7000, 2750});
     const bool needsHeight = document_.part()->trace->blocks.size() > 0;
-    layout->addWidget(splitterOf(Qt::Vertical, timeline, below, {needsHeight ? 30000 : 6600, 3400}), 1);
+    QWidget* above =
+        splitterOf(Qt::Vertical, timeline, previewPanel(document_, whatIf_, *timeline_), {5500, 4500});
+    layout->addWidget(splitterOf(Qt::Vertical, above, below, {needsHeight ? 30000 : 6600, 3400}), 1);
     setFocusProxy(timeline);
   } else {
     if (notes.empty() && document_.capture()->complete) {
@@ -74,7 +79,7 @@ void PointView::copyLayoutOf(const PointView& other) {
 }
 
 QWidget* PointView::makeTimeline() {
-  auto* panel = new TimelinePanel({makePartChooser(), makeSearch(), makeRangeChip()});
+  auto* panel = new TimelinePanel({makePartChooser(), makeSearch(), makePathButton(), makeRangeChip()});
   timeline_ = &panel->timeline();
   const auto showPart = [this] {
     timeline_->setPart(document_.part(), *document_.capture());
@@ -92,6 +97,10 @@ QWidget* PointView::makeTimeline() {
   connect(&document_, &CaptureDocument::waitRequested, timeline_, &TimelineView::revealWait);
   connect(&document_, &CaptureDocument::findingsChanged, timeline_,
           [this] { timeline_->setExplanation(document_.findings().explanation); });
+  connect(&document_, &CaptureDocument::timeRequested, timeline_, [this](Interval time) {
+    timeline_->navigate([&](Navigation& navigation) { navigation.frame(time); });
+  });
+  connect(&whatIf_, &WhatIf::criticalPathChanged, timeline_, &TimelineView::setHighlight);
   connect(timeline_, &TimelineView::itemPicked, &document_, &CaptureDocument::selectItem);
   connect(timeline_, &TimelineView::rangePicked, &document_, &CaptureDocument::selectRange);
   return panel;
@@ -137,17 +146,30 @@ QWidget* PointView::makeSearch() {
   return search_;
 }
 
+QWidget* PointView::makePathButton() {
+  auto* show = new QAction("Critical path", this);
+  show->setObjectName("criticalPath");
+  show->setCheckable(true);
+  show->setToolTip(
+      plainTip("Fades all but the calls and operations that the end had to wait for. Making anything else "
+               "faster gains nothing."));
+  connect(show, &QAction::toggled, &whatIf_, &WhatIf::showCriticalPath);
+  QToolButton* button = buttonFor(show, Qt::ToolButtonTextOnly);
+  button->setProperty("role", "choice");
+  return button;
+}
+
 QWidget* PointView::makeRangeChip() {
   auto* clear = new QAction(iconOf(Glyph::Close), {}, this);
   clear->setObjectName("clearRange");
-  clear->setToolTip("Back to the statistics of the whole part (Esc)");
+  clear->setToolTip("Back to the statistics and findings of the whole part (Esc)");
   connect(clear, &QAction::triggered, this, [this] { document_.selectRange(std::nullopt); });
   QToolButton* chip = buttonFor(clear, Qt::ToolButtonTextBesideIcon);
   chip->setProperty("role", "selection");
   chip->hide();
   connect(&document_, &CaptureDocument::reportChanged, chip, [this, chip, clear] {
     const auto range = document_.range();
-    if (range) clear->setText(qt("Statistics of the selected " + formatDuration(range->length())));
+    if (range) clear->setText(qt("Selected: " + formatDuration(range->length())));
     chip->setVisible(range.has_value());
   });
   return chip;
@@ -156,7 +178,7 @@ QWidget* PointView::makeRangeChip() {
 QWidget* PointView::makeTables() {
   auto* tabs = new QTabWidget;
   tabs->setObjectName("tables");
-  tabs->addTab(findingsPane(document_), "Findings");
+  tabs->addTab(findingsPane(document_, whatIf_), "Findings");
   tabs->addTab(summaryPane(document_), "Summary");
   tabs->addTab(operationsPane(document_), "Operations");
   if (!document_.capture()->scenario && document_.part()->trace->ranges.size() > 0) {

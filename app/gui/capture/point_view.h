@@ -7,6 +7,7 @@
 #include <QWidget>
 
 #include "app/gui/capture/capture_document.h"
+#include "app/gui/capture/what_if.h"
 #include "core/timeline/row_choices.h"
 
 class QLineEdit;
@@ -37,9 +38,11 @@ private:
   QWidget* makePartChooser();
   QWidget* makeSearch();
   QWidget* makeRangeChip();
+  QWidget* makePathButton();
   QWidget* makeTables();
 
   CaptureDocument document_;
+  WhatIf whatIf_;
   TimelineView* timeline_ = nullptr;
   QLineEdit* search_ = nullptr;
 };

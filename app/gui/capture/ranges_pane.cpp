@@ -100,7 +100,7 @@ protected:
   [[nodiscard]] std::string text(std::size_t row, int column) const override {
     const auto key = static_cast<RangeKey>(column);
     const auto rank = rankOf(rows_[row], key);
-    if (key == RangeKey::Name) return trace_->shownName(rows_[row].name);
+    if (key == RangeKey::Name) return std::string(rows_[row].labelIn(*trace_));
     if (!rank) return "–";
     if (key == RangeKey::Count || key == RangeKey::Operations) {
       return formatCount(static_cast<std::uint64_t>(*rank));

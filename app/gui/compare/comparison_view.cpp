@@ -85,8 +85,8 @@ QWidget* ComparisonView::makeRangeChooser() {
     chooser->addItem(qt("Compare the range “" + printable(range.name) + "”"));
   }
   connect(chooser, &QComboBox::currentIndexChanged, this, [this, ranges](int index) {
-    showPair({.range = index == 0 ? std::nullopt
-                                  : std::optional(ranges.at(static_cast<std::size_t>(index - 1)).name)});
+    showPair({.scope = {index == 0 ? std::nullopt
+                                   : std::optional(ranges.at(static_cast<std::size_t>(index - 1)).name)}});
   });
   return chooser;
 }

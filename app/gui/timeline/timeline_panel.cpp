@@ -66,6 +66,10 @@ TimelinePanel::TimelinePanel(const QList<QWidget*>& controls, Role role)
   setFocusProxy(timeline_);
 }
 
+void TimelinePanel::addToBar(QWidget* control) {
+  bar_->addWidget(control);
+}
+
 QToolButton* TimelinePanel::makeRowsButton() {
   auto* button = new QToolButton;
   auto* menu = new QMenu(button);

@@ -21,6 +21,9 @@ public:
 
   [[nodiscard]] TimelineView& timeline() const { return *timeline_; }
 
+  /// At its right end.
+  void addToBar(QWidget* control);
+
 private:
   QToolButton* makeRowsButton();
   QAction* addZoomAction(const char* name, Glyph glyph, const QString& tip, const QList<QKeySequence>& keys);

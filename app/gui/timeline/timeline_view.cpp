@@ -71,6 +71,7 @@ void TimelineView::setPart(std::shared_ptr<const Part> part, const Capture& capt
   overlay_ = {};
   drag_.reset();
   filter_ = {};
+  highlight_.reset();
   relayout();
   restyle();
 }
@@ -88,6 +89,11 @@ void TimelineView::setRows(RowChoices rows) {
 
 void TimelineView::setFilter(const NameFilter& filter) {
   filter_ = filter;
+  restyle();
+}
+
+void TimelineView::setHighlight(std::shared_ptr<const Highlight> highlight) {
+  highlight_ = std::move(highlight);
   restyle();
 }
 
@@ -170,7 +176,7 @@ void TimelineView::revealRowOf(Item item) {
 void TimelineView::restyle() {
   if (!scene_.part) return;
   scene_.palette = currentPalette();
-  scene_.colours = Colouring(scene_.trace(), scene_.palette, filter_);
+  scene_.colours = Colouring(scene_.trace(), scene_.palette, filter_, highlight_);
   redraw();
 }
 

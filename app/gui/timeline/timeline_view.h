@@ -25,6 +25,8 @@ public:
   void setExplanation(std::shared_ptr<const Explanation> explanation);
   void setRows(RowChoices rows);
   void setFilter(const NameFilter& filter);
+  /// Null for none.
+  void setHighlight(std::shared_ptr<const Highlight> highlight);
   void setSelectedItem(std::optional<Item> item);
   void setSelectedRange(std::optional<Interval> range);
   void setScroll(int pixels);
@@ -105,6 +107,7 @@ private:
   /// As it is before any scrolling.
   Layout fittedLayout_;
   NameFilter filter_;
+  std::shared_ptr<const Highlight> highlight_;
   Navigation navigation_;
   Overlay overlay_;
   int scroll_ = 0;

@@ -47,7 +47,7 @@ void CaptureTabs::add(const OpenedCapture& capture, const QString& path, std::ve
   entries_[view] = {unusedTitle(title.isEmpty() ? QFileInfo(path).fileName() : title)};
   connect(view, &CaptureView::rerunRequested, this, [this, view] { emit rerunRequested(view->capture()); });
   connect(view, &CaptureView::proofRequested, this,
-          [this, view](Cause cause) { emit proofRequested(view->point().document().capture(), cause); });
+          [this, view](Remedy remedy) { emit proofRequested(view->point().document().capture(), remedy); });
   tabs_->addTab(view, {});
   setPath(view, path);
   tabs_->setCurrentWidget(view);

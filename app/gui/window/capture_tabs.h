@@ -41,7 +41,7 @@ public:
 
 signals:
   void currentCaptureChanged();
-  void proofRequested(const std::shared_ptr<const overlapse::Capture>& point, overlapse::Cause cause);
+  void proofRequested(const std::shared_ptr<const overlapse::Capture>& point, overlapse::Remedy remedy);
   void rerunRequested(const std::shared_ptr<const overlapse::Capture>& capture);
   void closeRequested(overlapse::gui::CaptureView* view);
 

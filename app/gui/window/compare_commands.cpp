@@ -22,8 +22,9 @@ CompareCommands::CompareCommands(CaptureTabs& tabs, GpuLink& gpu, ScenarioDocume
     compare({{{qt(printable(earlier->title)), earlier}, {"here", now}}});
   });
   connect(tabs_, &CaptureTabs::proofRequested, gpu_, &GpuLink::prove);
-  connect(gpu_, &GpuLink::proved, this, [this](const auto& comparison) {
-    tabs_->add(new ComparisonView(OpenedComparison(comparison), *monitor_), "Before and after");
+  connect(gpu_, &GpuLink::proved, this, [this](const auto& comparison, bool recorded) {
+    tabs_->add(new ComparisonView(OpenedComparison(comparison), *monitor_),
+               recorded ? "Before and after (recorded)" : "Before and after");
   });
   connect(gpu_, &GpuLink::rerunTooLarge, this, &CompareCommands::offerSmaller);
 }

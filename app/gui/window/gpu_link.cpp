@@ -85,21 +85,37 @@ bool GpuLink::isBusy() {
   return running();
 }
 
-void GpuLink::prove(const std::shared_ptr<const Capture>& point, Cause cause) {
+void GpuLink::showRecordedProof(const std::shared_ptr<const Capture>& point, Remedy remedy) {
+  runJob_.start(
+      "Opening the recording",
+      [installation = installation_, point, remedy, missing = missing_.toStdString()](const Watch& watch) {
+        const auto proof =
+            recordedProof(scenarioOf(*point).scenario, {.remedy = remedy}, installation, watch);
+        if (!proof) throw NoGpuError(missing);
+        return proof->comparison;
+      },
+      [this](const std::shared_ptr<const Comparison>& comparison) { emit proved(comparison, true); });
+}
+
+void GpuLink::prove(const std::shared_ptr<const Capture>& point, Remedy remedy) {
   if (isBusy()) return;
+  if (!missing_.isEmpty()) {
+    showRecordedProof(point, remedy);
+    return;
+  }
   endProbe();
   runJob_.start(
       "Starting",
-      [installation = installation_, point, cause,
+      [installation = installation_, point, remedy,
        device = scenario_->scenario().device](const Watch& watch) {
         const Proof proof =
-            overlapse::prove(scenarioOn(device, *point), {.cause = cause}, installation, watch);
+            overlapse::prove(scenarioOn(device, *point), {.remedy = remedy}, installation, watch);
         if (!proof.fix) throw InputError(proof.summary);
         return std::pair(proof.comparison, OpenedCapture(*proof.comparison->captures[1]));
       },
       [this](const std::pair<std::shared_ptr<const Comparison>, OpenedCapture>& result) {
         emit captured(result.second);
-        emit proved(result.first);
+        emit proved(result.first, false);
       });
 }
 

@@ -29,8 +29,8 @@ public:
   void run();
   /// Runs that capture's scenario with its sizes, on the device that the editor names.
   void rerun(const std::shared_ptr<const Capture>& earlier);
-  /// Likewise, with and without the fix for that cause.
-  void prove(const std::shared_ptr<const Capture>& point, Cause cause);
+  /// Likewise, with and without that fix. Without a GPU, it gives what was recorded of a preset's fix.
+  void prove(const std::shared_ptr<const Capture>& point, Remedy remedy);
   /// Another thread calls `onLine`.
   void record(const RecordRequest& request, const std::function<void(std::string_view)>& onLine);
   /// Keeps what it had recorded.
@@ -45,8 +45,8 @@ signals:
   /// Follows captured().
   void reran(const std::shared_ptr<const overlapse::Capture>& earlier,
              const std::shared_ptr<const overlapse::Capture>& now);
-  /// Follows captured() of the version with the fix.
-  void proved(const std::shared_ptr<const overlapse::Comparison>& comparison);
+  /// Follows captured() of the version with the fix, if that ran here.
+  void proved(const std::shared_ptr<const overlapse::Comparison>& comparison, bool recorded);
   void rerunTooLarge(const overlapse::TooLarge::Offer& offer);
 
 private:
@@ -54,6 +54,7 @@ private:
   void endProbe();
   /// Says so to the monitor if it is.
   bool isBusy();
+  void showRecordedProof(const std::shared_ptr<const Capture>& point, Remedy remedy);
 
   Installation installation_;
   ScenarioDocument* scenario_;

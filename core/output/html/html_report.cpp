@@ -93,18 +93,18 @@ public:
     text_ += "</table>";
   }
 
-  void timeline(const Stats& stats, std::shared_ptr<const Explanation> explanation, Interval time,
+  void timeline(const Stats& stats, const std::shared_ptr<const Explanation>& explanation, Interval time,
                 std::optional<Nanos> zero = {}, std::span<const Row> marked = {}) {
-    const Part& part = *stats.report.part;
+    const Part& part = *explanation->part;
     const Layout natural = layoutOf(part, stats.point.platform);
-    text_ += timelineSvg({stats.report.part,
+    text_ += timelineSvg({explanation->part,
                           palette_,
                           Colouring(*part.trace, palette_),
                           arranged(natural, openingRows(natural)),
                           {time},
                           zero,
                           marked,
-                          std::move(explanation)});
+                          explanation});
   }
 
   void findings(std::string_view title, const Explanation& explanation) {
@@ -114,13 +114,15 @@ public:
       text_ += fmt::format(R"(<div class="box" style="border-left:4px solid {}">)",
                            css(colourOf(finding.cause())));
       line(headingOf(finding, *explanation.part), "");
-      line(finding.summary, "");
+      line(summaryOf(finding, *explanation.part), "");
       line(finding.fix);
       for (const std::string_view code : split(finding.code, '\n')) {
         text_ += fmt::format("<p><code>{}</code></p>", escaped(code));
       }
+      if (finding.gain > Nanos{} && !finding.assumes.empty()) line("Assumes: " + finding.assumes);
       text_ += "</div>";
     }
+    for (const std::string& caveat : explanation.caveats) line(caveat);
     for (const std::string& limit : explanation.limits) line(limit);
   }
 
@@ -172,7 +174,7 @@ TextTable namesTable(const Part& part, SpanKind kind) {
 
 std::string htmlReport(const Stats& stats, Theme theme) {
   const Capture& capture = stats.overview ? *stats.whole : stats.point;
-  const Report& report = stats.report;
+  const Report& report = stats.leading();
   Page page(capture.title + (capture.complete ? "" : " (incomplete)"), theme);
   page.line(platformLabel(capture.platform));
   page.notes(report.notes);
@@ -181,6 +183,8 @@ std::string htmlReport(const Stats& stats, Theme theme) {
   if (stats.overview) page.table("Points", pointRowsOf(capture, stats.answer));
   if (const auto& part = report.part) {
     page.heading(stats.overview ? stats.point.title : part->label);
+    if (stats.steps) page.line(describeSteps(*stats.steps), "");
+    if (stats.steady) page.line(describeStartUp(*stats.report.part, *stats.steps));
     for (const DeviceStats& device : report.devices) {
       if (report.devices.size() > 1) page.line(deviceLabel(capture.platform, device.id));
       page.tiles(figuresOf(device));

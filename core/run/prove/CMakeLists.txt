@@ -1,1 +1,1 @@
-overlapse_library(prove SOURCES fix.cpp proof.cpp self_check.cpp PUBLIC overlapse::compare overlapse::explain overlapse::run)
+overlapse_library(prove SOURCES fix.cpp proof.cpp self_check.cpp PUBLIC overlapse::compare overlapse::explain overlapse::run PRIVATE overlapse::storage)

@@ -2,9 +2,10 @@
 
 #include <fmt/format.h>
 
-#include "core/explain/occupancy.h"
 #include "core/scenario/reference.h"
 #include "core/scenario/schedule.h"
+#include "core/schedule/occupancy.h"
+#include "core/trace/labels.h"
 
 namespace overlapse {
 namespace {
@@ -63,38 +64,77 @@ void queryAfterwards(Scenario& scenario) {
   }
 }
 
-Scenario edited(Scenario s, const Wait& wait, const Trace& trace, const Platform& platform) {
+/// The same chunks, on as many streams as divide them evenly.
+void dealRoundsToStreams(Scenario& scenario) {
+  for (const std::uint32_t factor : {4U, 3U, 2U}) {
+    if (scenario.rounds % factor != 0) continue;
+    scenario.rounds /= factor;
+    scenario.streams.count *= factor;
+    return;
+  }
+}
+
+void raisePriority(Scenario& scenario, const std::string& stream) {
+  std::vector<std::int32_t>& priorities = scenario.streams.priorities;
+  const std::vector<std::int32_t> given = std::exchange(priorities, {});
+  const std::int32_t highest = given.empty() ? 0 : std::ranges::min(given);
+  for (std::uint32_t i = 0; i < scenario.streams.count; ++i) {
+    const std::int32_t own = given.empty() ? 0 : given[i % given.size()];
+    priorities.push_back(stream == fmt::format("Stream {}", i + 1) ? highest - 1 : own);
+  }
+}
+
+void editFor(Remedy remedy, const Wait& wait, const Trace& trace, const Platform& platform, Scenario& s) {
   const auto pin = [](step::Copy& copy) { copy.memory = HostMemory::Pinned; };
-  switch (wait.cause) {
-    case Cause::GpuFull:
+  switch (remedy) {
+    using enum Remedy;
+    case AcceptFullGpu:
+    case UseLessOfSm:
       shareTheGpu(
           s, occupancyOf(trace.shapeOf(wait.blocker.row), SmLimits(platform.gpu(s.device))).value().capacity);
       break;
-    case Cause::LazyLoading: s.driver.moduleLoading = ModuleLoading::Eager; break;
-    case Cause::DefaultStream: s.streams.blocking = false; break;
-    case Cause::EventWait: skipEach<step::WaitEvent>(s); break;
-    case Cause::QueueAliasing: useMoreQueues(s); break;
-    case Cause::CopyEngine: s.rounds = s.split ? 1 : s.rounds; break;
-    case Cause::PageableCopy: editEach<step::Copy>(s, pin); break;
-    case Cause::BlockingCopy:
+    case RaisePriority:
+      raisePriority(s, streamLabel(trace, trace.operations.info[wait.operation].stream));
+      break;
+    case LoadEarly: s.driver.moduleLoading = ModuleLoading::Eager; break;
+    case NonBlockingStreams: s.streams.blocking = false; break;
+    case NarrowEventWait: skipEach<step::WaitEvent>(s); break;
+    case MoreHardwareQueues: useMoreQueues(s); break;
+    case LargerCopies:
+    case BatchCopies: s.rounds = s.split ? 1 : s.rounds; break;
+    case PinMemory: editEach<step::Copy>(s, pin); break;
+    case AsyncCopy:
       editEach<step::Copy>(s, pin);
       editEach<step::Copy>(s, [](step::Copy& copy) { copy.async = true; });
       editEach<step::Memset>(s, [](step::Memset& memset) { memset.async = true; });
       break;
-    case Cause::HostSync: skipEach<step::SyncDevice, step::SyncStream, step::SyncEvent>(s); break;
-    case Cause::ImplicitSync:
-    case Cause::SlowAllocation:
+    case SyncLater:
+    case ReadLater: skipEach<step::SyncDevice, step::SyncStream, step::SyncEvent>(s); break;
+    case ReuseMemory:
       editEach<step::Allocate>(s,
                                [](step::Allocate& allocate) { allocate.memory = AllocatedMemory::Reused; });
       break;
-    case Cause::LaunchBlocking: s.driver.launchBlocking = false; break;
-    case Cause::HostBound: s.graph = true; break;
-    case Cause::SingleStream: spreadOverStreams(s); break;
-    case Cause::DriverBatching: queryAfterwards(s); break;
-    case Cause::StartUp:
-    case Cause::Unexplained: break;
+    case UnsetLaunchBlocking: s.driver.launchBlocking = false; break;
+    case FewerLaunches: s.graph = true; break;
+    case SpreadKernels:
+    case BranchGraph: spreadOverStreams(s); break;
+    case PipelineCopies: dealRoundsToStreams(s); break;
+    case FlushQueue: queryAfterwards(s); break;
+    case HandOffHostFunction:
+      editEach<step::HostFunction>(s, [](step::HostFunction& function) { function.handOff = true; });
+      break;
+    case LongerLaunchQueue: s.driver.launchQueues = QueueScale::FourTimes; break;
+    case MoveLockingCall: skipEach<step::PinInBackground>(s); break;
+    // No scenario has an edit for these.
+    case None:
+    case KeepEventWait:
+    case PlainLaunch:
+    case MoveSyncingCall:
+    case MoveHostWork:
+    case ReuseGraph:
+    case StartEarly:
+    case ShareContext: break;
   }
-  return s;
 }
 
 /// Every element that was checked before has the same value after. Sizes may differ, and with them which
@@ -137,7 +177,12 @@ std::string Fix::describe() const {
 
 std::optional<Fix> fixFor(const Finding& finding, const Explanation& explanation, const Platform& platform,
                           const Scenario& scenario) {
-  Fix fix{finding.cause(), edited(scenario, finding.example, *explanation.part->trace, platform)};
+  Fix fix{finding.cause(), finding.remedy(), scenario};
+  for (std::size_t i = 0; i < kRemedyCount; ++i) {
+    if (finding.alongWith[i] || i == indexOf(finding.remedy())) {
+      editFor(static_cast<Remedy>(i), finding.example, *explanation.part->trace, platform, fix.scenario);
+    }
+  }
   fix.changes = changesBetween(scenario, fix.scenario);
   if (fix.changes.empty() || !scheduleOf(fix.scenario, std::nullopt).problems.empty()) return std::nullopt;
   if (differenceInWork(scenario, fix.scenario) || !keepsResults(scenario, fix.scenario)) return std::nullopt;

@@ -8,6 +8,7 @@ namespace overlapse {
 /// A scenario, edited as a finding advises.
 struct Fix {
   Cause cause = Cause::Unexplained;
+  Remedy remedy = Remedy::None;
   Scenario scenario;
   std::vector<Change> changes;
 

@@ -2,9 +2,12 @@
 
 #include <fmt/core.h>
 
+#include "core/base/text.h"
 #include "core/run/probe.h"
 #include "core/run/scenario_run.h"
+#include "core/scenario/presets.h"
 #include "core/scenario/schedule.h"
+#include "core/storage/capture_file.h"
 
 namespace overlapse {
 namespace {
@@ -72,7 +75,33 @@ std::string whyNoFix(const Explanation& explanation, std::optional<Cause> cause)
   return "No edit of this scenario does as the findings advise and keeps both its work and its results.";
 }
 
-void judge(Proof& proof, Comparison comparison) {
+/// The proof as far as the first run tells it: the findings, the fix, and its prediction.
+Proof planned(const Capture& before, const Scenario& original, const ProofOptions& options,
+              const Watch& watch) {
+  auto part = judgedPart(before);
+  if (!part) {
+    throw InputError(
+        "This run has no timeline, so there is no finding to act on. `overlapse doctor` says whether this "
+        "machine can trace.");
+  }
+  Proof proof{explainPart(std::make_shared<const Part>(std::move(*part)), before.platform, watch)};
+  for (const Finding& finding : proof.explanation.findings) {
+    if (finding.cause() != options.cause.value_or(finding.cause()) ||
+        finding.remedy() != options.remedy.value_or(finding.remedy())) {
+      continue;
+    }
+    proof.fix = fixFor(finding, proof.explanation, before.platform, original);
+    proof.predicted = proof.explanation.part->window.length() - finding.gain.value_or(Nanos{});
+    if (proof.fix) return proof;
+  }
+  proof.summary = whyNoFix(proof.explanation, options.cause);
+  return proof;
+}
+
+void judge(Proof& proof, Capture before, Capture after, const Watch& watch) {
+  Comparison comparison = compareCaptures(
+      {std::make_shared<const Capture>(std::move(before)), std::make_shared<const Capture>(std::move(after))},
+      {}, watch);
   using Kind = SpeedVerdict::Kind;
   const Kind kind = comparison.verdict.kind;
   proof.outcome = kind == Kind::Faster ? Proof::Outcome::Helped : Proof::Outcome::NoDifference;
@@ -89,6 +118,18 @@ void judge(Proof& proof, Comparison comparison) {
   proof.summary =
       fmt::format("{}: {} before and {} after, untraced, in {} each.", opening, times(0), times(1),
                   formatCount(comparison.sides[0]->report.timing.untraced->count, "repeat", "repeats"));
+  // The prediction is of the traced time, and no fix makes it take longer than it did untraced.
+  const auto measured = [&](std::size_t side) {
+    return comparison.sides.at(side)->report.timing.untraced->median;
+  };
+  proof.predicted = std::min(proof.predicted, measured(0));
+  proof.summary += fmt::format(" The prediction was {}, which is off by {} of the time before.",
+                               formatDuration(proof.predicted),
+                               formatShare(ratio(abs(measured(1) - proof.predicted), measured(0))));
+  if (proof.recorded) {
+    proof.summary = fmt::format("Recorded earlier, not run here ({}). {}",
+                                printable(platformLabel(comparison.captures[0]->platform)), proof.summary);
+  }
   comparison.verdict.sentence = proof.summary;
   comparison.notes.push_back({Severity::Info, "The edit: " + proof.fix->describe()});
   proof.comparison = std::make_shared<const Comparison>(std::move(comparison));
@@ -96,28 +137,18 @@ void judge(Proof& proof, Comparison comparison) {
 
 }  // namespace
 
+Nanos Proof::measured(std::size_t side) const {
+  return comparison->sides.at(side)->report.timing.untraced.value().median;
+}
+
 Proof prove(const ScenarioFile& file, const ProofOptions& options, const Installation& installation,
             const Watch& watch) {
   Trial trial(installation, watch);
   Capture before =
       trial.run(pointToProve(file, options.point, installation, watch), true, "Running it as it is");
-  auto part = judgedPart(before);
-  if (!part) {
-    throw InputError(
-        "This run has no timeline, so there is no finding to act on. `overlapse doctor` says whether this "
-        "machine can trace.");
-  }
-  Proof proof{explainPart(std::make_shared<const Part>(std::move(*part)), before.platform, watch)};
   const Scenario original = parseScenario(before.scenario.value(), file.source.name).scenario;
-  for (const Finding& finding : proof.explanation.findings) {
-    if (!proof.fix && finding.cause() == options.cause.value_or(finding.cause())) {
-      proof.fix = fixFor(finding, proof.explanation, before.platform, original);
-    }
-  }
-  if (!proof.fix) {
-    proof.summary = whyNoFix(proof.explanation, options.cause);
-    return proof;
-  }
+  Proof proof = planned(before, original, options, watch);
+  if (!proof.fix) return proof;
 
   Capture after = trial.run({proof.fix->scenario, {.name = "The scenario with the fix"}}, true,
                             "Running it with the fix");
@@ -125,12 +156,28 @@ Proof prove(const ScenarioFile& file, const ProofOptions& options, const Install
     trial.addUntraced(before, original, "Running it as it is");
     trial.addUntraced(after, proof.fix->scenario, "Running it with the fix");
   }
-  before.title += ", as it is";
   after.title += ", with the fix";
-  judge(proof, compareCaptures({std::make_shared<const Capture>(std::move(before)),
-                                std::make_shared<const Capture>(std::move(after))},
-                               {}, watch));
+  judge(proof, std::move(before), std::move(after), watch);
   return proof;
+}
+
+std::optional<Proof> recordedProof(const Scenario& scenario, const ProofOptions& options,
+                                   const Installation& installation, const Watch& watch) {
+  const auto scenarioIn = [](const Capture& capture) {
+    return parseScenario(capture.scenario.value(), capture.title).scenario;
+  };
+  for (const Preset& preset : loadPresets(installation.presets)) {
+    const fs::path fixed = installation.recordings / (preset.name + ".fixed.ovl");
+    if (!changesBetween(preset.file.scenario, scenario).empty() || !fs::exists(fixed)) continue;
+    Capture before = loadCapture(installation.recordings / (preset.name + ".ovl"), watch);
+    Capture after = loadCapture(fixed, watch);
+    Proof proof = planned(before, scenarioIn(before), options, watch);
+    if (!proof.fix || !changesBetween(proof.fix->scenario, scenarioIn(after)).empty()) continue;
+    proof.recorded = true;
+    judge(proof, std::move(before), std::move(after), watch);
+    return proof;
+  }
+  return std::nullopt;
 }
 
 }  // namespace overlapse

@@ -16,8 +16,17 @@ struct Proof {
   /// These are absent if there is no fix to try. A is before, and B after.
   std::optional<Fix> fix;
   std::shared_ptr<const Comparison> comparison;
+  /// The untraced time after the fix, as predicted before it ran.
+  Nanos predicted{};
+  /// Whether it was measured earlier, on another machine.
+  bool recorded = false;
   Outcome outcome = Outcome::NoFix;
   std::string summary;
+
+  /// The median untraced time before (0) and after (1).
+  [[nodiscard]] Nanos measured(std::size_t side) const;
+  /// How much longer it took than predicted, as a share of the time before.
+  [[nodiscard]] double predictionError() const { return ratio(measured(1) - predicted, measured(0)); }
 };
 template <>
 inline constexpr auto kSpellings<Proof::Outcome> = spellings("no-fix", "helped", "no-difference", "worse");
@@ -27,6 +36,8 @@ struct ProofOptions {
   std::optional<std::size_t> point;
   /// Else the first finding that has a fix.
   std::optional<Cause> cause;
+  /// Narrower still, since one cause can have several findings.
+  std::optional<Remedy> remedy;
 };
 
 /// Runs the scenario, explains it and edits it. Then it runs both in turn, each in several processes, so that
@@ -34,5 +45,10 @@ struct ProofOptions {
 /// and also if a run fails or is stopped.
 Proof prove(const ScenarioFile& file, const ProofOptions& options, const Installation& installation,
             const Watch& watch = {});
+
+/// The proof that comes with a "Common mistakes" preset, if the scenario is one of those and the options ask
+/// for its fix. It needs no GPU.
+std::optional<Proof> recordedProof(const Scenario& scenario, const ProofOptions& options,
+                                   const Installation& installation, const Watch& watch = {});
 
 }  // namespace overlapse

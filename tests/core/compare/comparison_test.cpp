@@ -106,7 +106,8 @@ TEST(Comparison, EmptyAndIncompleteCapturesCompareAsFarAsTheyCan) {
   EXPECT_EQ(comparison.matching.alone[0].size(), 2);
   EXPECT_EQ(comparison.notes.size(), 2);
   EXPECT_EQ(compared({}, twoKernels(0)).matching.alone[1].size(), 2);
-  EXPECT_THAT([] { compared(twoKernels(0), twoKernels(0), {.range = "step"}); }, refuses("A (", "no range"));
+  EXPECT_THAT([] { compared(twoKernels(0), twoKernels(0), {.scope = {"step"}}); },
+              refuses("A (", "no range"));
 }
 
 TEST(Comparison, SweepsAreJudgedOnTheirMeanAndOverlaid) {

@@ -2,7 +2,9 @@
 
 #include <gmock/gmock.h>
 
-#include "core/explain/occupancy.h"
+#include "core/base/interval_union.h"
+#include "core/schedule/occupancy.h"
+#include "tests/core/explain/program.h"
 #include "tests/support/properties.h"
 
 namespace overlapse::test {
@@ -12,93 +14,6 @@ using testing::ElementsAre;
 using testing::HasSubstr;
 using testing::IsEmpty;
 using testing::Pair;
-
-/// Writes down a program's calls one after the other. All times are in microseconds.
-class Program : public testing::Test {
-public:
-  static constexpr std::int64_t kUs = 1000;
-
-  Program& call(std::string_view name, std::int64_t length = 5) {
-    builder_.call(name, now_ * kUs, (now_ + length) * kUs);
-    now_ += length;
-    return *this;
-  }
-
-  /// Gives the last call a kernel of that many blocks of 256 threads.
-  Program& kernel(std::uint32_t stream, std::int64_t start, std::int64_t end, std::uint32_t blocks = 2,
-                  std::uint32_t shared = 0, std::string_view name = "k") {
-    Records& records = builder_.kernel(stream, start * kUs, end * kUs).records();
-    records.operations.info.back().shape =
-        records.shapes.add({OperationKind::Kernel, records.names.intern(name), Dim3{blocks, 1, 1},
-                            Dim3{256, 1, 1}, 32, 0, shared});
-    return *this;
-  }
-
-  Program& launch(std::uint32_t stream, std::int64_t start, std::int64_t end, std::uint32_t blocks = 2,
-                  std::uint32_t shared = 0) {
-    return call("cudaLaunchKernel").kernel(stream, start, end, blocks, shared);
-  }
-
-  Program& copy(std::uint32_t stream, std::int64_t start, std::int64_t end,
-                MemoryKind host = MemoryKind::Pinned, CopyDirection direction = CopyDirection::HostToDevice) {
-    Records& records = builder_.copy(stream, start * kUs, end * kUs, host).records();
-    Shape shape = records.shapeOf(records.operations.size() - 1);
-    shape.direction = direction;
-    records.operations.info.back().shape = records.shapes.add(shape);
-    return *this;
-  }
-
-  Program& memset(std::uint32_t stream, std::int64_t start, std::int64_t end) {
-    builder_.memset(stream, start * kUs, end * kUs);
-    return *this;
-  }
-
-  Program& poll(int times) {
-    for (int i = 0; i < times; ++i) call("cudaEventQuery", 1).think(9);
-    return *this;
-  }
-
-  Program& think(std::int64_t length) {
-    now_ += length;
-    return *this;
-  }
-
-  Program& event(SyncKind kind, std::uint32_t stream) {
-    call(kind == SyncKind::EventRecord ? "cudaEventRecord" : "cudaStreamWaitEvent", 1);
-    builder_.sync(kind, stream, 1);
-    return *this;
-  }
-
-  void setStreams(StreamKind first, StreamKind second) {
-    builder_.records().streams[StreamId{0}].kind = first;
-    builder_.records().streams[StreamId{1}].kind = second;
-  }
-
-  [[nodiscard]] Explanation explained() const {
-    return explainPart(std::make_shared<const Part>(wholePart(builder_.build(), "")), platform_);
-  }
-
-  /// Those that hold work back for a twentieth of the time, with their microseconds.
-  [[nodiscard]] std::vector<std::pair<Cause, std::int64_t>> found() const {
-    std::vector<std::pair<Cause, std::int64_t>> causes;
-    const Explanation explanation = explained();
-    for (const Finding& finding : explanation.findings) {
-      if (finding.held * 20 > explanation.part->window.length()) {
-        causes.emplace_back(finding.cause(), finding.held.count() / kUs);
-      }
-    }
-    return causes;
-  }
-
-  Platform& platform() { return platform_; }
-  Records& records() { return builder_.records(); }
-
-private:
-  TraceBuilder builder_;
-  std::int64_t now_ = 0;
-  /// It holds 80 blocks of 256 threads.
-  Platform platform_{.os = Os::Linux, .gpus = {{0, "Small", "8.0", 10, {}, 2, 2048, 32, 65'536, 100 * 1024}}};
-};
 
 TEST_F(Program, WaitingForOnesOwnStreamAndALastSyncAreHealthy) {
   launch(1, 5, 1000)
@@ -114,9 +29,10 @@ TEST_F(Program, WaitingForOnesOwnStreamAndALastSyncAreHealthy) {
 TEST_F(Program, AFullGpuIsNamedWithItsLimit) {
   launch(1, 5, 1000, 8000).launch(2, 990, 2000, 8000);
   EXPECT_THAT(found(), ElementsAre(Pair(Cause::GpuFull, 980)));
-  EXPECT_THAT(
-      explained().findings.at(0).summary,
-      testing::AllOf(HasSubstr("10 SMs 100 times over"), HasSubstr("threads"), HasSubstr("gain little")));
+  EXPECT_THAT(explained().findings.at(0).summary,
+              testing::AllOf(HasSubstr("10 SMs 100 times over"), HasSubstr("threads")));
+  EXPECT_EQ(gainOf(Remedy::AcceptFullGpu), 0);
+  EXPECT_TRUE(explained().healthy);
 }
 
 TEST_F(Program, AGreenContextIsFullWithItsOwnSms) {
@@ -208,9 +124,18 @@ TEST_F(Program, ABlockingCallGetsItsWholeDurationWhereWorkFollows) {
       .launch(1, 4015, 4100)
       .call("cudaMemcpy", 500)
       .copy(1, 4101, 4510);
-  EXPECT_THAT(found(), ElementsAre(Pair(Cause::PageableCopy, 1000), Pair(Cause::BlockingCopy, 900),
-                                   Pair(Cause::HostSync, 800), Pair(Cause::ImplicitSync, 700),
-                                   Pair(Cause::SlowAllocation, 600)));
+  const Explanation explanation = explained();
+  std::vector<std::pair<Cause, std::int64_t>> calls;
+  for (const Wait& wait : explanation.waits.at({SpanKind::Call, 0})) {
+    calls.emplace_back(wait.cause, wait.time.length().count() / kUs);
+  }
+  EXPECT_THAT(calls, ElementsAre(Pair(Cause::PageableCopy, 1000), Pair(Cause::BlockingCopy, 900),
+                                 Pair(Cause::HostSync, 800), Pair(Cause::ImplicitSync, 700),
+                                 Pair(Cause::SlowAllocation, 600)));
+  // The two copies are mended together, and so are the free and the allocation.
+  EXPECT_THAT(found(),
+              testing::UnorderedElementsAre(Pair(Cause::PageableCopy, 1900), Pair(Cause::HostSync, 800),
+                                            Pair(Cause::ImplicitSync, 1300)));
 }
 
 TEST_F(Program, AMemsetBlocksOnlyOnHostMemory) {
@@ -230,7 +155,7 @@ TEST_F(Program, ALoopOfQueriesUntilTheWorkEndsIsASync) {
 
 TEST_F(Program, QueriesThatWaitForNothingAreTheHostsOwnTime) {
   launch(1, 5, 3000).poll(100).launch(2, 1010, 3000);
-  EXPECT_THAT(found(), ElementsAre(Pair(Cause::HostBound, 1005)));
+  EXPECT_THAT(found(), ElementsAre(Pair(Cause::HostBound, 1000)));
 }
 
 TEST_F(Program, ASlowAllocationHasItsSizeAndTheMemoryInUse) {
@@ -252,7 +177,7 @@ TEST_F(Program, BlockingLaunchesShowWithoutTheirVariableUntilOneDoesNotBlock) {
 
 TEST_F(Program, WorkOnTheHostCountsEvenWhileAnotherStreamIsBusy) {
   launch(1, 5, 1000).think(900).launch(2, 910, 1900);
-  EXPECT_THAT(found(), ElementsAre(Pair(Cause::HostBound, 905)));
+  EXPECT_THAT(found(), ElementsAre(Pair(Cause::HostBound, 900)));
 }
 
 TEST_F(Program, AStreamThatIsSeldomUsedIsNotLate) {
@@ -269,7 +194,7 @@ TEST_F(Program, OneStreamIsAFindingOnlyForKernelsThatLeaveRoom) {
   EXPECT_THAT(explained().findings.at(0).fix, testing::StartsWith("If these are independent"));
 }
 
-TEST_F(Program, TheNodesOfAGraphAreNotJudged) {
+TEST_F(Program, AGraphsNodesOnOtherStreamsHoldWhatFollowsIt) {
   call("cudaGraphLaunch").kernel(1, 5, 1000);
   for (const std::int64_t start : {1001, 2001}) {
     kernel(2, start, start + 999);
@@ -280,7 +205,7 @@ TEST_F(Program, TheNodesOfAGraphAreNotJudged) {
 }
 
 TEST_F(Program, OnlyWindowsBatchesAndOnlyUntilALaterCall) {
-  launch(1, 3050, 4000).think(3000).call("cudaStreamQuery");
+  launch(1, 1, 2).launch(1, 3055, 4000).think(3000).call("cudaStreamQuery");
   EXPECT_THAT(found(), ElementsAre(Pair(Cause::Unexplained, 3045)));
   platform().os = Os::Windows;
   EXPECT_THAT(found(), ElementsAre(Pair(Cause::DriverBatching, 3045)));
@@ -317,17 +242,16 @@ TEST(Explanation, HeldTimeIsTheUnionOfTheWaitsAndNoneOutlastsItsOperationsStart)
     }
     const Explanation explanation = explainPart(std::make_shared<const Part>(wholePart(builder.build(), "")),
                                                 {.os = anyOf(0, 1) == 0 ? Os::Linux : Os::Windows});
-    std::map<Cause, std::set<std::int64_t>> ticks;
+    std::map<Remedy, std::vector<Interval>> times;
     for (const auto& [track, waits] : explanation.waits) {
       for (const Wait& wait : waits) {
         RC_ASSERT(wait.time.end <= explanation.part->trace->operations.start[wait.operation]);
-        for (Nanos at = wait.time.start; at < wait.time.end; at += Nanos(kTick)) {
-          ticks[wait.cause].insert(at.count());
-        }
+        times[wait.remedy].push_back(wait.time);
       }
     }
     for (const Finding& finding : explanation.findings) {
-      RC_ASSERT(finding.held == Nanos(kTick) * std::ssize(ticks[finding.cause()]));
+      RC_ASSERT(finding.held == IntervalUnion(times[finding.remedy()]).length());
+      RC_ASSERT(finding.gain.value_or(Nanos{}) <= explanation.gainOfAll);
     }
   });
 }

@@ -2,6 +2,7 @@
 #include "core/explain/explanation.h"
 #include "core/storage/capture_file.h"
 #include "tests/support/environment.h"
+#include "tests/support/known_programs.h"
 
 namespace overlapse::test {
 namespace {
@@ -16,10 +17,27 @@ TEST(LookAlikes, GetTheirCauseOrAreCalledHealthy) {
     const Capture capture = loadCapture(file);
     const Explanation explanation =
         explainPart(std::make_shared<const Part>(judgedPart(capture, "work").value()), capture.platform);
-    const std::string found(explanation.healthy ? "healthy" : spell(explanation.findings.at(0).cause()));
-    EXPECT_THAT(file.stem().string(), testing::StartsWith(found)) << explanation.verdict;
+    expectCauseOfLookAlike(file.stem().string(), explanation);
   }
   EXPECT_EQ(cases, 25);
+}
+
+// Recorded on an H100: `pairs` alone, and `pairs one` twice at once and then `pairs both`.
+TEST(Pairs, GainWhatIsPredicted) {
+  EXPECT_EQ(expectPredictedGains(loadCapture(fixture("pairs/pairs.ovl"))), 19);
+  EXPECT_EQ(expectPredictedGains(loadCapture(fixture("pairs/slices.ovl"))), 1);
+}
+
+TEST(Pairs, GainTheSameWhenSimulatedWindowByWindow) {
+  const Capture capture = loadCapture(fixture("pairs/pairs.ovl"));
+  for (const char* range : {"fewer-launches", "batch-copies"}) {
+    const auto part = std::make_shared<const Part>(judgedPart(capture, range).value());
+    const Finding whole = explainPart(part, capture.platform).findings.at(0);
+    const Explanation inPieces = explainInWindows(part, capture.platform, 250);
+    EXPECT_EQ(inPieces.findings.at(0).remedy(), whole.remedy());
+    EXPECT_NEAR(ratio(*inPieces.findings.at(0).gain, *whole.gain), 1, 0.05) << range;
+    EXPECT_NEAR(ratio(inPieces.simulated, part->window.length()), 1, 0.001) << range;
+  }
 }
 
 }  // namespace

@@ -19,17 +19,28 @@ std::optional<Fix> fixOf(std::string_view name, const std::vector<std::string>& 
                 preset(name, settings).scenario);
 }
 
-TEST(Mistakes, EachRecordingGetsItsCauseFirstAndAFix) {
+TEST(Mistakes, EachRecordingGetsItsCauseFirstAndItsFixGainedWhatIsPredicted) {
   constexpr std::string_view kPrefix = "mistake-";
   int count = 0;
   for (const Preset& mistake : loadPresets(Installation::current().presets)) {
     if (!mistake.name.starts_with(kPrefix)) continue;
     ++count;
-    EXPECT_EQ(spell(explanationOf(mistake.name).findings.at(0).cause()), mistake.name.substr(kPrefix.size()));
-    EXPECT_TRUE(fixOf(mistake.name)) << mistake.name;
+    const Proof proof = recordedProof(mistake.file.scenario, {}, Installation::current()).value();
+    EXPECT_THAT(mistake.name.substr(kPrefix.size()),
+                testing::StartsWith(std::string(spell(proof.explanation.findings.at(0).cause()))));
+    EXPECT_EQ(proof.fix->remedy, proof.explanation.findings.at(0).remedy());
+    EXPECT_NEAR(proof.predictionError(), 0, 0.1) << mistake.name;
+    EXPECT_THAT(proof.summary, testing::StartsWith("Recorded earlier, not run here"));
   }
-  EXPECT_EQ(count, 14);
+  EXPECT_EQ(count, 22);
   EXPECT_TRUE(explanationOf("small-grids").healthy);
+}
+
+TEST(Mistakes, ARecordedProofIsOnlyForThatScenarioAndThatFix) {
+  const Installation installation = Installation::current();
+  EXPECT_FALSE(recordedProof(preset("mistake-host-sync", {"rounds=4"}).scenario, {}, installation));
+  EXPECT_FALSE(recordedProof(preset("mistake-gpu-full-priority").scenario, {.remedy = Remedy::SpreadKernels},
+                             installation));
 }
 
 TEST(Fix, SmallerGridsLoopOverTheSameData) {

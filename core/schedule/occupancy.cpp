@@ -1,4 +1,4 @@
-#include "core/explain/occupancy.h"
+#include "core/schedule/occupancy.h"
 
 #include <algorithm>
 #include <charconv>
@@ -37,7 +37,7 @@ std::uint64_t usualBlocksPerSm(int level) {
 
 SmLimits::SmLimits(const Gpu* gpu, std::optional<std::uint32_t> greenSms) {
   if (gpu == nullptr || gpu->smCount.value_or(0) == 0) return;
-  const int level = levelOf(gpu->computeCapability);
+  level = levelOf(gpu->computeCapability);
   const auto figure = [](const Gpu::Figure& given, std::uint64_t otherwise) {
     return std::clamp<std::uint64_t>(given.value_or(otherwise), 1, kLargest);
   };
@@ -48,6 +48,11 @@ SmLimits::SmLimits(const Gpu* gpu, std::optional<std::uint32_t> greenSms) {
   reservedShared = std::min(kLargest, gpu->reservedSharedPerBlock.value_or(level >= 80 ? 1024 : 0));
   sharedUnit = level >= 80 ? 128 : 256;
   registerFiles = level == 60 ? 2 : 4;
+}
+
+double shareOfThreads(const Occupancy& occupancy, const SmLimits& limits) {
+  return static_cast<double>(std::min(occupancy.blocks, occupancy.capacity)) *
+         static_cast<double>(occupancy.need[0]) / static_cast<double>(limits.sms * limits.room[0]);
 }
 
 std::optional<Occupancy> occupancyOf(const Shape& shape, const SmLimits& limits) {
@@ -68,11 +73,13 @@ std::optional<Occupancy> occupancyOf(const Shape& shape, const SmLimits& limits)
                           shared == 0 ? kLargest : limits.room[2] / shared, limits.room[3]};
   const auto* const least = std::ranges::min_element(allowed);
   // It did run, whatever the file says of it.
-  return Occupancy{volumeOf(*shape.grid),
-                   {warps * kWarp, warps * registersOfWarp, shared, 1},
-                   *least,
-                   static_cast<Resource>(least - allowed.begin()),
-                   std::max<std::uint64_t>(*least, 1) * limits.sms};
+  Occupancy occupancy{volumeOf(*shape.grid),
+                      {warps * kWarp, warps * registersOfWarp, shared, 1},
+                      *least,
+                      static_cast<Resource>(least - allowed.begin()),
+                      std::max<std::uint64_t>(*least, 1) * limits.sms};
+  for (std::size_t i = 0; i < allowed.size(); ++i) occupancy.limiting[i] = allowed.at(i) == *least;
+  return occupancy;
 }
 
 }  // namespace overlapse

@@ -1,0 +1,72 @@
+#include "app/gui/capture/preview_panel.h"
+
+#include <QAction>
+#include <QLabel>
+#include <QToolButton>
+
+#include <fmt/core.h>
+
+#include "app/gui/support/icons.h"
+#include "app/gui/support/widgets.h"
+#include "app/gui/timeline/timeline_panel.h"
+#include "app/gui/timeline/timeline_view.h"
+#include "core/base/units.h"
+
+namespace overlapse::gui {
+namespace {
+
+void follow(const TimelineView& leader, TimelineView& follower) {
+  if (!follower.scene().part || !leader.scene().part ||
+      leader.navigation().view() == follower.navigation().view()) {
+    return;
+  }
+  follower.navigate([&](Navigation& own) { own = leader.navigation(); });
+}
+
+std::string headingOf(const Prediction& prediction, const Part& part) {
+  const Nanos before = part.timeInside();
+  return fmt::format("Predicted, not measured: {} in place of {} ({} less)",
+                     formatDuration(before - prediction.gain), formatDuration(before),
+                     formatShare(ratio(prediction.gain, before)));
+}
+
+}  // namespace
+
+QWidget* previewPanel(CaptureDocument& document, WhatIf& whatIf, TimelineView& measured) {
+  QLabel* heading = plainLabel({}, "predicted");
+  heading->setObjectName("predictedHeading");
+  heading->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
+  auto* close = new QAction(iconOf(Glyph::Close), "Close the preview", heading);
+  close->setObjectName("closePreview");
+  QObject::connect(close, &QAction::triggered, &whatIf, &WhatIf::clearPreview);
+
+  auto* panel = new TimelinePanel({heading}, TimelinePanel::Role::OfAPair);
+  panel->addToBar(buttonFor(close));
+  panel->setObjectName("preview");
+  panel->hide();
+  TimelineView* view = &panel->timeline();
+  view->setObjectName("predictedTimeline");
+  view->setAccessibleName("Predicted timeline");
+  view->setMinimumHeight(80);
+  QObject::connect(view, &TimelineView::itemPicked, view, &TimelineView::setSelectedItem);
+  QObject::connect(view, &TimelineView::rangePicked, view, &TimelineView::setSelectedRange);
+  QObject::connect(view, &TimelineView::cursorMoved, &measured, &TimelineView::setEcho);
+  QObject::connect(&measured, &TimelineView::cursorMoved, view, &TimelineView::setEcho);
+  QObject::connect(&measured, &TimelineView::viewChanged, view,
+                   [&measured, view] { follow(measured, *view); });
+  QObject::connect(view, &TimelineView::viewChanged, &measured, [&measured, &whatIf, view] {
+    if (whatIf.prediction()) follow(*view, measured);
+  });
+  QObject::connect(&whatIf, &WhatIf::predictionChanged, panel, [=, &document, &whatIf, &measured] {
+    if (const auto& prediction = whatIf.prediction()) {
+      heading->setText(qt(headingOf(*prediction, *document.part())));
+      const QSignalBlocker quiet(view);
+      view->setPart(prediction->part, *document.capture());
+      follow(measured, *view);
+    }
+    panel->setVisible(whatIf.prediction().has_value());
+  });
+  return panel;
+}
+
+}  // namespace overlapse::gui

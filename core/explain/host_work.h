@@ -1,0 +1,55 @@
+#pragma once
+
+#include "core/explain/model.h"
+
+namespace overlapse::explain {
+
+/// What the issuing threads did with the time in which no call blocked them. It is one of three things, each
+/// with its own remedy: building a CUDA graph again, a long stretch of other work, or the cost of launching.
+class HostWork {
+public:
+  struct Stretch {
+    Interval time;
+    /// The call that it leads up to, or that it is.
+    NodeIndex node = kNoNode;
+    bool isCall = false;
+  };
+
+  /// From the first call of capturing or instantiating a graph to its launch, on one thread.
+  struct Rebuild {
+    NodeIndex first = kNoNode;
+    NodeIndex launch = kNoNode;
+  };
+
+  /// `blocking` are the waits of calls, which are none of the three.
+  HostWork(const Model& model, std::span<const Wait> blocking);
+
+  [[nodiscard]] const std::vector<Stretch>& stretches() const { return stretches_; }
+  [[nodiscard]] const std::vector<Rebuild>& rebuilds() const { return rebuilds_; }
+  /// Whether a call, and what the host did before it, is the cost of launching.
+  [[nodiscard]] bool isLaunching(NodeIndex call) const { return !taken_[call]; }
+
+  /// Adds the waits of an operation that could have run from `late.start` on, and was issued at its end.
+  void addWaits(const Situation& s, Interval late, std::vector<Wait>& waits) const;
+
+private:
+  struct Unions {
+    IntervalUnion blocked;
+    IntervalUnion rebuilding;
+    IntervalUnion working;
+  };
+
+  void findRebuilds();
+  void findStretches();
+
+  const Model* model_;
+  std::vector<Stretch> stretches_;
+  std::vector<Rebuild> rebuilds_;
+  /// By node: calls that block, that are long work, or that rebuild a graph.
+  std::vector<bool> taken_;
+  std::map<std::uint32_t, Unions> processes_;
+  /// Calls that are stretches, by their start.
+  Timed<Stamp> longCalls_;
+};
+
+}  // namespace overlapse::explain

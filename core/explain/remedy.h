@@ -1,0 +1,71 @@
+#pragma once
+
+#include <bitset>
+#include <cstdint>
+
+#include "core/base/spelling.h"
+
+namespace overlapse {
+
+/// What would end a wait. One cause can call for different ones, and the waits with one remedy make a
+/// finding.
+enum class Remedy : std::uint8_t {
+  None,
+  /// The event guards data, as far as can be told.
+  KeepEventWait,
+  /// The GPU is full, and nothing would make room.
+  AcceptFullGpu,
+  UseLessOfSm,
+  RaisePriority,
+  PlainLaunch,
+  LoadEarly,
+  NonBlockingStreams,
+  NarrowEventWait,
+  MoreHardwareQueues,
+  LargerCopies,
+  PinMemory,
+  AsyncCopy,
+  SyncLater,
+  /// For a sync after a download, which must stay in front of whatever reads that.
+  ReadLater,
+  ReuseMemory,
+  MoveSyncingCall,
+  UnsetLaunchBlocking,
+  MoveHostWork,
+  FewerLaunches,
+  ReuseGraph,
+  SpreadKernels,
+  PipelineCopies,
+  BranchGraph,
+  FlushQueue,
+  StartEarly,
+  HandOffHostFunction,
+  LongerLaunchQueue,
+  MoveLockingCall,
+  BatchCopies,
+  ShareContext,
+};
+template <>
+inline constexpr auto kSpellings<Remedy> = spellings(
+    "none", "keep-event-wait", "accept-full-gpu", "use-less-of-sm", "raise-priority", "plain-launch",
+    "load-early", "non-blocking-streams", "narrow-event-wait", "more-hardware-queues", "larger-copies",
+    "pin-memory", "async-copy", "sync-later", "read-later", "reuse-memory", "move-syncing-call",
+    "unset-launch-blocking", "move-host-work", "fewer-launches", "reuse-graph", "spread-kernels",
+    "pipeline-copies", "branch-graph", "flush-queue", "start-early", "hand-off-host-function",
+    "longer-launch-queue", "move-locking-call", "batch-copies", "share-context");
+
+inline constexpr std::size_t kRemedyCount = kSpellings<Remedy>.size();
+
+constexpr std::size_t indexOf(Remedy remedy) {
+  return static_cast<std::size_t>(remedy);
+}
+
+/// By indexOf().
+using Remedies = std::bitset<kRemedyCount>;
+
+/// Whether there is a fix to give, and so a gain to predict.
+constexpr bool isFix(Remedy remedy) {
+  return remedy != Remedy::None && remedy != Remedy::KeepEventWait;
+}
+
+}  // namespace overlapse

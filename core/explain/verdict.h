@@ -1,0 +1,11 @@
+#pragma once
+
+#include "core/analysis/overlap.h"
+#include "core/explain/explanation.h"
+
+namespace overlapse::explain {
+
+/// What to change first and what that gains or, where nothing would, what takes the time instead.
+std::string verdictOf(const Explanation& explanation, std::span<const DeviceStats> devices);
+
+}  // namespace overlapse::explain

@@ -1,0 +1,177 @@
+#include "core/schedule/context.h"
+
+#include "core/trace/kernel_names.h"
+
+namespace overlapse::schedule {
+namespace {
+
+using namespace std::chrono_literals;
+
+std::uint64_t keyOf(std::uint32_t process, Correlation correlation) {
+  return (std::uint64_t{process} << 32U) | number(correlation);
+}
+
+/// The value that `share` of the others lie below.
+std::optional<Nanos> quantile(std::vector<Nanos> values, double share) {
+  if (values.empty()) return std::nullopt;
+  const auto place = values.begin() + static_cast<std::ptrdiff_t>(static_cast<double>(values.size()) * share);
+  std::ranges::nth_element(values, place);
+  return *place;
+}
+
+}  // namespace
+
+Context::Context(const Part& part, const Platform& platform, std::size_t operationsPerWindow)
+    : part_(&part),
+      platform_(&platform),
+      judged_(part.trace->operations.size()),
+      latency_(batchesWork() ? 150us : 25us) {
+  for (const Row row : part.operations) judged_[row] = true;
+  if (part.next != kNoRow) judged_[part.next] = true;
+  for (const std::string& name : trace().names) kinds_.push_back(callKindOf(name));
+  for (const Sync& sync : trace().syncs) {
+    syncs_.emplace_back(keyOf(sync.process, sync.correlation), static_cast<Row>(syncs_.size()));
+  }
+  std::ranges::sort(syncs_);
+  for (const Shape& shape : trace().shapes) {
+    communicates_.push_back(isNcclKernel(trace().shownName(shape.name)));
+  }
+  findPools();
+  findUsualTimes();
+  findBlockingLaunches();
+  cutIntoWindows(operationsPerWindow);
+}
+
+bool Context::batchesWork() const {
+  return (platform_->os == Os::Windows || platform_->os == Os::Wsl2) && platform_->driverModel != "TCC";
+}
+
+const Sync* Context::syncOf(Row call) const {
+  const std::uint64_t key = keyOf(processOf(call), trace().calls.info[call].correlation);
+  const auto found = std::ranges::lower_bound(syncs_, std::pair(key, Row{0}));
+  return found != syncs_.end() && found->first == key ? &trace().syncs[found->second] : nullptr;
+}
+
+SmPool Context::poolOf(Row operation) const {
+  const Stream& stream = trace().streamOf(operation);
+  if (!stream.sms || trace().shapeOf(operation).kind != OperationKind::Kernel) return {stream.device};
+  return {stream.device, stream.context, stream.sms};
+}
+
+void Context::findPools() {
+  std::map<SmPool, std::size_t> known;
+  std::vector<SmLimits> models;
+  const auto indexOf = [&](const SmPool& pool, std::optional<std::size_t> whole) {
+    // Beyond what a node can name, GPUs count as the last one that it can.
+    if (kResourcesPerPool * (pools_.size() + 1) >= kNoResource) return pools_.size() - 1;
+    const auto [entry, isNew] = known.try_emplace(pool, pools_.size());
+    if (!isNew) return entry->second;
+    const Gpu* gpu = platform_->gpu(pool.device);
+    const SmLimits limits(gpu, pool.sms);
+    const auto model = static_cast<std::size_t>(std::ranges::find(models, limits) - models.begin());
+    if (model == models.size()) {
+      models.push_back(limits);
+      auto& own = occupancies_.emplace_back();
+      for (const Shape& shape : trace().shapes) own.push_back(overlapse::occupancyOf(shape, limits));
+    }
+    pools_.push_back(
+        {limits, whole.value_or(pools_.size()), gpu != nullptr && gpu->copyEngines == 1U, model});
+    return entry->second;
+  };
+  for (const Stream& stream : trace().streams) {
+    const std::size_t whole = indexOf({stream.device}, std::nullopt);
+    poolOfStream_.push_back(stream.sms ? indexOf({stream.device, stream.context, stream.sms}, whole) : whole);
+  }
+}
+
+const std::optional<Occupancy>& Context::occupancyOf(Row operation) const {
+  const Operation& info = trace().operations.info[operation];
+  return occupancies_[pools_[poolOfStream_[number(info.stream)]].model][number(info.shape)];
+}
+
+std::pair<ResourceIndex, std::uint16_t> Context::needOf(Row operation) const {
+  const Operation& info = trace().operations.info[operation];
+  const Shape& shape = trace().shapes[info.shape];
+  const std::size_t pool = poolOfStream_[number(info.stream)];
+  const auto sms = static_cast<ResourceIndex>(kResourcesPerPool * pool);
+  if (const auto& occupancy = occupancyOf(operation)) {
+    const std::uint64_t share =
+        std::min(occupancy->blocks, occupancy->capacity) * kWhole / occupancy->capacity;
+    return {sms, static_cast<std::uint16_t>(std::max<std::uint64_t>(share, 1))};
+  }
+  // Overlap creates no capacity, so a kernel of unknown size is taken to leave none.
+  if ((shape.kind == OperationKind::Kernel && !communicates_[number(info.shape)]) ||
+      shape.kind == OperationKind::Graph) {
+    return {sms, kWhole};
+  }
+  if (!crossesBus(shape)) return {kNoResource, 0};
+  const bool second = shape.direction == CopyDirection::DeviceToHost && !pools_[pool].oneEngine;
+  return {static_cast<ResourceIndex>((kResourcesPerPool * pools_[pool].whole) + (second ? 2 : 1)), kWhole};
+}
+
+void Context::findUsualTimes() {
+  constexpr Row kSamples = 4096;
+  const auto& operations = trace().operations;
+  std::vector<Nanos> launches;
+  std::vector<Nanos> gaps;
+  for (Row row = 0; row < operations.size(); row += 1 + (operations.size() / kSamples)) {
+    const Row call = trace().issuingCall[row];
+    if (call == kNoRow || kindOf(call) == CallKind::LaunchGraph) continue;
+    launches.push_back(trace().calls.time(call).length());
+    if (row > 0 && operations.info[row - 1].stream == operations.info[row].stream &&
+        trace().calls.end[call] + latency_ < operations.end[row - 1]) {
+      gaps.push_back(operations.start[row] - operations.end[row - 1]);
+    }
+  }
+  // Most launches of a program can block, and most of its operations can wait for something else.
+  usualLaunch_ = std::min<Nanos>(quantile(std::move(launches), 0.25).value_or(usualLaunch_), latency_ / 3);
+  usualGap_ = std::clamp(quantile(std::move(gaps), 0.25).value_or(usualGap_), Nanos{}, kSkew);
+}
+
+// Where the variable was not recorded, it shows in that no kernel of some length outlasts its call.
+void Context::findBlockingLaunches() {
+  const auto set = platform_->variables.find("CUDA_LAUNCH_BLOCKING");
+  const bool recorded = set != platform_->variables.end();
+  std::map<std::uint32_t, std::size_t> evidence;
+  std::set<std::uint32_t> disproved;
+  for (const Lane& lane : trace().operationLanes.lanes) {
+    const std::uint32_t process = trace().streams[StreamId{lane.track}].process;
+    std::size_t& count = evidence[process];
+    bool open = !recorded && !disproved.contains(process);
+    for (Row row = lane.first; open && row < lane.last; ++row) {
+      const Row call = trace().issuingCall[row];
+      if (call == kNoRow || trace().shapeOf(row).kind != OperationKind::Kernel) continue;
+      open = trace().operations.end[row] <= trace().calls.end[call] + kSkew;
+      if (!open) disproved.insert(process);
+      count += static_cast<std::size_t>(trace().operations.time(row).length() > kShortestBlock);
+    }
+  }
+  for (const auto& [process, count] : evidence) {
+    if (recorded ? set->second == "1" : count >= 2 && !disproved.contains(process)) blocking_.insert(process);
+  }
+}
+
+void Context::cutIntoWindows(std::size_t operationsPerWindow) {
+  const std::vector<Row>& operations = part_->operations;
+  if (operations.empty() && part_->next == kNoRow) return;
+  // The host can be far ahead of the first operation of a slice.
+  Interval issued{part_->window.start,
+                  part_->issued.empty() ? part_->window.start : part_->issued.back().end};
+  const auto include = [&](Row row) {
+    issued = issued.joinedWith({trace().issuedAt(row), trace().issuedAt(row) + Nanos(1)});
+  };
+  if (part_->next != kNoRow) include(part_->next);
+  if (part_->window.start > trace().extent.start || part_->window.end <= trace().extent.end) {
+    std::ranges::for_each(operations, include);
+  }
+
+  const std::size_t count = (operations.size() + operationsPerWindow - 1) / operationsPerWindow;
+  for (std::size_t i = 1; i < count; ++i) {
+    const Nanos cut = trace().issuedAt(operations[i * operations.size() / count]);
+    if (cut <= issued.start || cut >= issued.end) continue;
+    windows_.push_back({{std::exchange(issued.start, cut), cut}, windows_.empty(), false});
+  }
+  windows_.push_back({issued, windows_.empty(), true});
+}
+
+}  // namespace overlapse::schedule

@@ -1,0 +1,118 @@
+#pragma once
+
+#include <map>
+#include <set>
+
+#include "core/analysis/part.h"
+#include "core/schedule/network.h"
+#include "core/schedule/occupancy.h"
+#include "core/trace/call_kinds.h"
+
+namespace overlapse::schedule {
+
+/// Calls that do not block take less.
+inline constexpr Nanos kShortestBlock = std::chrono::microseconds(25);
+/// From the end of one operation to the start of the next, at best, and between the clocks of host and GPU.
+inline constexpr Nanos kSkew = std::chrono::microseconds(5);
+
+/// A stretch of a part that has a graph of its own.
+struct Window {
+  /// Its calls begin in here.
+  Interval issued;
+  bool first = true;
+  bool last = true;
+};
+
+/// Kernels compete only with those that can use the same SMs.
+struct SmPool {
+  std::uint32_t device = 0;
+  /// Of a green context: its id, and its SMs.
+  std::uint32_t context = 0;
+  std::optional<std::uint32_t> sms;
+
+  auto operator<=>(const SmPool&) const = default;
+};
+
+/// What the graphs of all windows of a part need to know of the whole. It never changes, so threads share it.
+class Context {
+public:
+  /// Enough that what is in flight at a window's edge, a launch queue's worth, is under 1% of it.
+  static constexpr std::size_t kOperationsPerWindow = 1U << 17U;
+
+  /// Both must outlive it.
+  Context(const Part& part, const Platform& platform, std::size_t operationsPerWindow = kOperationsPerWindow);
+
+  [[nodiscard]] const Part& part() const { return *part_; }
+  [[nodiscard]] const Trace& trace() const { return *part_->trace; }
+  [[nodiscard]] const Platform& platform() const { return *platform_; }
+  /// In order. None if the part has no operations.
+  [[nodiscard]] const std::vector<Window>& windows() const { return windows_; }
+
+  /// Whether the operation belongs to the part.
+  [[nodiscard]] bool judges(Row operation) const { return judged_[operation]; }
+  [[nodiscard]] CallKind kindOf(Row call) const { return kinds_[number(trace().calls.info[call].name)]; }
+  [[nodiscard]] std::uint32_t processOf(Row call) const {
+    return trace().threads[trace().calls.info[call].thread].process;
+  }
+  /// Null unless the file says which stream or event the call was about.
+  [[nodiscard]] const Sync* syncOf(Row call) const;
+
+  /// Whether the driver can hold work back and send it off in batches.
+  [[nodiscard]] bool batchesWork() const;
+  /// Up to this long from ready to running is the system's own delay, and no wait.
+  [[nodiscard]] Nanos latency() const { return latency_; }
+  /// What a call that issues an operation takes when nothing holds it up.
+  [[nodiscard]] Nanos usualLaunch() const { return usualLaunch_; }
+  /// Between two operations of a stream, where the second was issued in good time.
+  [[nodiscard]] Nanos usualGap() const { return usualGap_; }
+  /// Whether the launches of that process return only when their kernels have ended.
+  [[nodiscard]] bool launchesBlock(std::uint32_t process) const { return blocking_.contains(process); }
+
+  [[nodiscard]] SmPool poolOf(Row operation) const;
+  [[nodiscard]] const SmLimits& limitsOf(StreamId stream) const {
+    return pools_[poolOfStream_[number(stream)]].limits;
+  }
+  /// Nothing for a copy, or a kernel whose size was not recorded.
+  [[nodiscard]] const std::optional<Occupancy>& occupancyOf(Row operation) const;
+  /// The resource that the operation needs, and how much of it.
+  [[nodiscard]] std::pair<ResourceIndex, std::uint16_t> needOf(Row operation) const;
+  [[nodiscard]] std::size_t resourceCount() const { return kResourcesPerPool * pools_.size(); }
+
+private:
+  /// Its SMs, and a copy engine for each direction.
+  static constexpr std::size_t kResourcesPerPool = 3;
+
+  struct Pool {
+    SmLimits limits;
+    /// The pool of the whole GPU, which has the copy engines.
+    std::size_t whole = 0;
+    bool oneEngine = false;
+    /// Into `occupancies_`, which GPUs of one model share.
+    std::size_t model = 0;
+  };
+
+  void findPools();
+  void findUsualTimes();
+  void findBlockingLaunches();
+  void cutIntoWindows(std::size_t operationsPerWindow);
+
+  const Part* part_;
+  const Platform* platform_;
+  std::vector<bool> judged_;
+  std::vector<CallKind> kinds_;  ///< By NameId.
+  /// By process and correlation id.
+  std::vector<std::pair<std::uint64_t, Row>> syncs_;
+  Nanos latency_;
+  Nanos usualLaunch_ = std::chrono::microseconds(5);
+  Nanos usualGap_ = std::chrono::microseconds(1);
+  std::set<std::uint32_t> blocking_;
+  std::vector<Pool> pools_;
+  std::vector<std::size_t> poolOfStream_;
+  /// For each model of GPU, by ShapeId.
+  std::vector<std::vector<std::optional<Occupancy>>> occupancies_;
+  /// By ShapeId.
+  std::vector<bool> communicates_;
+  std::vector<Window> windows_;
+};
+
+}  // namespace overlapse::schedule

@@ -1,0 +1,27 @@
+#include "core/schedule/edits.h"
+
+namespace overlapse::schedule {
+
+void Edited::dropEdges(NodeIndex node, EdgeKind kind) {
+  for (Edge& edge : network_.edgesOf(node)) {
+    if (edge.kind == kind) edge.drop();
+  }
+}
+
+void Edited::shorten(NodeIndex node, ExactNanos most) {
+  network_.nodes[node].work = std::clamp(most, ExactNanos{}, network_.nodes[node].work);
+}
+
+void Edited::unblock(NodeIndex call, Nanos most) {
+  for (const EdgeKind kind : {EdgeKind::Sync, EdgeKind::ImplicitSync, EdgeKind::OwnOperation}) {
+    dropEdges(call, kind);
+  }
+  shorten(call, most);
+}
+
+void Edited::cutHostWork(NodeIndex call, Nanos less) {
+  Nanos& lag = network_.edgesOf(call).front().lag;
+  lag = std::min(lag, std::max(Nanos{}, graph_->network.edgesOf(call).front().lag - less));
+}
+
+}  // namespace overlapse::schedule

@@ -1,0 +1,254 @@
+#include "core/schedule/calibration.h"
+#include "core/schedule/stream_order.h"
+#include "core/schedule/thread_order.h"
+
+namespace overlapse::schedule {
+namespace {
+
+class GraphBuilder {
+public:
+  GraphBuilder(Graph& graph, std::span<const Issue> issues)
+      : graph_(&graph),
+        context_(graph.context),
+        trace_(&graph.trace()),
+        streams_(graph),
+        threads_(graph, issues) {}
+
+  /// The entries of one call, or a single one without a call.
+  void add(std::span<const Issue> issues) {
+    operations_.clear();
+    for (const Issue& issue : issues) {
+      if (issue.operation != kNoRow) operations_.push_back(issue.operation);
+    }
+    if (operations_.size() > 1) {
+      std::ranges::stable_sort(operations_, {}, [&](Row row) { return trace_->operations.start[row]; });
+    }
+    const Row row = issues.front().key.call;
+    if (row == kNoRow) {
+      streams_.addOperation(operations_.front(), kNoNode);
+      return;
+    }
+    const Row last = issues.back().lastQuery == kNoRow ? row : issues.back().lastQuery;
+    addCall({last,
+             context_->kindOf(row),
+             {trace_->calls.start[row], trace_->calls.end[last]},
+             trace_->calls.info[row].thread,
+             context_->processOf(row),
+             last != row});
+  }
+
+private:
+  struct Call {
+    Row row;
+    CallKind kind;
+    Interval time;
+    ThreadId thread;
+    std::uint32_t process;
+    bool polls;
+  };
+
+  void addCall(const Call& call) {
+    ThreadOrder::State& thread = threads_[call.thread];
+    // The driver's call inside the runtime's is a part of that.
+    if (const Recorded& outer = (*graph_)[thread.last];
+        outer.onHost() && call.time.start < outer.span.end && call.time.end <= outer.span.end) {
+      addWork(call, thread.last);
+      return;
+    }
+    // A thread that issues nothing can still order the work of others.
+    const bool orders =
+        isHostSync(call.kind) || call.kind == CallKind::RecordEvent || call.kind == CallKind::WaitForEvent;
+    if (thread.operations == 0 && !orders) return;
+
+    edges_.clear();
+    addWaits(call);
+    if (call.polls && edges_.empty()) return;
+    const auto waits = static_cast<std::ptrdiff_t>(edges_.size());
+    threads_.addEdges(call.thread, call.time.start, edges_);
+    std::rotate(edges_.begin(), edges_.begin() + waits, edges_.end());
+
+    const bool blocks = waitsForItsOperation(call);
+    Interval issuing = call.time;
+    if (blocks) {
+      issuing.end = std::clamp(trace_->operations.start[operations_.front()], call.time.start,
+                               std::min(call.time.end, call.time.start + context_->usualLaunch()));
+    }
+    const NodeIndex node = addHostNode(NodeKind::Call, call, issuing);
+    addWork(call, node);
+    if (!blocks) return;
+
+    // An upload from pageable memory returns once its last piece is staged, which is before it ends.
+    const NodeIndex own = graph_->size() - 1;
+    edges_ = {{node, EdgeKind::Thread}, {own, EdgeKind::OwnOperation, !endedIn(own, call)}};
+    addHostNode(NodeKind::RestOfCall, call, {issuing.end, call.time.end});
+  }
+
+  NodeIndex addHostNode(NodeKind kind, const Call& call, Interval span) {
+    const NodeIndex node = graph_->add(kind, call.row, span, edges_);
+    threads_.added(call.thread, node);
+    const Part& part = context_->part();
+    graph_->network.nodes[node].endsWork = graph_->window.last && part.next == kNoRow &&
+                                           !threads_[call.thread].helps && span.end <= part.window.end &&
+                                           (part.processes.empty() || part.processes.contains(call.process));
+    return node;
+  }
+
+  void addWork(const Call& call, NodeIndex node) {
+    if (call.kind == CallKind::WaitForEvent) {
+      streams_.addEventWait(context_->syncOf(call.row), node);
+    } else if (const Sync* sync = call.kind == CallKind::RecordEvent ? context_->syncOf(call.row) : nullptr) {
+      streams_.addEventRecord(*sync, node);
+    }
+    if (operations_.empty()) return;
+    if (call.kind == CallKind::LaunchGraph) {
+      streams_.addGraphLaunch(operations_, node);
+    } else {
+      for (const Row operation : operations_) streams_.addOperation(operation, node);
+    }
+    threads_[call.thread].stream = trace_->operations.info[operations_.back()].stream;
+  }
+
+  [[nodiscard]] bool endedIn(NodeIndex node, const Call& call) const {
+    return node != kNoNode && (*graph_)[node].time.end <= call.time.end + kSkew;
+  }
+
+  [[nodiscard]] bool waitsForItsOperation(const Call& call) const {
+    if (operations_.empty() || call.kind == CallKind::LaunchGraph) return false;
+    const Shape& shape = trace_->shapeOf(operations_.back());
+    const Interval run = trace_->operations.time(operations_.back());
+    const bool outlasts = run.end <= call.time.end + kSkew;
+    if (context_->launchesBlock(call.process)) return outlasts;
+    if (shape.kind == OperationKind::Kernel || run.start >= call.time.end) return false;
+    const bool isLong = call.time.length() > kShortestBlock;
+    if (!crossesBus(shape)) {
+      return outlasts && isLong && (call.kind == CallKind::BlockingCopy || call.kind == CallKind::Memset);
+    }
+    if (call.kind == CallKind::BlockingCopy) return true;
+    if (hostMemoryOf(shape) == MemoryKind::Pageable) {
+      return isLong || shape.direction == CopyDirection::DeviceToHost;
+    }
+    return hostMemoryOf(shape) == MemoryKind::Unknown && outlasts && call.time.length() > context_->latency();
+  }
+
+  /// Unless the call returned before that had ended. The clocks of host and GPU can differ by some
+  /// microseconds.
+  bool waitFor(NodeIndex node, const Call& call, EdgeKind kind) {
+    if (node == kNoNode) return false;
+    const Nanos early = (*graph_)[node].time.end - call.time.end;
+    if (early > context_->latency()) return false;
+    edges_.push_back({node, kind, false, -std::max(early, Nanos{})});
+    return true;
+  }
+
+  void addWaits(const Call& call) {
+    if (call.polls) {
+      // A loop of queries is a sync if it stopped when an operation had just ended.
+      const Interval lastTwo{trace_->calls.start[call.row - 1] - context_->latency(), call.time.end + kSkew};
+      waitFor(streams_.endedLastIn(lastTwo, call.process), call, EdgeKind::Sync);
+    } else if (isHostSync(call.kind)) {
+      addSyncEdges(call);
+    } else if (call.kind == CallKind::Release) {
+      waitForDevice(call, EdgeKind::ImplicitSync);
+    } else if (!waitsForItsOperation(call) && !waitForLaunchQueue(call)) {
+      addUnexpectedSync(call);
+    }
+  }
+
+  // No record says which GPU a call was about. It is the one that the thread issued to last, unless another's
+  // work ended just as the call did.
+  void waitForDevice(const Call& call, EdgeKind kind) {
+    const auto stream = threads_[call.thread].stream;
+    const auto joins = streams_.joinDevices(call.process);
+    for (const auto& [device, join] : joins) {
+      if (joins.size() == 1 || (*graph_)[join].time.end > call.time.start ||
+          (stream && trace_->streams[*stream].device == device)) {
+        waitFor(join, call, kind);
+      }
+    }
+  }
+
+  void addSyncEdges(const Call& call) {
+    const Sync* sync = context_->syncOf(call.row);
+    if (call.kind == CallKind::DeviceSync) {
+      waitForDevice(call, EdgeKind::Sync);
+    } else if (call.kind == CallKind::EventSync) {
+      if (sync != nullptr) waitFor(streams_.recordOf(*sync), call, EdgeKind::Sync);
+    } else if (const auto stream =
+                   sync != nullptr && sync->stream ? sync->stream : threads_[call.thread].stream) {
+      waitFor(streams_.tailOf(*stream), call, EdgeKind::Sync);
+    }
+    // Where the file does not say what a long sync was for, it was for what ended last.
+    const Nanos explained = std::max(call.time.start, graph_->readyAfter(edges_));
+    if (call.time.end - explained > kShortestBlock) {
+      waitFor(streams_.endedLastIn({explained + Nanos(1), call.time.end + kSkew}, call.process), call,
+              EdgeKind::Sync);
+    }
+  }
+
+  /// Returns whether it did wait.
+  bool waitForLaunchQueue(const Call& call) {
+    if (operations_.empty() || call.kind == CallKind::LaunchGraph) return false;
+    const auto edge =
+        streams_.roomInLaunchQueue(trace_->operations.info[operations_.front()].stream, call.time);
+    if (edge) edges_.push_back(*edge);
+    return edge && graph_->readyAfter(edges_) > call.time.start;
+  }
+
+  // Any other call has to have spent most of a long time waiting for the device to count as doing so.
+  void addUnexpectedSync(const Call& call) {
+    constexpr Nanos kShortestWait = 8 * kShortestBlock;
+    // These two can take long for reasons of their own.
+    if (call.time.length() <= kShortestWait || call.kind == CallKind::LaunchGraph ||
+        call.kind == CallKind::LaunchHostFunction) {
+      return;
+    }
+    const Nanos issued = operations_.empty()
+                             ? call.time.end
+                             : std::min(call.time.end, trace_->operations.start[operations_.front()]);
+    for (const auto& [device, join] : streams_.joinDevices(call.process)) {
+      const Nanos drained = (*graph_)[join].time.end;
+      if (drained - call.time.start > std::max(kShortestWait, call.time.length() * 7 / 10) &&
+          drained <= issued + kSkew) {
+        waitFor(join, call, EdgeKind::ImplicitSync);
+      }
+    }
+  }
+
+  Graph* graph_;
+  const Context* context_;
+  const Trace* trace_;
+  StreamOrder streams_;
+  ThreadOrder threads_;
+  // Of the call that is being added.
+  std::vector<Row> operations_;
+  std::vector<Edge> edges_;
+};
+
+}  // namespace
+
+Graph buildGraph(const Context& context, const Window& window) {
+  const std::vector<Issue> issues = issuesIn(context, window);
+  Graph graph{&context, window, {.begin = window.issued.start, .resources = context.resourceCount()}};
+  for (const Issue& issue : issues) {
+    if (issue.operation == kNoRow) continue;
+    graph.network.begin = std::min(graph.network.begin, context.trace().operations.start[issue.operation]);
+  }
+  const Interval begin{graph.network.begin, graph.network.begin};
+  graph.recorded.front() = {.span = begin, .time = begin};
+  reserveColumn(graph.recorded, (2 * issues.size()) + 1);
+  reserveColumn(graph.network.nodes, (2 * issues.size()) + 1);
+  reserveColumn(graph.network.edges, 5 * issues.size());
+
+  GraphBuilder builder(graph, issues);
+  for (std::size_t first = 0, last = 0; first < issues.size(); first = last) {
+    for (++last;
+         last < issues.size() && issues[first].key.call != kNoRow && issues[last].key == issues[first].key;) {
+      ++last;
+    }
+    builder.add(std::span(issues).subspan(first, last - first));
+  }
+  calibrate(graph);
+  return graph;
+}
+
+}  // namespace overlapse::schedule

@@ -1,0 +1,26 @@
+#pragma once
+
+#include "core/schedule/context.h"
+
+namespace overlapse::schedule {
+
+/// An operation with its call, or either alone.
+struct Issue {
+  struct Key {
+    Nanos time;
+    /// kNoRow if the call was not recorded, or lies before the window.
+    Row call = kNoRow;
+
+    auto operator<=>(const Key&) const = default;
+  };
+
+  Key key;
+  Row operation = kNoRow;
+  /// For a loop of queries, whose first call is the key's, the last.
+  Row lastQuery = kNoRow;
+};
+
+/// What the graph of a window is built from, by key. A call can have several entries.
+std::vector<Issue> issuesIn(const Context& context, const Window& window);
+
+}  // namespace overlapse::schedule

@@ -1,0 +1,129 @@
+#pragma once
+
+#include <cstdint>
+#include <limits>
+#include <span>
+#include <vector>
+
+#include "core/base/interval.h"
+
+// What the simulator runs, and an edit changes. It knows nothing of a trace.
+namespace overlapse::schedule {
+
+using NodeIndex = std::uint32_t;
+/// It waits for nothing and takes no time.
+inline constexpr NodeIndex kOrigin = 0;
+inline constexpr NodeIndex kNoNode = std::numeric_limits<NodeIndex>::max();
+
+/// Sharing a resource divides time, and rounding that would change the order of what happens at one instant.
+using ExactNanos = std::chrono::duration<double, std::nano>;
+
+enum class EdgeKind : std::uint8_t {
+  /// From a thread's call to its next one. The lag is the host's own work between them.
+  Thread,
+  /// One thread fell silent, and another began.
+  HandOver,
+  /// From a call to what it put into a stream.
+  Launch,
+  Stream,
+  Event,
+  /// The file has the call that waits for an event and not which event, so this goes by the times.
+  LikelyEvent,
+  DefaultStream,
+  /// A hardware queue is served in order, whichever streams share it.
+  HardwareQueue,
+  /// Between the nodes of a CUDA graph. These go by the times too.
+  InGraph,
+  /// To a sync from what it waited for.
+  Sync,
+  /// To any other call that waits for the device.
+  ImplicitSync,
+  /// To a blocking call from its own operation.
+  OwnOperation,
+  /// To a launch from the operation that made room for it in the launch queue.
+  LaunchQueue,
+  Join,
+};
+
+/// A node is ready `lag` after `from` has ended. A negative lag reaches no further back than that one's
+/// start.
+struct Edge {
+  NodeIndex from = kOrigin;
+  EdgeKind kind = EdgeKind::Join;
+  /// The lag counts from its start instead.
+  bool fromStart = false;
+  Nanos lag{};
+
+  [[nodiscard]] Nanos readyAfter(Interval source) const {
+    return fromStart ? source.start + lag : std::max(source.start, source.end + lag);
+  }
+
+  void drop() { *this = {kOrigin, kind}; }
+};
+
+/// A resource is the SMs of a GPU, or a copy engine. Nodes that ask for more than all of it slow down alike.
+using ResourceIndex = std::uint16_t;
+inline constexpr ResourceIndex kNoResource = std::numeric_limits<ResourceIndex>::max();
+/// The demand of a node that takes all of its resource.
+inline constexpr std::uint32_t kWhole = 1U << 15U;
+/// Kernels that take 90% of the GPU count as filling it: the rest goes to whatever else is waiting.
+inline constexpr std::uint32_t kFull = kWhole * 9 / 10;
+
+enum class Admission : std::uint8_t {
+  /// In the order of the nodes' ranks, as soon as the resource is not full.
+  InTurn,
+  /// Likewise, once the resource is empty: a cooperative launch.
+  Alone,
+  /// Ahead of all others, and however full it is: a kernel of higher priority.
+  AtOnce,
+};
+
+struct Node {
+  /// From being ready until it asks for its resource: a delay that no edge explains.
+  Nanos stall{};
+  /// How long it takes with its resource to itself.
+  ExactNanos work{};
+  std::uint32_t firstEdge = 0;
+  std::uint32_t edgeCount = 0;
+  /// Of those waiting for a resource, the lowest goes first.
+  std::uint32_t rank = 0;
+  ResourceIndex resource = kNoResource;
+  std::uint16_t demand = 0;
+  Admission admission = Admission::InTurn;
+  /// The work is done when all of these have ended.
+  bool endsWork = false;
+};
+
+struct Network {
+  /// When the origin happens.
+  Nanos begin{};
+  /// An edge comes from a node earlier in this list.
+  std::vector<Node> nodes{1};
+  std::vector<Edge> edges;
+  std::size_t resources = 0;
+
+  /// Those that lead to it.
+  [[nodiscard]] std::span<const Edge> edgesOf(NodeIndex node) const {
+    return std::span(edges).subspan(nodes[node].firstEdge, nodes[node].edgeCount);
+  }
+
+  [[nodiscard]] std::span<Edge> edgesOf(NodeIndex node) {
+    return std::span(edges).subspan(nodes[node].firstEdge, nodes[node].edgeCount);
+  }
+
+  [[nodiscard]] NodeIndex size() const { return static_cast<NodeIndex>(nodes.size()); }
+
+  /// It invalidates what edgesOf() returned.
+  void addEdge(NodeIndex to, Edge edge) {
+    Node& node = nodes[to];
+    if (node.firstEdge + node.edgeCount != edges.size()) {
+      const std::size_t first = edges.size();
+      for (std::uint32_t i = 0; i < node.edgeCount; ++i) edges.push_back(edges[node.firstEdge + i]);
+      node.firstEdge = static_cast<std::uint32_t>(first);
+    }
+    edges.push_back(edge);
+    ++node.edgeCount;
+  }
+};
+
+}  // namespace overlapse::schedule

@@ -1,0 +1,173 @@
+#include "core/schedule/simulator.h"
+
+#include <queue>
+
+#include "core/schedule/shared_clock.h"
+
+namespace overlapse::schedule {
+namespace {
+
+template <typename Value>
+using LowestFirst = std::priority_queue<Value, std::vector<Value>, std::greater<>>;
+
+/// Only nodes with a resource go through the queue of events. The times of any other follow from its edges
+/// alone, so it is settled as soon as those are, however far ahead of the clock that is.
+class Simulation {
+public:
+  explicit Simulation(const Network& network)
+      : network_(&network),
+        times_(network.size(), {kUnknown, kUnknown}),
+        waiting_(network.size()),
+        resources_(network.resources) {}
+
+  Simulated run() && {
+    for (NodeIndex node = 0; node < network_->size(); ++node) visit(node);
+    while (!events_.empty()) {
+      now_ = events_.top().time;
+      // All that ends or asks at one instant comes first, so that the ranks decide who gets the room.
+      while (!events_.empty() && events_.top().time == now_) {
+        const Event event = events_.top();
+        events_.pop();
+        take(event);
+      }
+      for (const ResourceIndex resource : changed_) admitTo(resource);
+      changed_.clear();
+      visitWoken();
+    }
+    Simulated result{std::move(times_), network_->begin};
+    for (NodeIndex node = 0; node < network_->size(); ++node) {
+      if (network_->nodes[node].endsWork) result.end = std::max(result.end, result.times[node].end);
+    }
+    return result;
+  }
+
+private:
+  static constexpr Nanos kUnknown = Nanos::max();
+
+  /// A node asks for the resource or, without a node, something on it may end.
+  struct Event {
+    Nanos time;
+    NodeIndex node;
+    ResourceIndex resource;
+
+    bool operator>(const Event& other) const { return time > other.time; }
+  };
+
+  /// Linked lists of the nodes that wait for one.
+  struct Waiting {
+    NodeIndex forStart = kNoNode;
+    NodeIndex forEnd = kNoNode;
+    NodeIndex next = kNoNode;
+  };
+
+  struct State {
+    SharedClock clock;
+    LowestFirst<std::pair<ExactNanos, NodeIndex>> running;
+    LowestFirst<std::pair<std::uint32_t, NodeIndex>> queued;
+    Nanos nextEnd = kUnknown;
+    bool changed = false;
+  };
+
+  void visit(NodeIndex index) {
+    Nanos ready = network_->begin;
+    // The latest node is likely to be the last to end, which saves visits.
+    const Edge* open = nullptr;
+    for (const Edge& edge : network_->edgesOf(index)) {
+      const Interval source = times_[edge.from];
+      if ((edge.fromStart ? source.start : source.end) != kUnknown) {
+        ready = std::max(ready, edge.readyAfter(source));
+      } else if (open == nullptr || edge.from > open->from) {
+        open = &edge;
+      }
+    }
+    if (open != nullptr) {
+      Waiting& source = waiting_[open->from];
+      waiting_[index].next = std::exchange(open->fromStart ? source.forStart : source.forEnd, index);
+      return;
+    }
+    const Node& node = network_->nodes[index];
+    ready += node.stall;
+    if (node.resource != kNoResource) {
+      events_.push({std::max(ready, now_), index, node.resource});
+      return;
+    }
+    times_[index] = {ready, ready + Nanos(std::llround(node.work.count()))};
+    wake(waiting_[index].forStart);
+    wake(waiting_[index].forEnd);
+  }
+
+  void wake(NodeIndex list) {
+    for (NodeIndex node = list; node != kNoNode; node = waiting_[node].next) woken_.push_back(node);
+  }
+
+  void visitWoken() {
+    while (!woken_.empty()) {
+      const NodeIndex node = woken_.back();
+      woken_.pop_back();
+      visit(node);
+    }
+  }
+
+  void take(const Event& event) {
+    State& state = resources_[event.resource];
+    if (event.node == kNoNode && state.nextEnd != now_) return;
+    if (!std::exchange(state.changed, true)) changed_.push_back(event.resource);
+    if (event.node == kNoNode) {
+      state.nextEnd = kUnknown;
+      endWhatIsDue(state);
+    } else if (const Node& node = network_->nodes[event.node]; node.admission == Admission::AtOnce) {
+      start(state, event.node);
+    } else {
+      state.queued.emplace(node.rank, event.node);
+    }
+    visitWoken();
+  }
+
+  void endWhatIsDue(State& state) {
+    while (!state.running.empty() && state.clock.timeOf(state.running.top().first) <= now_) {
+      const NodeIndex node = state.running.top().second;
+      state.running.pop();
+      state.clock.remove(now_, network_->nodes[node].demand);
+      times_[node].end = now_;
+      wake(waiting_[node].forEnd);
+    }
+  }
+
+  void start(State& state, NodeIndex index) {
+    const Node& node = network_->nodes[index];
+    state.running.emplace(state.clock.add(now_, node.demand) + node.work, index);
+    times_[index].start = now_;
+    wake(waiting_[index].forStart);
+  }
+
+  void admitTo(ResourceIndex resource) {
+    State& state = resources_[resource];
+    state.changed = false;
+    while (!state.queued.empty()) {
+      const NodeIndex first = state.queued.top().second;
+      if (state.clock.load() >= (network_->nodes[first].admission == Admission::Alone ? 1 : kFull)) break;
+      state.queued.pop();
+      start(state, first);
+    }
+    if (state.running.empty()) return;
+    const Nanos end = std::max(now_, state.clock.timeOf(state.running.top().first));
+    if (std::exchange(state.nextEnd, end) != end) events_.push({end, kNoNode, resource});
+  }
+
+  const Network* network_;
+  std::vector<Interval> times_;
+  std::vector<Waiting> waiting_;
+  std::vector<State> resources_;
+  LowestFirst<Event> events_;
+  std::vector<NodeIndex> woken_;
+  std::vector<ResourceIndex> changed_;
+  Nanos now_ = Nanos::min();
+};
+
+}  // namespace
+
+Simulated simulate(const Network& network) {
+  return Simulation(network).run();
+}
+
+}  // namespace overlapse::schedule

@@ -1,0 +1,44 @@
+#include "core/storage/capture_file.h"
+#include "core/storage/json.h"
+#include "tests/cli/cli_test.h"
+#include "tests/support/training_loop.h"
+
+namespace overlapse::test {
+namespace {
+
+TEST_F(Cli, TextLeadsWithTheSteadyStepsAndTheJsonKeepsTheWholeRun) {
+  saveCapture(TrainingLoop().capture(), "loop.ovl");
+  expectStatus(0, {"explain", "loop.ovl"}, "predicted gain 3.00 ms of 10.0 ms a step (30.0%)");
+  expectStatus(0, {"stats", "loop.ovl"}, "10 steady steps on GPU 0");
+  expectStatus(0, {"stats", "loop.ovl", "--whole"}, "Whole run on GPU 0");
+  const Json whole = Json::parse(overlapse({"explain", "loop.ovl", "--json"}).output);
+  EXPECT_EQ(whole["part"], "Whole run");
+  EXPECT_EQ(whole["steady"]["window_ns"], 100'000'000);
+  EXPECT_EQ(whole["steps"]["median_ns"], 10'000'000);
+  EXPECT_EQ(Json::parse(overlapse({"stats", "loop.ovl", "--steps", "--json"}).output)["window_ns"],
+            100'000'000);
+  expectStatus(0, {"export", "loop.ovl", "--steps", "--table", "findings", "-o", "steady.csv"}, "");
+  EXPECT_THAT(contentsOf("steady.csv"), testing::HasSubstr(",100000000,"));
+  expectStatus(2, {"stats", recording("small-grids").string(), "--steps"}, "A scenario has repeats");
+}
+
+TEST_F(Cli, TheGateGoesByTheStepsWhenAskedTo) {
+  saveCapture(TrainingLoop{.slowHostAt = 5}.capture(), "a.ovl");
+  saveCapture(TrainingLoop{.stepMicroseconds = 12'000}.capture(), "b.ovl");
+  expectStatus(0, {"compare", "a.ovl", "b.ovl", "--fail-over", "10"}, "");
+  saveCapture(TrainingLoop().capture(), "a.ovl");
+  expectStatus(1, {"compare", "a.ovl", "b.ovl", "--steps", "--fail-over", "15"},
+               "12.0 ms against 10.0 ms a step");
+}
+
+TEST_F(Cli, ARecordedProofIsLabelledAndHasThePredictionBesideTheMeasurement) {
+  const Json proof = Json::parse(overlapse({"prove", "mistake-host-sync", "--recorded", "--json"}).output);
+  EXPECT_EQ(proof["recorded"], true);
+  EXPECT_NEAR(
+      proof["predicted_ns"].get<double>() / proof["after"]["timing"]["untraced"]["median_ns"].get<double>(),
+      1, 0.02);
+  expectStatus(2, {"prove", "small-grids", "--recorded"}, "comes with a recording");
+}
+
+}  // namespace
+}  // namespace overlapse::test

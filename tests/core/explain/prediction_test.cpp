@@ -1,0 +1,187 @@
+#include "core/explain/prediction.h"
+
+#include "tests/core/explain/program.h"
+
+namespace overlapse::test {
+namespace {
+
+using testing::ElementsAre;
+using testing::HasSubstr;
+using testing::IsEmpty;
+using testing::Not;
+
+class Loop : public Program {
+public:
+  /// Each step launches 1 ms of work that fills the GPU, reads a value, and then thinks.
+  void readsAndThinks(std::int64_t thinking) {
+    for (std::int64_t step = 0, now = 0; step < 10; ++step, now += 1020 + thinking) {
+      launch(1, now + 8, now + 1008, 8000)
+          .call("cudaMemcpyAsync")
+          .copy(1, now + 1009, now + 1011, MemoryKind::Pinned, CopyDirection::DeviceToHost);
+      call("cudaStreamSynchronize", 1010).think(thinking);
+    }
+  }
+};
+
+TEST_F(Loop, ASyncThatHoldsMostOfTheTimeCanCostNothing) {
+  readsAndThinks(0);
+  const Explanation explanation = explained();
+  EXPECT_TRUE(explanation.healthy);
+  EXPECT_GT(ratio(explanation.findings.at(0).held, explanation.part->window.length()), 0.85);
+  EXPECT_THAT(explanation.verdict, HasSubstr("The GPU is busy for 98.2%"));
+}
+
+TEST_F(Loop, ASyncCostsTheHostWorkThatItKeepsFromOverlapping) {
+  readsAndThinks(400);
+  EXPECT_NEAR(gainOf(Remedy::ReadLater), 9 * 416, 30);
+  EXPECT_THAT(explained().findings.at(0).fix, HasSubstr("do not drop it"));
+  EXPECT_THAT(explained().findings.at(0).assumes, HasSubstr("does not need the result"));
+  // Either fix closes the same gaps.
+  EXPECT_NEAR(ratio(explained().gainOfAll, Nanos(kUs)), 9 * 416, 30);
+}
+
+TEST_F(Loop, AdviceIsInTheFrameworksTerms) {
+  readsAndThinks(400);
+  usePyTorch();
+  EXPECT_THAT(explained().findings.at(0).fix, HasSubstr("item()"));
+}
+
+TEST_F(Loop, ThePreviewHasTheSameOperationsAtTheirPredictedTimes) {
+  readsAndThinks(400);
+  const Explanation explanation = explained();
+  const Prediction prediction =
+      predict(*explanation.part, platform(), Remedies().set(indexOf(Remedy::ReadLater)));
+  EXPECT_EQ(prediction.gain, explanation.findings.at(0).gain);
+  const SpanTimes& times = prediction.part->trace->operations;
+  ASSERT_EQ(times.size(), 20);
+  EXPECT_EQ(times.time(18).length(), Nanos(1000 * kUs));
+  EXPECT_EQ(times.start[18] - times.end[17], Nanos(kUs));
+  EXPECT_EQ(predict(*explanation.part, platform(), {}).part->trace->operations.end,
+            explanation.part->trace->operations.end);
+}
+
+TEST_F(Program, TheCriticalPathLeavesOutWhatRanBeside) {
+  launch(1, 8, 1000)
+      .launch(2, 13, 500)
+      .event(SyncKind::EventRecord, 1)
+      .event(SyncKind::StreamWaitEvent, 2)
+      .launch(2, 1001, 2000);
+  std::vector<Item> path = criticalPathOf(*explained().part, platform());
+  EXPECT_THAT(
+      path, ElementsAre(Item{SpanKind::Operation, 0}, Item{SpanKind::Operation, 2}, Item{SpanKind::Call, 0}));
+}
+
+TEST_F(Program, CallsThatOnlyHelpTogetherMakeOneFinding) {
+  for (std::int64_t i = 0; i < 4; ++i) {
+    launch(1 + static_cast<std::uint32_t>(i % 2), (i * 1010) + 8, (i * 1010) + 1000)
+        .call("cudaDeviceSynchronize", 1000)
+        .call("cudaFree");
+  }
+  const Explanation explanation = explained();
+  ASSERT_EQ(explanation.findings.size(), 1);
+  EXPECT_NEAR(gainOf(Remedy::SyncLater), 2020, 30);
+  EXPECT_THAT(explanation.findings[0].fix, HasSubstr("reuse the buffers"));
+}
+
+TEST_F(Program, OverlapCreatesNoCapacity) {
+  for (std::int64_t i = 0; i < 4; ++i) {
+    launch(1 + static_cast<std::uint32_t>(i % 2), (i * 1005) + 8, (i * 1005) + 1003, 60)
+        .call("cudaDeviceSynchronize", 1000);
+  }
+  // Each takes three quarters of the GPU.
+  EXPECT_NEAR(gainOf(Remedy::SyncLater), 1005, 30);
+}
+
+TEST_F(Program, AThreadThatTakesOverGainsWithTheOneThatItWaitedFor) {
+  launch(1, 8, 1000).call("cudaStreamSynchronize", 1000).onThread(2, 1030).launch(2, 1038, 2030);
+  EXPECT_NEAR(gainOf(Remedy::SyncLater), 1000, 10);
+}
+
+TEST_F(Program, AnotherThreadsAllocationHoldsALaunch) {
+  launch(1, 8, 20)
+      .think(100)
+      .call("cudaLaunchKernel", 5000)
+      .kernel(1, 5108, 5120)
+      .onThread(2, 90)
+      .call("cudaHostRegister", 5010);
+  const Finding lock = explained().findings.at(0);
+  EXPECT_EQ(lock.cause(), Cause::DriverLock);
+  EXPECT_THAT(lock.summary,
+              HasSubstr("cudaLaunchKernel took 5.00 ms while another thread was in cudaHostRegister"));
+}
+
+TEST_F(Program, AFrameworksKernelsAndALibrarysAreNotSpread) {
+  call("cudaLaunchKernel")
+      .kernel(1, 8, 1000, 2, 0, "cudnn::convolve")
+      .call("cudaLaunchKernel")
+      .kernel(1, 1001, 2000, 2, 0, "ncclDevKernel_AllReduce");
+  EXPECT_THAT(explained().findings, IsEmpty());
+  launch(1, 2001, 3000).launch(1, 3001, 4000);
+  EXPECT_NEAR(gainOf(Remedy::SpreadKernels), 1000, 10);
+  usePyTorch();
+  EXPECT_THAT(explained().findings, IsEmpty());
+}
+
+TEST_F(Program, AWaitForAnUploadIsNotToBeDropped) {
+  call("cudaMemcpyAsync")
+      .copy(1, 8, 1000)
+      .event(SyncKind::EventRecord, 1)
+      .event(SyncKind::StreamWaitEvent, 2)
+      .launch(2, 1001, 2000);
+  const Finding wait = explained().findings.at(0);
+  EXPECT_EQ(wait.gain, std::nullopt);
+  EXPECT_THAT(wait.fix, testing::StartsWith("Keep the wait"));
+}
+
+TEST_F(Program, FewerRegistersAloneAreNotAdvisedWhereSharedMemoryLimitsToo) {
+  launch(1, 5, 1000, 10).launch(2, 1002, 2000, 10);
+  for (Operation& operation : records().operations.info) {
+    Shape shape = records().shapes[operation.shape];
+    shape.registers = 200;
+    shape.dynamicShared = 60 * 1024;
+    operation.shape = records().shapes.add(shape);
+  }
+  EXPECT_THAT(explained().findings.at(0).summary, HasSubstr("with fewer registers and less shared memory"));
+}
+
+TEST_F(Program, WorkFromBeforeTheTraceIsNoUnexplainedWait) {
+  launch(1, 8000, 9000, 8000).launch(1, 9001, 10'000, 8000);
+  EXPECT_THAT(explained().findings, IsEmpty());
+  EXPECT_TRUE(explained().healthy);
+}
+
+TEST_F(Program, NothingIsStartUpInTheMiddleOfARun) {
+  launch(1, 8, 100).think(100).call("cuModuleLoadData", 20'000).launch(1, 20'113, 20'200);
+  EXPECT_EQ(explained().findings.at(0).cause(), Cause::LazyLoading);
+}
+
+TEST_F(Program, AVeryLongFirstLaunchIsLoading) {
+  launch(1, 8, 20).think(20).call("cudaLaunchKernel", 9000).kernel(1, 9028, 9100, 2, 0, "other");
+  EXPECT_THAT(found(), ElementsAre(testing::Key(Cause::LazyLoading)));
+}
+
+TEST_F(Program, IdleTimeWithinAGraphIsUnknownAndNotHealthy) {
+  call("cudaGraphLaunch").kernel(1, 8, 20).kernel(1, 5000, 5010);
+  records().operations.info.back().correlation = records().operations.info.front().correlation;
+  EXPECT_EQ(explained().unknownIdle, Nanos(4980 * kUs));
+  EXPECT_FALSE(explained().healthy);
+}
+
+TEST_F(Program, TheTracersCostIsSaidToBendAFindingOfLaunches) {
+  for (std::int64_t i = 0; i < 100; ++i) launch(1, (i * 5) + 7, (i * 5) + 8);
+  EXPECT_EQ(explained().tracerCost, Nanos(165 * kUs));
+  EXPECT_THAT(explained().caveats.back(),
+              HasSubstr("bends the finding “Launches take longer than their kernels”"));
+}
+
+TEST_F(Program, ProcessesThatShareAGpuTakeTurnsUnlessThroughMps) {
+  launch(1, 8, 20'000);
+  builder().inProcess(200);
+  launch(1, 13, 20'000);
+  EXPECT_NEAR(gainOf(Remedy::ShareContext), 10'000, 20);
+  platform().variables["CUDA_MPS_ACTIVE_THREAD_PERCENTAGE"] = "50";
+  EXPECT_THAT(found(), Not(testing::Contains(testing::Key(Cause::TimeSlicing))));
+}
+
+}  // namespace
+}  // namespace overlapse::test

@@ -1,0 +1,152 @@
+#include "core/schedule/simulator.h"
+
+#include "tests/support/properties.h"
+
+namespace overlapse::test {
+namespace {
+
+using schedule::Admission;
+using schedule::Network;
+using schedule::NodeIndex;
+
+/// The rules of network.h with nothing clever: at each instant it looks at every node.
+class PlainSimulation {
+public:
+  explicit PlainSimulation(const Network& network) : network_(&network), nodes_(network.size()) {
+    for (double now = 0; now < kNever;) {
+      while (settle(now) || admit(now)) {
+      }
+      const double next = nextInstant(now);
+      std::vector<double> rates;
+      for (NodeIndex i = 0; i < network.size(); ++i) rates.push_back(rateOf(i));
+      for (NodeIndex i = 0; i < network.size() && next < kNever; ++i) {
+        nodes_[i].done += rates[i] * (next - now);
+      }
+      now = next;
+    }
+  }
+
+  [[nodiscard]] double endOf(NodeIndex node) const { return nodes_[node].end; }
+
+private:
+  static constexpr double kNever = 1e18;
+  static constexpr double kSame = 1e-3;
+
+  struct State {
+    double start = kNever;
+    double end = kNever;
+    double done = 0;
+  };
+
+  [[nodiscard]] bool runs(NodeIndex i) const { return nodes_[i].start < kNever && nodes_[i].end == kNever; }
+
+  [[nodiscard]] double loadOf(schedule::ResourceIndex resource) const {
+    double load = 0;
+    for (NodeIndex i = 0; i < network_->size(); ++i) {
+      load += runs(i) && network_->nodes[i].resource == resource ? network_->nodes[i].demand : 0;
+    }
+    return load;
+  }
+
+  [[nodiscard]] double rateOf(NodeIndex i) const {
+    return runs(i) ? 1 / std::max(1.0, loadOf(network_->nodes[i].resource) / schedule::kWhole) : 0;
+  }
+
+  [[nodiscard]] double asksAt(NodeIndex i) const {
+    double ready = 0;
+    for (const schedule::Edge& edge : network_->edgesOf(i)) {
+      ready = std::max(ready, (edge.fromStart ? nodes_[edge.from].start : nodes_[edge.from].end) +
+                                  static_cast<double>(edge.lag.count()));
+    }
+    return ready + static_cast<double>(network_->nodes[i].stall.count());
+  }
+
+  /// Ends what is done, and starts what needs no turn.
+  bool settle(double now) {
+    bool changed = false;
+    for (NodeIndex i = 0; i < network_->size(); ++i) {
+      const schedule::Node& node = network_->nodes[i];
+      if (runs(i) && nodes_[i].done >= node.work.count() - kSame) {
+        nodes_[i].end = now;
+        changed = true;
+      } else if (nodes_[i].start == kNever && asksAt(i) <= now + kSame &&
+                 (node.resource == schedule::kNoResource || node.admission == Admission::AtOnce)) {
+        nodes_[i].start = now;
+        changed = true;
+      }
+    }
+    return changed;
+  }
+
+  /// The ranks are the positions. Only the first that waits for a resource can get it.
+  bool admit(double now) {
+    std::set<schedule::ResourceIndex> blocked;
+    bool changed = false;
+    for (NodeIndex i = 0; i < network_->size(); ++i) {
+      const schedule::Node& node = network_->nodes[i];
+      if (nodes_[i].start < kNever || asksAt(i) > now + kSame || blocked.contains(node.resource)) continue;
+      if (loadOf(node.resource) >= (node.admission == Admission::Alone ? 1 : schedule::kFull)) {
+        blocked.insert(node.resource);
+      } else {
+        nodes_[i].start = now;
+        changed = true;
+      }
+    }
+    return changed;
+  }
+
+  [[nodiscard]] double nextInstant(double now) const {
+    double next = kNever;
+    for (NodeIndex i = 0; i < network_->size(); ++i) {
+      if (runs(i)) {
+        next = std::min(next, now + ((network_->nodes[i].work.count() - nodes_[i].done) / rateOf(i)));
+      }
+      if (nodes_[i].start == kNever && asksAt(i) > now + kSame) next = std::min(next, asksAt(i));
+    }
+    return next;
+  }
+
+  const Network* network_;
+  std::vector<State> nodes_;
+};
+
+Network anyNetwork() {
+  // Far apart, so that no two things happen within a rounding error by chance.
+  const auto anyTime = [] { return Nanos(anyOf(1'000'000, 900'000'000)); };
+  const auto seldom = [] { return anyOf(0, 4) == 0; };
+  Network network{.resources = 2};
+  for (auto count = anyOf(1, 30); count > 0; --count) {
+    const NodeIndex index = network.size();
+    schedule::Node node{.stall = seldom() ? anyTime() : Nanos{},
+                        .work = anyTime(),
+                        .firstEdge = static_cast<std::uint32_t>(network.edges.size()),
+                        .rank = index,
+                        .endsWork = true};
+    if (!seldom()) {
+      node.resource = static_cast<schedule::ResourceIndex>(anyOf(0, 1));
+      node.demand = static_cast<std::uint16_t>(seldom() ? schedule::kWhole : anyOf(1, schedule::kWhole));
+      node.admission = seldom() ? static_cast<Admission>(anyOf(0, 2)) : Admission::InTurn;
+    }
+    network.nodes.push_back(node);
+    for (auto edges = anyOf(0, 3); edges > 0; --edges) {
+      const bool fromStart = seldom();
+      network.addEdge(index, {static_cast<NodeIndex>(anyOf(0, index - 1)), schedule::EdgeKind::Stream,
+                              fromStart, fromStart || seldom() ? anyTime() : Nanos{}});
+    }
+  }
+  return network;
+}
+
+TEST(Simulator, AgreesWithAPlainOne) {
+  checkProperty([] {
+    const Network network = anyNetwork();
+    const schedule::Simulated simulated = simulate(network);
+    const PlainSimulation plain(network);
+    for (NodeIndex node = 0; node < network.size(); ++node) {
+      RC_ASSERT(std::abs(static_cast<double>(simulated.times[node].end.count()) - plain.endOf(node)) < 200);
+    }
+  });
+}
+
+}  // namespace
+}  // namespace overlapse::test

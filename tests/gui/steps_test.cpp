@@ -1,0 +1,87 @@
+#include <QtWidgets>
+
+#include "core/storage/capture_file.h"
+#include "tests/gui/window_driver.h"
+#include "tests/support/training_loop.h"
+
+namespace overlapse::test {
+namespace {
+
+class OpenLoop : public testing::Test {
+protected:
+  [[nodiscard]] fs::path file() const {
+    saveCapture(TrainingLoop{.slowHostAt = 6}.capture(), folder_.path() / "loop.ovl");
+    return folder_.path() / "loop.ovl";
+  }
+
+private:
+  TemporaryFolder folder_;
+};
+
+TEST_F(OpenLoop, ShowsItsSteadyStepsAndFindingsFollowTheStep) {
+  const WindowDriver driver(fakeInstallation(), {file()});
+  EXPECT_EQ(driver.find<QComboBox>("part").currentText(), "Steady steps");
+  EXPECT_EQ(driver.figure("Step"), "10.0 ms");
+  EXPECT_EQ(driver.figure("GPU idle"), "46.3%");
+  EXPECT_THAT(driver.figure("slowStep").toStdString(), testing::StartsWith("Step 7 took 40.0 ms"));
+
+  driver.trigger("nextStep");
+  EXPECT_EQ(driver.figure("stepPosition"), "2 of 11");
+  EXPECT_EQ(driver.figure("GPU idle"), "30.1%");
+  EXPECT_EQ(driver.document().findings().explanation->part->window, driver.document().steps()->all[1]);
+
+  QTest::mouseClick(&driver.find("steps"), Qt::LeftButton, {}, QPoint((6 * 28) + 10, 10));
+  driver.settle();
+  EXPECT_EQ(driver.figure("Step"), "40.0 ms");
+
+  // The warm-up lies outside the steady steps.
+  QTest::mouseClick(&driver.find("steps"), Qt::LeftButton, {}, QPoint(10, 10));
+  driver.settle();
+  EXPECT_EQ(driver.find<QComboBox>("part").currentText(), "Whole run");
+  EXPECT_EQ(driver.figure("stepPosition"), "1 of 11");
+}
+
+TEST_F(OpenLoop, ATickedFixIsPreviewedAsAPredictionThatMovesWithTheTimeline) {
+  const WindowDriver driver(fakeInstallation(), {file()});
+  const auto capture = driver.document().capture();
+  driver.find<QCheckBox>("previewFix").click();
+  driver.settle();
+  EXPECT_THAT(driver.figure("predictedHeading").toStdString(),
+              testing::StartsWith("Predicted, not measured: 70."));
+  const auto& predicted = driver.find<gui::TimelineView>("predictedTimeline");
+  driver.timeline().zoomBy(4);
+  EXPECT_EQ(predicted.navigation().view(), driver.timeline().navigation().view());
+  EXPECT_EQ(driver.tabCount(), 1);
+  EXPECT_EQ(driver.document().capture(), capture);
+
+  driver.trigger("closePreview");
+  EXPECT_FALSE(predicted.isVisible());
+  EXPECT_FALSE(driver.find<QCheckBox>("previewFix").isChecked());
+}
+
+TEST_F(OpenLoop, TheCriticalPathFadesLaunchesThatWereInGoodTime) {
+  const WindowDriver driver(fakeInstallation(), {file()});
+  const Trace& trace = *driver.document().part()->trace;
+  const Item operation{SpanKind::Operation, driver.document().part()->operations.at(3)};
+  const Item call{SpanKind::Call, trace.issuingCall[operation.row]};
+  const auto colours = [&] {
+    return std::pair(driver.timeline().scene().colours.of(trace, operation),
+                     driver.timeline().scene().colours.of(trace, call));
+  };
+  const auto before = colours();
+  driver.trigger("criticalPath");
+  EXPECT_EQ(colours().first, before.first);
+  EXPECT_NE(colours().second, before.second);
+}
+
+TEST(WithoutAGpu, TryingAPresetsFixShowsWhatWasRecorded) {
+  Installation installation = Installation::current();
+  installation.runner = "no-such-runner";
+  const WindowDriver driver(installation, {recording("mistake-host-sync")});
+  driver.click("tryFix");
+  EXPECT_THAT(driver.figure("verdict").toStdString(),
+              testing::StartsWith("Recorded earlier, not run here (NVIDIA H100"));
+}
+
+}  // namespace
+}  // namespace overlapse::test
