@@ -34,10 +34,7 @@ WindowResult resultOf(const PartModel& whole, const schedule::Window& window) {
   const Graph& graph = analysis.model.graph();
   WindowResult result;
   const Nanos end = simulate(graph.network).end;
-  Nanos recordedEnd = graph.network.begin;
-  for (NodeIndex node = 0; node < graph.size(); ++node) {
-    if (graph.network.nodes[node].endsWork) recordedEnd = std::max(recordedEnd, graph[node].span.end);
-  }
+  const Nanos recordedEnd = graph.recordedEnd();
   result.error = end - recordedEnd;
 
   std::array<Nanos, kRemedyCount> held{};

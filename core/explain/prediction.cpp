@@ -16,13 +16,14 @@ Prediction predict(const Part& part, const Platform& platform, Remedies remedies
     const schedule::Edited edited = analysis.with(remedies);
     const schedule::Simulated simulated = simulate(edited.network());
     addPredicted(edited, simulated, gain, records);
-    gain += simulate(analysis.model.graph().network).end - simulated.end;
+    gain += analysis.model.graph().recordedEnd() - simulated.end;
   }
   gain = std::clamp(gain, Nanos{}, part.timeInside());
   Part predicted = wholePart(indexRecords(std::move(records), watch), "As predicted");
   predicted.origin = part.origin;
   predicted.window = predicted.window.joinedWith(part.window);
-  return {std::make_shared<const Part>(sliceOf(predicted, part.window, predicted.label)), gain};
+  return {std::make_shared<const Part>(sliceOf(predicted, part.window, predicted.label)), part.timeInside(),
+          gain};
 }
 
 std::vector<Item> criticalPathOf(const Part& part, const Platform& platform, const Watch& watch) {

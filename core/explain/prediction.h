@@ -8,6 +8,8 @@ namespace overlapse {
 struct Prediction {
   /// The calls and operations of the part, at their predicted times, in the same window.
   std::shared_ptr<const Part> part;
+  /// What the part took, and how much less it is predicted to.
+  Nanos before{};
   Nanos gain{};
 };
 

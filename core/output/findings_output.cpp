@@ -52,7 +52,7 @@ std::string gainOf(const Finding& finding, const Part& part, std::size_t steps) 
   const auto count = static_cast<Nanos::rep>(steps);
   if (finding.gain > Nanos{}) {
     return fmt::format("predicted gain {} of {}{} ({})", formatDuration(*finding.gain / count),
-                       formatDuration(length / count), steps > 1 ? " a step" : "",
+                       formatDuration(length / count), steps > 1 ? " in an average step" : "",
                        formatShare(ratio(*finding.gain, length)));
   }
   return fmt::format("{}, holds work for {} of {}", finding.gain ? "nothing to gain" : "no fix",

@@ -19,6 +19,14 @@ Nanos Graph::readyAfter(std::span<const Edge> edges) const {
   return ready;
 }
 
+Nanos Graph::recordedEnd() const {
+  Nanos end = network.begin;
+  for (NodeIndex node = 0; node < size(); ++node) {
+    if (network.nodes[node].endsWork) end = std::max(end, recorded[node].span.end);
+  }
+  return end;
+}
+
 Interval Graph::hostWorkBefore(NodeIndex call) const {
   const Nanos start = recorded[call].span.start;
   return {start - std::max(Nanos{}, network.edgesOf(call).front().lag), start};

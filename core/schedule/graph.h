@@ -50,6 +50,8 @@ struct Graph {
   [[nodiscard]] NodeIndex sourceOf(NodeIndex node, EdgeKind kind) const;
   /// When all those edges let a node go, by the recorded times.
   [[nodiscard]] Nanos readyAfter(std::span<const Edge> edges) const;
+  /// When the work ended, as the trace has it.
+  [[nodiscard]] Nanos recordedEnd() const;
   /// The host's own work before a call.
   [[nodiscard]] Interval hostWorkBefore(NodeIndex call) const;
 

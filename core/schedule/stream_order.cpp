@@ -8,10 +8,10 @@ namespace {
 
 /// From the return of a launch until an idle GPU can start on it.
 constexpr Nanos kUsualLaunchLag = std::chrono::microseconds(2);
-/// The entries of a stream's launch queue. Events and large arguments take some too, so it can be full
-/// sooner.
+/// The entries of a stream's launch queue.
 constexpr std::size_t kLaunchQueue = 1024;
-constexpr std::size_t kLeastInFullQueue = kLaunchQueue / 4;
+/// An edge for every launch would bound the queue no better.
+constexpr std::size_t kLaunchesPerQueueEdge = 16;
 /// A program with more streams than this has moved on from the older ones.
 constexpr std::size_t kMostStreamsSearched = 256;
 
@@ -263,9 +263,12 @@ std::vector<std::pair<std::uint32_t, NodeIndex>> StreamOrder::joinDevices(std::u
 
 std::optional<Edge> StreamOrder::roomInLaunchQueue(StreamId stream, Interval call) const {
   const std::vector<NodeIndex>& nodes = streams_[number(stream)].operations;
-  if (nodes.size() <= kLeastInFullQueue) return std::nullopt;
+  // Events and large arguments take entries too. So a very slow launch shows a full queue with fewer pending.
+  const std::size_t least =
+      call.length() > std::chrono::milliseconds(1) ? kLaunchQueue / 4 : kLaunchQueue * 7 / 8;
+  if (nodes.size() <= least) return std::nullopt;
   const Nanos usual = graph_->context->usualLaunch();
-  if (call.length() > 2 * usual && endOf(nodes[nodes.size() - kLeastInFullQueue]) > call.end) {
+  if (call.length() > 2 * usual && endOf(nodes[nodes.size() - least]) > call.end) {
     const auto pending = std::ranges::upper_bound(nodes, call.end - (usual / 2), {},
                                                   [&](NodeIndex node) { return endOf(node); });
     if (pending != nodes.begin() && endOf(pending[-1]) > call.start) {
@@ -274,7 +277,8 @@ std::optional<Edge> StreamOrder::roomInLaunchQueue(StreamId stream, Interval cal
                   std::max(Nanos{}, call.end - usual - endOf(pending[-1]))};
     }
   }
-  if (nodes.size() < kLaunchQueue || endOf(nodes[nodes.size() - kLaunchQueue]) > call.start) {
+  if (nodes.size() < kLaunchQueue || nodes.size() % kLaunchesPerQueueEdge != 0 ||
+      endOf(nodes[nodes.size() - kLaunchQueue]) > call.start) {
     return std::nullopt;
   }
   return Edge{nodes[nodes.size() - kLaunchQueue], EdgeKind::LaunchQueue};

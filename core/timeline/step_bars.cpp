@@ -4,7 +4,7 @@ namespace overlapse {
 
 std::vector<StepBar> stepBarsOf(const Steps& steps, double width) {
   constexpr double kNarrowest = 3;
-  constexpr double kWidest = 28;
+  constexpr double kWidest = 40;
   constexpr double kLowest = 0.1;
   const std::size_t count =
       std::min(steps.all.size(), static_cast<std::size_t>(std::max(1.0, width / kNarrowest)));

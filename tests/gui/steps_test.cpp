@@ -30,12 +30,12 @@ TEST_F(OpenLoop, ShowsItsSteadyStepsAndFindingsFollowTheStep) {
   EXPECT_EQ(driver.figure("GPU idle"), "30.1%");
   EXPECT_EQ(driver.document().findings().explanation->part->window, driver.document().steps()->all[1]);
 
-  QTest::mouseClick(&driver.find("steps"), Qt::LeftButton, {}, QPoint((6 * 28) + 10, 10));
+  QTest::mouseClick(&driver.find("stepBars"), Qt::LeftButton, {}, QPoint((6 * 40) + 10, 10));
   driver.settle();
   EXPECT_EQ(driver.figure("Step"), "40.0 ms");
 
   // The warm-up lies outside the steady steps.
-  QTest::mouseClick(&driver.find("steps"), Qt::LeftButton, {}, QPoint(10, 10));
+  QTest::mouseClick(&driver.find("stepBars"), Qt::LeftButton, {}, QPoint(10, 10));
   driver.settle();
   EXPECT_EQ(driver.find<QComboBox>("part").currentText(), "Whole run");
   EXPECT_EQ(driver.figure("stepPosition"), "1 of 11");

@@ -2,6 +2,7 @@
 
 #include <QAction>
 #include <QLabel>
+#include <QTimer>
 #include <QToolButton>
 
 #include <fmt/core.h>
@@ -23,8 +24,13 @@ void follow(const TimelineView& leader, TimelineView& follower) {
   follower.navigate([&](Navigation& own) { own = leader.navigation(); });
 }
 
-std::string headingOf(const Prediction& prediction, const Part& part) {
-  const Nanos before = part.timeInside();
+void showStreams(TimelineView& view) {
+  const std::vector<Row>& operations = view.scene().part->operations;
+  if (!operations.empty()) view.revealRowOf({SpanKind::Operation, operations.front()});
+}
+
+std::string headingOf(const Prediction& prediction) {
+  const Nanos before = prediction.before;
   return fmt::format("Predicted, not measured: {} in place of {} ({} less)",
                      formatDuration(before - prediction.gain), formatDuration(before),
                      formatShare(ratio(prediction.gain, before)));
@@ -59,12 +65,20 @@ QWidget* previewPanel(CaptureDocument& document, WhatIf& whatIf, TimelineView& m
   });
   QObject::connect(&whatIf, &WhatIf::predictionChanged, panel, [=, &document, &whatIf, &measured] {
     if (const auto& prediction = whatIf.prediction()) {
-      heading->setText(qt(headingOf(*prediction, *document.part())));
+      heading->setText(qt(headingOf(*prediction)));
       const QSignalBlocker quiet(view);
       view->setPart(prediction->part, *document.capture());
       follow(measured, *view);
     }
+    const bool opens = whatIf.prediction() && !panel->isVisible();
     panel->setVisible(whatIf.prediction().has_value());
+    // Once the two have divided the room, which can leave too little for all rows.
+    if (opens) {
+      QTimer::singleShot(0, view, [&measured, view] {
+        showStreams(measured);
+        showStreams(*view);
+      });
+    }
   });
   return panel;
 }

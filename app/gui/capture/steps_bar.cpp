@@ -20,7 +20,7 @@ namespace {
 class Bars : public QWidget {
 public:
   explicit Bars(CaptureDocument& document) : document_(&document) {
-    setObjectName("steps");
+    setObjectName("stepBars");
     setAccessibleName("Steps");
     setFixedHeight(26);
     setMouseTracking(true);

@@ -8,6 +8,9 @@ WhatIf::WhatIf(CaptureDocument& document)
     clearPreview();
     if (showsPath_) showCriticalPath(true);
   });
+  connect(document_, &CaptureDocument::reportChanged, this, [this] {
+    if (remedies_.any()) predictAgain();
+  });
 }
 
 void WhatIf::setPreviewed(Remedy remedy, bool previewed) {
@@ -30,9 +33,8 @@ void WhatIf::predictAgain() {
   }
   predictionJob_.start(
       "Predicting",
-      [capture = document_->capture(), part = document_->part(), remedies = remedies_](const Watch& watch) {
-        return predict(*part, capture->platform, remedies, watch);
-      },
+      [capture = document_->capture(), part = document_->report()->part, remedies = remedies_](
+          const Watch& watch) { return predict(*part, capture->platform, remedies, watch); },
       [this](Prediction prediction) {
         prediction_ = std::move(prediction);
         emit predictionChanged();

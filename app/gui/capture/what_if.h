@@ -6,8 +6,8 @@
 
 namespace overlapse::gui {
 
-/// What is asked of the dependency graph of a document's part: its timeline with some fixes, and its critical
-/// path.
+/// What is asked of the dependency graph: the timeline of a document's selection or part with some fixes, and
+/// the part's critical path.
 class WhatIf : public QObject {
   Q_OBJECT
 
