@@ -7,10 +7,12 @@
 
 #include "core/base/system.h"
 #include "core/explain/explanation.h"
+#include "core/explain/prediction.h"
 #include "core/import/decimal.h"
 #include "core/import/json_slices.h"
 #include "core/import/open.h"
 #include "core/import/unreadable.h"
+#include "core/output/findings_output.h"
 #include "core/output/stats_output.h"
 #include "core/run/host.h"
 #include "core/run/spool.h"
@@ -48,7 +50,11 @@ void analyse(const Capture& capture) {
   const std::string text = statsText(stats);
   require(printableLines(text) == text, "The text is printable.");
   statsJson(stats);
-  if (stats.report.part) explainPart(stats.report.part, capture.platform);
+  if (!stats.report.part) return;
+  const std::string findings = findingsText(explainProgram(partInScope(stats.point, {}), capture.platform));
+  require(printableLines(findings) == findings, "The findings are printable.");
+  predict(*stats.report.part, capture.platform, Remedies().set());
+  criticalPathOf(*stats.report.part, capture.platform);
 }
 
 void readCapture(std::string_view input) {
@@ -59,6 +65,7 @@ void readCapture(std::string_view input) {
 Seeds captureSeeds() {
   Seeds seeds;
   for (const char* name : {"v1/every-step.ovl", "v2/every-key.ovl", "look-alikes/event-wait.ovl",
+                           "pairs/slices.ovl", "look-alikes/blocking-copy.ovl",
                            "look-alikes/default-stream.ovl", "look-alikes/slow-allocation.ovl"}) {
     // Saved again, it has the columns of the version that writeSealed() claims.
     saveCapture(loadCapture(fixtureFile(name)), scratchFile());
