@@ -58,10 +58,10 @@ void DeviceHistory::addRooms() {
   }
   // By their ends, the latest first. No GPU runs more at once.
   constexpr std::size_t kMostRunning = 128;
-  std::vector<Stamp> running;
+  std::vector<Running> running;
   const auto endThoseUntil = [&](Nanos instant) {
-    while (!running.empty() && running.back().time <= instant) {
-      const Nanos end = running.back().time;
+    while (!running.empty() && running.back().end <= instant) {
+      const Nanos end = running.back().end;
       running.pop_back();
       addRoom(end, running, largestNeed);
     }
@@ -70,26 +70,28 @@ void DeviceHistory::addRooms() {
     if (!occupancy(row)) continue;
     endThoseUntil(start);
     if (running.size() == kMostRunning) continue;
-    const Nanos end = trace_->operations.end[row];
-    running.insert(std::ranges::upper_bound(running, end, std::greater(), &Stamp::time), {end, row});
+    const Occupancy& own = *occupancy(row);
+    Running kernel{trace_->operations.end[row],
+                   row,
+                   static_cast<double>(own.blocks) / static_cast<double>(own.capacity),
+                   {}};
+    std::ranges::transform(own.need, kernel.taken.begin(), [&](std::uint64_t need) {
+      return static_cast<double>(std::min(own.blocks, own.capacity)) * static_cast<double>(need);
+    });
+    running.insert(std::ranges::upper_bound(running, kernel.end, std::greater(), &Running::end), kernel);
     addRoom(start, running, largestNeed);
   }
   endThoseUntil(Nanos::max());
 }
 
-void DeviceHistory::addRoom(Nanos time, std::span<const Stamp> running, const Resources& largestNeed) {
+void DeviceHistory::addRoom(Nanos time, std::span<const Running> running, const Resources& largestNeed) {
   std::array<double, 4> taken{};
   std::pair<double, Row> largest{0, kNoRow};
   double share = 0;
-  for (const Stamp& kernel : running) {
-    const Occupancy& own = *occupancy(kernel.row);
-    const double ownShare = static_cast<double>(own.blocks) / static_cast<double>(own.capacity);
-    largest = std::max(largest, {ownShare, kernel.row});
-    share += ownShare;
-    for (std::size_t i = 0; i < taken.size(); ++i) {
-      taken.at(i) +=
-          static_cast<double>(std::min(own.blocks, own.capacity)) * static_cast<double>(own.need.at(i));
-    }
+  for (const Running& kernel : running) {
+    largest = std::max(largest, {kernel.share, kernel.kernel});
+    share += kernel.share;
+    std::ranges::transform(taken, kernel.taken, taken.begin(), std::plus());
   }
   // A kernel's blocks are all handed out before the next kernel's are, so one with blocks still to come
   // leaves nothing.

@@ -57,6 +57,15 @@ private:
     Row kernel;
   };
 
+  struct Running {
+    Nanos end;
+    Row kernel;
+    /// Of the GPU's room for its blocks; above 1 for a kernel of several waves.
+    double share;
+    /// By Resource, of all its resident blocks.
+    std::array<double, 4> taken;
+  };
+
   struct Run {
     Nanos time;
     EngineUse use;
@@ -64,7 +73,7 @@ private:
 
   [[nodiscard]] bool directionsOverlap() const;
   void addRooms();
-  void addRoom(Nanos time, std::span<const Stamp> running, const Resources& largestNeed);
+  void addRoom(Nanos time, std::span<const Running> running, const Resources& largestNeed);
   [[nodiscard]] std::optional<std::size_t> engineOf(Row operation) const;
 
   const schedule::Context* context_;

@@ -96,6 +96,7 @@ void Model::addSeveralStreams() {
         last.exists() && operations.info[last.row].stream == operations.info[node.row].stream;
     device.severalStreams.add(
         {trace().issuedAt(node.row), std::min(node.span.end, sameStream ? other : last.time)});
+    device.pending.add({trace().issuedAt(node.row), node.span.end});
     if (!sameStream) other = std::max(other, std::min(node.span.end, last.time));
     last.keepLater({node.span.end, node.row});
   }

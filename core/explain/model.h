@@ -72,6 +72,12 @@ public:
   [[nodiscard]] const IntervalUnion& severalStreams(Row operation) const {
     return deviceOf(operation).severalStreams;
   }
+  /// Whether those cover a good part of its work. A program that does that has put what is independent on
+  /// different streams already.
+  [[nodiscard]] bool spreadsItsWork(Row operation) const {
+    const Device& device = deviceOf(operation);
+    return 3 * device.severalStreams.length() > device.pending.length;
+  }
   /// The calls of the process, by their starts. Only where the driver batches work, which any of them can
   /// send off.
   [[nodiscard]] const Timed<Stamp>& flushes(std::uint32_t process) const;
@@ -84,6 +90,8 @@ private:
   struct Device {
     std::size_t index = 0;
     IntervalUnion severalStreams;
+    /// The time in which it had unfinished work.
+    UnionLength pending;
     std::map<schedule::SmPool, DeviceHistory> histories;
   };
 

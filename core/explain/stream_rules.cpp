@@ -15,7 +15,7 @@ OneStream::OneStream(const Model& model)
     : model_(&model), roundBegan_(model.trace().streams.size(), Nanos::max()) {}
 
 void OneStream::add(const Situation& s, std::vector<Wait>& waits) {
-  if (model_->whole().framework() != Framework::Cuda) return;
+  if (model_->whole().framework() != Framework::Cuda || (!s.inGraph && model_->spreadsItsWork(s.row))) return;
   if (!s.inGraph) addQueuedCopy(s, waits);
   if (s.stream.exists() && (!s.inGraph || followsInChain(s))) addQueuedKernel(s, waits);
 }

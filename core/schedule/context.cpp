@@ -84,11 +84,6 @@ void Context::findPools() {
   }
 }
 
-const std::optional<Occupancy>& Context::occupancyOf(Row operation) const {
-  const Operation& info = trace().operations.info[operation];
-  return occupancies_[pools_[poolOfStream_[number(info.stream)]].model][number(info.shape)];
-}
-
 std::pair<ResourceIndex, std::uint16_t> Context::needOf(Row operation) const {
   const Operation& info = trace().operations.info[operation];
   const Shape& shape = trace().shapes[info.shape];

@@ -36,8 +36,8 @@ struct SmPool {
 /// What the graphs of all windows of a part need to know of the whole. It never changes, so threads share it.
 class Context {
 public:
-  /// Enough that what is in flight at a window's edge, a launch queue's worth, is under 1% of it.
-  static constexpr std::size_t kOperationsPerWindow = 1U << 17U;
+  /// What is in flight at a window's edge, a launch queue's worth, is under 2% of this.
+  static constexpr std::size_t kOperationsPerWindow = 1U << 16U;
 
   /// Both must outlive it.
   Context(const Part& part, const Platform& platform, std::size_t operationsPerWindow = kOperationsPerWindow);
@@ -73,7 +73,10 @@ public:
     return pools_[poolOfStream_[number(stream)]].limits;
   }
   /// Nothing for a copy, or a kernel whose size was not recorded.
-  [[nodiscard]] const std::optional<Occupancy>& occupancyOf(Row operation) const;
+  [[nodiscard]] const std::optional<Occupancy>& occupancyOf(Row operation) const {
+    const Operation& info = trace().operations.info[operation];
+    return occupancies_[pools_[poolOfStream_[number(info.stream)]].model][number(info.shape)];
+  }
   /// The resource that the operation needs, and how much of it.
   [[nodiscard]] std::pair<ResourceIndex, std::uint16_t> needOf(Row operation) const;
   [[nodiscard]] std::size_t resourceCount() const { return kResourcesPerPool * pools_.size(); }

@@ -18,6 +18,11 @@ inline constexpr NodeIndex kNoNode = std::numeric_limits<NodeIndex>::max();
 /// Sharing a resource divides time, and rounding that would change the order of what happens at one instant.
 using ExactNanos = std::chrono::duration<double, std::nano>;
 
+/// To the nearest, for a duration that is not negative.
+inline Nanos wholeNanos(ExactNanos duration) {
+  return std::chrono::duration_cast<Nanos>(duration + ExactNanos(0.5));
+}
+
 enum class EdgeKind : std::uint8_t {
   /// From a thread's call to its next one. The lag is the host's own work between them.
   Thread,

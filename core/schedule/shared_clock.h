@@ -1,7 +1,5 @@
 #pragma once
 
-#include <cmath>
-
 #include "core/schedule/network.h"
 
 namespace overlapse::schedule {
@@ -29,7 +27,7 @@ public:
 
   /// When it will show that, if the load stays.
   [[nodiscard]] Nanos timeOf(ExactNanos reading) const {
-    return since_ + std::max(Nanos{}, Nanos(std::llround((reading - reading_).count() * slowdown())));
+    return since_ + wholeNanos(std::max(ExactNanos{}, reading - reading_) * slowdown());
   }
 
 private:

@@ -91,7 +91,7 @@ private:
       events_.push({std::max(ready, now_), index, node.resource});
       return;
     }
-    times_[index] = {ready, ready + Nanos(std::llround(node.work.count()))};
+    times_[index] = {ready, ready + wholeNanos(node.work)};
     wake(waiting_[index].forStart);
     wake(waiting_[index].forEnd);
   }
