@@ -99,6 +99,14 @@ std::optional<std::string> compareParts(Comparison& comparison, const Scope& sco
   return scope.steps && classes.related ? std::nullopt : unlikeRecords(judged, classes);
 }
 
+void leaveUnmatched(Comparison& comparison) {
+  for (const std::size_t side : {0U, 1U}) {
+    if (comparison.part(side) == nullptr) continue;
+    comparison.matching.alone.at(side) = comparison.part(side)->operations;
+    std::ranges::sort(comparison.matching.alone.at(side));
+  }
+}
+
 }  // namespace
 
 std::string Comparison::heading(std::size_t side) const {
@@ -143,12 +151,7 @@ Comparison compareCaptures(const Both<std::shared_ptr<const Capture>>& captures,
   if (comparison.part(0) != nullptr && comparison.part(1) != nullptr) {
     obstacle = compareParts(comparison, options.scope, causes, watch);
   } else {
-    for (const std::size_t side : {0U, 1U}) {
-      if (comparison.part(side) != nullptr) {
-        comparison.matching.alone.at(side) = comparison.part(side)->operations;
-      }
-      std::ranges::sort(comparison.matching.alone.at(side));
-    }
+    leaveUnmatched(comparison);
   }
   if (points[0]->scenario && points[1]->scenario) obstacle = unlikeScenarios(points);
   if (const auto untraced = untracedDifference(points);

@@ -11,6 +11,12 @@ void addTime(Nanos time, Remedies remedies, Times& times) {
   for (std::size_t i = 0; i < kRemedyCount; ++i) times.at(i) += remedies[i] ? time : Nanos{};
 }
 
+Remedies othersOverAQuarter(const Times& times, std::size_t own) {
+  Remedies others;
+  for (std::size_t i = 0; i < kRemedyCount; ++i) others[i] = i != own && 4 * times.at(i) > times.at(own);
+  return others;
+}
+
 bool mendsBlockingCall(Remedy remedy) {
   using enum Remedy;
   return remedy == PinMemory || remedy == AsyncCopy || remedy == SyncLater || remedy == ReadLater ||
@@ -68,11 +74,7 @@ BlockingGroups::BlockingGroups(const Model& model, std::span<Wait> waitsOfCalls)
       if (Wait* wait = std::exchange(waitOf[node], nullptr)) wait->remedy = chosen;
     }
   }
-  for (std::size_t i = 0; i < kRemedyCount; ++i) {
-    for (std::size_t other = 0; other < kRemedyCount; ++other) {
-      alongWith_.at(i)[other] = other != i && 4 * together.at(i).at(other) > together.at(i).at(i);
-    }
-  }
+  for (std::size_t i = 0; i < kRemedyCount; ++i) alongWith_.at(i) = othersOverAQuarter(together.at(i), i);
   joinAllocationsToTheirFrees(model, waitsOfCalls);
   addLastReads(model);
 }
@@ -96,13 +98,13 @@ void BlockingGroups::joinAllocationsToTheirFrees(const Model& model, std::span<W
       return model.whole().kindOf(model.graph()[node].row) == CallKind::Release;
     });
   };
-  const auto owner = std::ranges::max_element(calls_, {}, frees);
+  auto& owner = *std::ranges::max_element(calls_, {}, frees);
   std::vector<NodeIndex>& allocations = calls_.at(indexOf(Remedy::ReuseMemory));
-  if (frees(*owner) == 0 || frees(allocations) > 0) return;
-  owner->insert(owner->end(), allocations.begin(), allocations.end());
+  if (frees(owner) == 0 || frees(allocations) > 0) return;
+  owner.insert(owner.end(), allocations.begin(), allocations.end());
   allocations.clear();
   for (Wait& wait : waits) {
-    if (wait.remedy == Remedy::ReuseMemory) wait.remedy = static_cast<Remedy>(owner - calls_.begin());
+    if (wait.remedy == Remedy::ReuseMemory) wait.remedy = static_cast<Remedy>(&owner - calls_.data());
   }
 }
 

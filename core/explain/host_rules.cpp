@@ -224,6 +224,14 @@ Remedy remedyOfSync(const Model& model, NodeIndex sync) {
   return copy->direction == CopyDirection::DeviceToHost ? Remedy::ReadLater : Remedy::SyncLater;
 }
 
+std::optional<Wait> firstRuleThatFits(const Call& call) {
+  for (const auto rule : kHostRules) {
+    if (call.time.length() <= kShortestBlock && rule != hostSync && rule != blockingOperation) continue;
+    if (auto wait = rule(call)) return wait;
+  }
+  return std::nullopt;
+}
+
 Remedy remedyOfOwnOperation(const Model& model, NodeIndex call) {
   const Row row = model.graph()[call].row;
   const CallKind kind = model.whole().kindOf(row);
@@ -283,11 +291,7 @@ std::vector<Wait> waitsOfCalls(const Model& model, const SmallCopies& smallCopie
         &model, locking, node, row, model.whole().kindOf(row), time, own == kNoNode ? kNoRow : graph[own].row,
         next};
     auto wait = queues.waitOf(call);
-    for (const auto rule : kHostRules) {
-      if (!wait && (time.length() > kShortestBlock || rule == hostSync || rule == blockingOperation)) {
-        wait = rule(call);
-      }
-    }
+    if (!wait) wait = firstRuleThatFits(call);
     if (!wait) continue;
     wait->time = wait->time.clippedTo(*within);
     wait->time.end =

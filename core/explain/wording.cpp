@@ -93,7 +93,7 @@ std::string fullnessOf(const Wait& wait, const Trace& trace, const SmLimits& lim
         "a cooperative launch starts only when all its blocks fit at once, and {} were in the way.", blocks);
   }
   if (!limits.known) return blocks + " are more than any GPU holds at once.";
-  const std::string fill =
+  std::string fill =
       own.blocks >= 2 * own.capacity
           ? fmt::format("{} fill all {} SMs {} times over, {} to an SM, which is the limit of its {}.",
                         blocks, limits.sms, formatCount(own.blocks / own.capacity), own.blocksPerSm,

@@ -39,12 +39,12 @@ public:
 
 private:
   struct Call {
-    Row row;
-    CallKind kind;
+    Row row = kNoRow;
+    CallKind kind = CallKind::Other;
     Interval time;
-    ThreadId thread;
-    std::uint32_t process;
-    bool polls;
+    ThreadId thread{};
+    std::uint32_t process = 0;
+    bool polls = false;
   };
 
   void addCall(const Call& call) {
@@ -65,7 +65,7 @@ private:
     if (call.polls && edges_.empty()) return;
     const auto waits = static_cast<std::ptrdiff_t>(edges_.size());
     threads_.addEdges(call.thread, call.time.start, edges_);
-    std::rotate(edges_.begin(), edges_.begin() + waits, edges_.end());
+    std::ranges::rotate(edges_, edges_.begin() + waits);
 
     const bool blocks = waitsForItsOperation(call);
     Interval issuing = call.time;

@@ -7,7 +7,7 @@ namespace overlapse::schedule {
 /// An operation with its call, or either alone.
 struct Issue {
   struct Key {
-    Nanos time;
+    Nanos time{};
     /// kNoRow if the call was not recorded, or lies before the window.
     Row call = kNoRow;
 

@@ -17,8 +17,8 @@ public:
       while (settle(now) || admit(now)) {
       }
       const double next = nextInstant(now);
-      std::vector<double> rates;
-      for (NodeIndex i = 0; i < network.size(); ++i) rates.push_back(rateOf(i));
+      std::vector<double> rates(network.size());
+      for (NodeIndex i = 0; i < network.size(); ++i) rates[i] = rateOf(i);
       for (NodeIndex i = 0; i < network.size() && next < kNever; ++i) {
         nodes_[i].done += rates[i] * (next - now);
       }
