@@ -1,6 +1,7 @@
 #include "kernels/tracer/translator.h"
 
 #include <gtest/gtest.h>
+#include <malloc.h>
 
 #include "core/import/callback_names.h"
 #include "core/trace/call_kinds.h"
@@ -63,6 +64,24 @@ TEST(CallbackNames, AreCuptisOwn) {
       EXPECT_EQ(import::callbackName(ours, id), callNameWithoutVersion(name));
     }
   }
+}
+
+TEST_F(Translation, AnOverheadsDataIsFreedWithOrWithoutItsTimes) {
+  constexpr std::size_t kBytes = 1 << 20;
+  const auto bytesInUse = [] {
+    const auto heap = mallinfo2();
+    return heap.uordblks + heap.hblkhd;
+  };
+  for (const std::uint64_t start : {0U, 5U}) {
+    const std::size_t before = bytesInUse();
+    add(CUpti_ActivityOverhead3{.kind = CUPTI_ACTIVITY_KIND_OVERHEAD,
+                                .overheadKind = CUPTI_ACTIVITY_OVERHEAD_COMMAND_BUFFER_FULL,
+                                .start = start,
+                                .end = 2 * start,
+                                .overheadData = std::malloc(kBytes)});
+    EXPECT_LT(bytesInUse(), before + (kBytes / 2)) << start;
+  }
+  EXPECT_EQ(records().overheads.size(), 1);
 }
 
 TEST_F(Translation, AFreeIsANegativeChangeOfMemory) {
