@@ -2,7 +2,7 @@
 # The packages of Debian 12 and Ubuntu 24.04 that ./dev needs, and how it installs them.
 
 BUILD_PACKAGES=(g++ cmake ninja-build ccache libcli11-dev libfmt-dev libtomlplusplus-dev libzstd-dev
-  nlohmann-json3-dev zlib1g-dev libcsv-dev libiberty-dev libpugixml-dev libsimdjson-dev libsqlite3-dev)
+  nlohmann-json3-dev zlib1g-dev libcsv-dev libdw-dev libiberty-dev libpugixml-dev libsimdjson-dev libsqlite3-dev)
 GUI_PACKAGES=(qt6-base-dev qt6-qpa-plugins libgl-dev libqcustomplot-dev fonts-dejavu-core)
 TEST_PACKAGES=(libgtest-dev libgmock-dev librapidcheck-dev libbenchmark-dev)
 MINGW_PACKAGES=(g++-mingw-w64-x86-64-posix libz-mingw-w64-dev)

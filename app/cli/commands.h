@@ -40,6 +40,14 @@ struct RecordOptions {
   std::optional<std::string> output;
   std::optional<std::string> delay;
   std::optional<std::string> duration;
+  std::optional<std::string> fromRange;
+  std::uint32_t nth = 1;
+  std::optional<std::uint32_t> count;
+  bool followsProfilerCalls = false;
+  bool light = false;
+  bool noStacks = false;
+  bool allCalls = false;
+  bool storesSources = false;
 };
 
 struct StatsOptions {

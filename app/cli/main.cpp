@@ -61,11 +61,21 @@ CLI::App* addRecord(CLI::App& app, RecordOptions& options) {
       ->add_option("-o,--output", options.output,
                    "Where to save; by default a new file here, named after the program")
       ->type_name("OUT.ovl");
-  command->add_option("--delay", options.delay, "Begin to record this many seconds after the program starts")
+  auto* delay = command->add_option("--delay", options.delay, "Begin to record this many seconds after the program starts")
       ->type_name("S");
-  command
-      ->add_option("--duration", options.duration, "Record for this many seconds; the program then goes on")
+  auto* duration = command->add_option("--duration", options.duration, "Record for this many seconds; the program then goes on")
       ->type_name("S");
+  auto* range = command->add_option("--from-range", options.fromRange, "Begin to record with an NVTX range of this name, or pattern with * and ?")
+      ->type_name("NAME")->excludes(delay, duration);
+  const CLI::Range fromOne(1U, 1'000'000'000U, "");
+  command->add_option("--nth", options.nth, "Begin with the Nth of those ranges, and not the first")->type_name("N")->check(fromOne)->needs(range);
+  command->add_option("--count", options.count, "End when this many of those ranges have")->type_name("N")->check(fromOne)->needs(range);
+  command->add_flag("--profiler-calls", options.followsProfilerCalls, "Record only between cudaProfilerStart and cudaProfilerStop")
+      ->excludes(delay, duration, range);
+  auto* light = command->add_flag("--light", options.light, "Record only the GPU's work and NVTX ranges, which slows the program least");
+  auto* noStacks = command->add_flag("--no-stacks", options.noStacks, "Record calls without their stacks, and do not sample Python")->excludes(light);
+  command->add_flag("--all-calls", options.allCalls, "Also record calls that tell nothing, such as cudaGetDevice")->excludes(light);
+  command->add_flag("--with-source", options.storesSources, "Store the text of your own source files in the capture")->excludes(light, noStacks);
   command->add_option("program", options.command, "The program and its arguments, after --");
   return command;
 }

@@ -10,14 +10,27 @@
 #include "core/storage/capture_file.h"
 
 namespace overlapse::cli {
+namespace {
+
+RecordRequest requestOf(const RecordOptions& options) {
+  RecordRequest request{.command = {options.command.front(), {options.command.begin() + 1, options.command.end()}},
+                        .followsProfilerCalls = options.followsProfilerCalls,
+                        .allCalls = options.allCalls,
+                        .storesSources = options.storesSources};
+  if (options.delay) request.delay = parseSeconds("--delay", *options.delay);
+  if (options.duration) request.duration = parseSeconds("--duration", *options.duration);
+  if (options.fromRange) request.fromRange = {*options.fromRange, options.nth, options.count};
+  if (options.noStacks) request.detail = Detail::Calls;
+  if (options.light) request.detail = Detail::GpuOnly;
+  return request;
+}
+
+}  // namespace
 
 // Standard output is the program's, so all of ours goes to standard error.
 int record(const Installation& installation, const RecordOptions& options) {
   constexpr int kStatusOfSignals = 128;
-  const RecordRequest request{
-      {options.command.front(), {options.command.begin() + 1, options.command.end()}},
-      options.delay ? parseSeconds("--delay", *options.delay) : Nanos{},
-      options.duration ? std::optional(parseSeconds("--duration", *options.duration)) : std::nullopt};
+  const RecordRequest request = requestOf(options);
   const std::string name = request.command.program.stem().string();
   requireWritable(capturePath(options.output, name));
 

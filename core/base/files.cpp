@@ -82,6 +82,13 @@ std::string readFile(const fs::path& path, std::uint64_t limit) {
   return readUpTo(input, fs::file_size(path));
 }
 
+std::uint32_t stampOfFile(const fs::path& path) {
+  std::error_code error;
+  const auto changed = static_cast<std::uint64_t>(fs::last_write_time(path, error).time_since_epoch().count());
+  const std::uint64_t both = changed + fs::file_size(path, error);
+  return error ? 0 : static_cast<std::uint32_t>(both ^ (both >> 32U)) | 0x8000'0000U;
+}
+
 std::string readUpTo(std::istream& input, std::uint64_t count) {
   std::string bytes(count, '\0');
   input.read(bytes.data(), static_cast<std::streamsize>(count));

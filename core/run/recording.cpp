@@ -4,11 +4,12 @@
 
 #include <fmt/format.h>
 
+#include "core/base/system.h"
 #include "core/base/units.h"
 #include "core/run/capture_context.h"
 #include "core/run/probe.h"
 #include "core/run/spool.h"
-#include "core/storage/ovl/spool_protocol.h"
+#include "core/symbols/resolving.h"
 #include "core/trace/cupti_release.h"
 #include "core/trace/gpu_identity.h"
 
@@ -42,6 +43,13 @@ std::string whyEmpty(const RecordRequest& request, const Spool::Contents& conten
   if (!contents.records) {
     return fmt::format("Nothing was recorded: the program {} and never used CUDA.", ending.describe());
   }
+  if (request.followsProfilerCalls) {
+    return "Nothing was recorded: the program did not use the GPU between cudaProfilerStart and cudaProfilerStop.";
+  }
+  if (request.fromRange) {
+    return fmt::format("Nothing was recorded: the program did not get to NVTX range {} of those named “{}”, or did not use the GPU from there on.",
+                       request.fromRange->nth, printable(request.fromRange->name));
+  }
   if (request.delay > Nanos{} || request.duration) {
     return "Nothing was recorded: the program did not use the GPU between the delay and the end of the "
            "duration.";
@@ -65,6 +73,23 @@ void noteEnd(const Spool::Contents& contents, const Ending& ending, Capture& cap
                              "A process did not end through exit(), or is still running, so up to about its "
                              "last second is missing."});
   }
+}
+
+void tellTracer(const RecordRequest& request, Command& command) {
+  const Nanos from = std::chrono::steady_clock::now().time_since_epoch() + request.delay;
+  command.variables[kWindowVariable] = fmt::format(
+      "{},{}", from.count(), (request.duration ? from + *request.duration : Nanos::max()).count());
+  if (request.followsProfilerCalls) command.variables[kTriggerVariable] = kProfilerTrigger;
+  if (const auto& range = request.fromRange) {
+    command.variables[kTriggerVariable] = fmt::format("{},{},{}", range->nth, range->count.value_or(0), range->name);
+  }
+  command.variables[kDetailVariable] = spell(request.detail);
+  if (!request.allCalls) command.variables[kFewerCallsVariable] = "1";
+}
+
+Workplace workplaceOf(const Command& command) {
+  const fs::path home = variable(kOnWindows ? "USERPROFILE" : "HOME");
+  return {fs::canonical(command.folder.empty() ? "." : command.folder).generic_string(), home.filename().string()};
 }
 
 /// Each process has its own ordinals, which need not be those of the `probed` GPUs.
@@ -117,9 +142,8 @@ Recording recordProgram(const RecordRequest& request, const Installation& instal
 
   const Spool spool;
   Command command = spool.traced(request.command, installation.tracer);
-  const Nanos from = std::chrono::steady_clock::now().time_since_epoch() + request.delay;
-  command.variables[kWindowVariable] = fmt::format(
-      "{},{}", from.count(), (request.duration ? from + *request.duration : Nanos::max()).count());
+  const symbols::Resolving resolving{workplaceOf(command), request.storesSources};
+  tellTracer(request, command);
   watch.report(-1, "Recording");
   Recording recording{run(command)};
 
@@ -131,6 +155,9 @@ Recording recordProgram(const RecordRequest& request, const Installation& instal
     return recording;
   }
   noteEnd(contents, recording.ending, capture);
+  watch.report(-1, "Naming the frames of stacks");
+  std::ranges::move(symbols::resolveStacks(*contents.records, resolving), std::inserter(contents.notes, contents.notes.end()));
+  for (const std::string& note : contents.notes) capture.notes.push_back({Severity::Info, note});
   capture.platform.cupti = cuptiOf(*contents.records);
   capture.platform.gpus = identifyGpus(*contents.records, gpusSeen(*contents.records, machine.platform.gpus));
   const auto trace = indexRecords(std::move(*contents.records));

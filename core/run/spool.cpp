@@ -17,12 +17,15 @@ Command Spool::traced(Command command, const fs::path& tracer) const {
 
 Spool::Contents Spool::collect() const {
   std::set<fs::path> paths(fs::directory_iterator(folder_.path()), {});
-  std::set<std::string> errors;
-  for (const fs::path& path : paths) {
-    if (path.extension() == kErrorEnding && !fs::is_empty(path)) {
-      errors.insert(printable(readFile(path, kMiB)));
+  const auto sentencesIn = [&](const char* ending) {
+    std::set<std::string> sentences;
+    for (const fs::path& path : paths) {
+      if (path.extension() == ending && !fs::is_empty(path)) sentences.insert(printable(readFile(path, kMiB)));
     }
-  }
+    return sentences;
+  };
+  std::set<std::string> errors = sentencesIn(kErrorEnding);
+  std::set<std::string> notes = sentencesIn(kNoteEnding);
   std::erase_if(paths, [](const fs::path& path) { return path.extension() != kSpoolEnding; });
   if (paths.empty()) return {.errors = std::move(errors)};
   Records records;
@@ -40,7 +43,7 @@ Spool::Contents Spool::collect() const {
       complete = false;  // A write that failed part way; what came before it is sound.
     }
   }
-  return {std::move(records), complete, std::move(errors)};
+  return {std::move(records), complete, std::move(errors), std::move(notes)};
 }
 
 std::vector<BlockReport> Spool::blockReports(std::size_t position) const {

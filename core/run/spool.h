@@ -20,6 +20,8 @@ public:
     bool complete = true;
     /// What the tracer said, each sentence once.
     std::set<std::string> errors;
+    /// Likewise, of what it had to leave out.
+    std::set<std::string> notes;
   };
 
   /// The command, with the variables that make CUDA and NVTX load the tracer.

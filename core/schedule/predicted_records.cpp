@@ -3,7 +3,7 @@
 namespace overlapse::schedule {
 
 Records tablesOf(const Trace& trace) {
-  return {trace.names, trace.shapes, trace.streams, trace.threads, trace.processes};
+  return {trace.names, trace.shapes, trace.streams, trace.threads, trace.processes, trace.stacks};
 }
 
 void addPredicted(const Edited& edited, const Simulated& simulated, Nanos shift, Records& records) {

@@ -1,5 +1,6 @@
 #include "core/trace/call_kinds.h"
 
+#include <algorithm>
 #include <array>
 #include <utility>
 
@@ -68,6 +69,25 @@ CallKind callKindOf(std::string_view name) {
     return transfers && name.find("Async") != std::string_view::npos ? Other : kind;
   }
   return Other;
+}
+
+bool tellsNothing(std::string_view name) {
+  static constexpr auto kStems = spellings(
+      "GetLastError", "PeekAtLastError", "GetError", "DeviceGetAttribute", "DevicePrimaryCtxGetState", "CtxGet",
+      "CtxSetCurrent", "CtxPushCurrent", "CtxPopCurrent", "StreamIsCapturing", "StreamGet", "PointerGetAttribute",
+      "ThreadExchangeStreamCaptureMode", "Occupancy", "KernelGet", "FuncGetName", "GetProcAddress",
+      "GetDriverEntryPoint", "DriverGetVersion", "RuntimeGetVersion", "TensorMap");
+  name = withoutApiPrefix(callNameWithoutVersion(name));
+  return name == "GetDevice" || std::ranges::any_of(kStems, [&](std::string_view stem) { return name.starts_with(stem); });
+}
+
+bool deservesStack(std::string_view name) {
+  using enum CallKind;
+  const CallKind kind = callKindOf(name);
+  if (kind != Other) return kind != CreateEvent && kind != DestroyEvent;
+  static constexpr auto kStems = spellings("Launch", "Memcpy", "Memset", "MemPrefetch", "MemUnmap", "MemRelease",
+                                           "StreamEndCapture", "GraphUpload", "GraphExecUpdate");
+  return std::ranges::any_of(kStems, [&](std::string_view stem) { return withoutApiPrefix(name).starts_with(stem); });
 }
 
 std::string_view withoutApiPrefix(std::string_view name) {

@@ -53,6 +53,12 @@ inline bool isApiCall(std::string_view name) {
 
 bool isHipCall(std::string_view name);
 
+/// Whether it only asks for or sets a small piece of state, as cudaGetDevice does. Frameworks make several
+/// such calls for each launch.
+bool tellsNothing(std::string_view name);
+/// Whether it can issue, order or wait for work, or take long, so that a finding can be about its line.
+bool deservesStack(std::string_view name);
+
 /// Whether its whole purpose is to block the host.
 constexpr bool isHostSync(CallKind kind) {
   return kind == CallKind::DeviceSync || kind == CallKind::StreamSync || kind == CallKind::EventSync;

@@ -13,6 +13,9 @@ enum class NameId : std::uint32_t {};
 enum class ShapeId : std::uint32_t {};
 enum class StreamId : std::uint32_t {};
 enum class ThreadId : std::uint32_t {};
+enum class FrameId : std::uint32_t {};
+/// A frame together with all its callers.
+enum class StackId : std::uint32_t { None = 0 };
 
 /// The number of a GPU, where it is a track of the timeline.
 enum class DeviceId : std::uint32_t {};

@@ -12,6 +12,7 @@
 #include "core/trace/gpu_uuid.h"
 #include "core/trace/names.h"
 #include "core/trace/spans.h"
+#include "core/trace/stacks.h"
 
 namespace overlapse {
 
@@ -46,6 +47,12 @@ enum class SyncKind : std::uint8_t { EventRecord, StreamWaitEvent, EventSync, St
 template <>
 inline constexpr auto kSpellings<SyncKind> =
     spellings("event record", "stream wait", "event sync", "stream sync", "device sync");
+
+/// Waiting is for a lock or another thread, or for something that the source does not name.
+enum class ThreadState : std::uint8_t { Running, Collecting, WaitingForGil, Sleeping, InIo, Waiting };
+template <>
+inline constexpr auto kSpellings<ThreadState> =
+    spellings("running", "collecting", "waiting for the GIL", "sleeping", "in I/O", "waiting");
 
 using Dim3 = std::array<std::uint32_t, 3>;
 
@@ -118,8 +125,53 @@ struct HostSpan {
   NameId name{};
   Correlation correlation = Correlation::None;
   std::uint32_t result = 0;  ///< A call's return code.
+  StackId stack = StackId::None;
 
   bool operator==(const HostSpan&) const = default;
+};
+
+/// A time in which a thread stayed in one stack and state. Those of a thread do not overlap. From a sampler it
+/// lasts from the first look that found it until the first that did not. From a profiler that records every
+/// function, it is exact.
+struct HostSample {
+  ThreadId thread{};
+  StackId stack = StackId::None;
+  ThreadState state = ThreadState::Running;
+  /// While it waits for the GIL.
+  std::optional<ThreadId> gilHolder;
+
+  bool operator==(const HostSample&) const = default;
+};
+
+/// A node of a CUDA graph, by CUPTI's id. Instantiating a graph clones its nodes, and the clones are what runs.
+struct GraphNode {
+  std::uint32_t process = 0;
+  std::uint64_t id = 0;
+  std::optional<std::uint64_t> cloneOf;
+  /// Of the call that captured or added it.
+  StackId stack = StackId::None;
+  bool isHostFunction = false;
+
+  bool operator==(const GraphNode&) const = default;
+};
+
+/// The node `to` runs after the node `from`.
+struct GraphEdge {
+  std::uint32_t process = 0;
+  std::uint64_t from = 0;
+  std::uint64_t to = 0;
+
+  bool operator==(const GraphEdge&) const = default;
+};
+
+/// One of the user's source files, as it was when the program ended.
+struct SourceFile {
+  /// From checksumOfSource().
+  std::uint32_t checksum = 0;
+  /// Only if the user asked for it to be stored.
+  std::optional<std::string> text;
+
+  bool operator==(const SourceFile&) const = default;
 };
 
 /// Which stream and event a synchronising call was about. Its time is the call's.
@@ -173,6 +225,7 @@ struct Records {
   Table<ThreadId, Thread> threads;
   /// By id. One of which nothing more is known need not be here.
   std::map<std::uint32_t, Process> processes;
+  Stacks stacks;
 
   Spans<Operation> operations;
   Spans<HostSpan> calls;
@@ -182,6 +235,11 @@ struct Records {
   std::vector<MemoryChange> memoryChanges;
   Spans<BlockRun> blocks;
   Spans<Migration> migrations;
+  Spans<HostSample> samples;
+  std::vector<GraphNode> graphNodes;
+  std::vector<GraphEdge> graphEdges;
+  /// By Frame::file.
+  std::map<std::string, SourceFile, std::less<>> sources;
 
   /// Records that CUPTI had no room for, or delivered without their times.
   std::uint64_t dropped = 0;

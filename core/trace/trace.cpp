@@ -71,6 +71,18 @@ NameId Trace::nameOf(Item item) const {
   return hostSpans(item.kind).info[item.row].name;
 }
 
+StackId Trace::stackOf(Row operation) const {
+  if (const GraphNodes::Node* node = nodes.of(*this, operation); node != nullptr && node->stack != StackId::None) {
+    return node->stack;
+  }
+  return issuingCall[operation] == kNoRow ? StackId::None : calls.info[issuingCall[operation]].stack;
+}
+
+Lane Trace::samplesIn(ThreadId thread, Interval time) const {
+  const std::span<const Lane> own = sampleLanes.ofTrack(number(thread));
+  return own.empty() ? Lane{} : rowsTouching(samples, own.front(), time);
+}
+
 std::vector<Item> Trace::linkedTo(Item item, std::size_t limit) const {
   std::vector<Item> linked;
   if (item.kind == SpanKind::Operation && issuingCall[item.row] != kNoRow) {
@@ -106,6 +118,8 @@ std::shared_ptr<const Trace> indexRecords(Records records, const Watch& watch) {
     trace.callLanes = arrangeInLanes(trace.calls, &HostSpan::thread, threads);
     trace.rangeLanes = arrangeInLanes(trace.ranges, &HostSpan::thread, threads);
     trace.overheadLanes = arrangeInLanes(trace.overheads, &HostSpan::thread, threads);
+    trace.sampleLanes = arrangeInLanes(trace.samples, &HostSample::thread, threads);
+    trace.sites = Sites(trace.stacks);
     trace.memory = memoryCurvesOf(trace.memoryChanges);
     return CallIndex(trace);
   });
@@ -115,6 +129,7 @@ std::shared_ptr<const Trace> indexRecords(Records records, const Watch& watch) {
   trace.migrationLanes =
       arrangeInLanes(trace.migrations, &Migration::device, trace.migrations.size() == 0 ? 0 : kMaxDevices);
   trace.shortNames = shownNamesOf(trace);
+  trace.nodes = GraphNodes(trace);
   trace.kernelThrough = sumKernelDurations(trace);
   CallIndex calls = hostSide.get();
   watch.throwIfStopped();

@@ -6,9 +6,11 @@
 
 #include "core/base/watch.h"
 #include "core/trace/event_marks.h"
+#include "core/trace/graph_nodes.h"
 #include "core/trace/lanes.h"
 #include "core/trace/memory_curve.h"
 #include "core/trace/records.h"
+#include "core/trace/sites.h"
 
 namespace overlapse {
 
@@ -23,7 +25,7 @@ struct Item {
 };
 
 /// Records sorted into lanes and joined to each other. It never changes, so threads share it freely.
-/// An operation costs about 53 bytes here and a call 41.
+/// An operation costs about 53 bytes here and a call 45.
 struct Trace : Records {
   Spans<EventMark> eventMarks;
 
@@ -36,6 +38,10 @@ struct Trace : Records {
   Lanes blockLanes;
 
   Lanes migrationLanes;
+  Lanes sampleLanes;
+
+  Sites sites;
+  GraphNodes nodes;
 
   /// From shownNamesOf().
   std::vector<std::string> shortNames;
@@ -65,6 +71,11 @@ struct Trace : Records {
     const Row call = issuingCall[operation];
     return call == kNoRow ? operations.start[operation] : calls.start[call];
   }
+
+  /// Of the call that captured it into a CUDA graph, or else of the one that issued it.
+  [[nodiscard]] StackId stackOf(Row operation) const;
+  /// The rows of `samples` that a thread has in that time.
+  [[nodiscard]] Lane samplesIn(ThreadId thread, Interval time) const;
 
   /// Whether it was issued before recording began, or its call was dropped. Nothing then tells which range it
   /// is from.

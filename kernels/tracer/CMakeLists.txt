@@ -9,9 +9,11 @@ if(NOT CUPTI_INCLUDE_DIR OR NOT (CUPTI_LIBRARY OR WIN32))
   return()
 endif()
 
+add_subdirectory(stacks)
+
 overlapse_library(activity
-  SOURCES buffer_pool.cpp cupti_library.cpp nvtx_log.cpp translator.cpp
-  PUBLIC overlapse::trace overlapse::toolkit)
+  SOURCES buffer_pool.cpp cupti_library.cpp host_log.cpp nvtx_log.cpp recorded_time.cpp translator.cpp
+  PUBLIC overlapse::tracer_stacks overlapse::toolkit)
 target_include_directories(overlapse_activity SYSTEM PUBLIC ${CUPTI_INCLUDE_DIR})
 get_filename_component(found_in "${CUPTI_LIBRARY}" DIRECTORY)
 set(OVERLAPSE_CUPTI_FOLDER "${found_in}" CACHE PATH "Where the tracer looks for CUPTI if there is none beside it")

@@ -1,12 +1,14 @@
 #include "kernels/tracer/cupti_control.h"
 
 #include <array>
-#include <atomic>
 #include <cstdint>
+#include <span>
+#include <utility>
 
 #include <fmt/core.h>
 
 #include "core/base/error.h"
+#include "core/trace/call_kinds.h"
 
 namespace overlapse::tracer {
 namespace {
@@ -15,17 +17,16 @@ constexpr std::array kDescriptions{CUPTI_ACTIVITY_KIND_DEVICE, CUPTI_ACTIVITY_KI
                                    CUPTI_ACTIVITY_KIND_STREAM};
 
 // KERNEL, unlike CONCURRENT_KERNEL, would serialise the very kernels whose overlap is in question.
-constexpr std::array kActivities{CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL,
-                                 CUPTI_ACTIVITY_KIND_MEMCPY,
-                                 CUPTI_ACTIVITY_KIND_MEMCPY2,
-                                 CUPTI_ACTIVITY_KIND_MEMSET,
-                                 CUPTI_ACTIVITY_KIND_RUNTIME,
-                                 CUPTI_ACTIVITY_KIND_DRIVER,
-                                 CUPTI_ACTIVITY_KIND_SYNCHRONIZATION,
-                                 CUPTI_ACTIVITY_KIND_CUDA_EVENT,
-                                 CUPTI_ACTIVITY_KIND_OVERHEAD,
+constexpr std::array kOfGpu{CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL, CUPTI_ACTIVITY_KIND_MEMCPY,
+                            CUPTI_ACTIVITY_KIND_MEMCPY2, CUPTI_ACTIVITY_KIND_MEMSET};
+constexpr std::array kOfHost{CUPTI_ACTIVITY_KIND_RUNTIME, CUPTI_ACTIVITY_KIND_DRIVER, CUPTI_ACTIVITY_KIND_SYNCHRONIZATION,
+                             CUPTI_ACTIVITY_KIND_CUDA_EVENT, CUPTI_ACTIVITY_KIND_OVERHEAD, CUPTI_ACTIVITY_KIND_MEMORY2};
 
-                                 CUPTI_ACTIVITY_KIND_MEMORY2};
+constexpr std::array kOfGraphs{CUPTI_CBID_RESOURCE_GRAPHNODE_CREATED, CUPTI_CBID_RESOURCE_GRAPHNODE_CLONED,
+                               CUPTI_CBID_RESOURCE_GRAPHNODE_DEPENDENCY_CREATED};
+
+/// Beyond the ids of any release so far, since the CUPTI that is loaded can be newer than our headers.
+constexpr CUpti_CallbackId kMostCalls = 1536;
 
 void check(CUptiResult status, std::string_view call) {
   if (status == CUPTI_SUCCESS) return;
@@ -39,33 +40,54 @@ void check(CUptiResult status, std::string_view call) {
 
 }  // namespace
 
-void claimCupti(CUpti_BuffersCallbackRequestFunc takeBuffer,
-                CUpti_BuffersCallbackCompleteFunc consumeBuffer) {
-  // No callback is wanted. Subscribing is how profilers in one process learn of each other.
-  CUpti_SubscriberHandle subscriber = nullptr;
-  check(cupti().subscribe(
-            &subscriber, [](void*, CUpti_CallbackDomain, CUpti_CallbackId, const void*) {}, nullptr),
-        "cuptiSubscribe");
+CuptiControl::CuptiControl(const Callbacks& callbacks, RecordedTime& recorded, Detail detail, bool allCalls)
+    : recorded_(&recorded), detail_(detail) {
+  check(cupti().subscribe(&subscriber_, callbacks.notify, nullptr), "cuptiSubscribe");
   check(cupti().setThreadIdType(CUPTI_ACTIVITY_THREAD_ID_TYPE_SYSTEM), "cuptiSetThreadIdType");
   std::uint8_t zeroed = 1;
   std::size_t size = sizeof zeroed;
   check(cupti().activitySetAttribute(CUPTI_ACTIVITY_ATTR_ZEROED_OUT_ACTIVITY_BUFFER, &size, &zeroed),
         "cuptiActivitySetAttribute");
-  check(cupti().activityRegisterCallbacks(takeBuffer, consumeBuffer), "cuptiActivityRegisterCallbacks");
+  check(cupti().activityRegisterCallbacks(callbacks.takeBuffer, callbacks.consumeBuffer), "cuptiActivityRegisterCallbacks");
   for (const CUpti_ActivityKind kind : kDescriptions) {
     check(cupti().activityEnable(kind), "cuptiActivityEnable");
   }
+  for (const CUpti_CallbackId id : kOfGraphs) {
+    if (detail != Detail::GpuOnly) cupti().enableCallback(1, subscriber_, CUPTI_CB_DOMAIN_RESOURCE, id);
+  }
+  for (const CUpti_CallbackDomain domain : {CUPTI_CB_DOMAIN_RUNTIME_API, CUPTI_CB_DOMAIN_DRIVER_API}) {
+    for (CUpti_CallbackId id = 1; id < kMostCalls; ++id) {
+      const char* text = nullptr;
+      if (cupti().getCallbackName(domain, id, &text) != CUPTI_SUCCESS || text == nullptr) continue;
+      const std::string_view name = text;
+      // The runtime asks for that name at every launch, which is none of the program's doing.
+      if (name == "cuKernelGetName" || (!allCalls && tellsNothing(name))) leftOut_.push_back({domain, id});
+      if (detail == Detail::Stacks && deservesStack(name)) withStacks_.push_back({domain, id});
+      if (recorded.followsProfilerCalls() && withoutApiPrefix(name).starts_with("ProfilerSt")) {
+        cupti().enableCallback(1, subscriber_, domain, id);
+      }
+    }
+  }
 }
 
-void setRecording(bool on) {
-  static std::atomic<bool> recording = false;
-  if (recording.exchange(on) == on) return;
-  for (const CUpti_ActivityKind kind : kActivities) {
-    check(on ? cupti().activityEnable(kind) : cupti().activityDisable(kind),
-          on ? "cuptiActivityEnable" : "cuptiActivityDisable");
+void CuptiControl::follow() {
+  const std::scoped_lock lock(mutex_);
+  const bool on = recorded_->stretch().contains(cuptiTime());
+  if (std::exchange(on_, on) == on) return;
+  const auto set = [&](std::span<const CUpti_ActivityKind> kinds) {
+    for (const CUpti_ActivityKind kind : kinds) {
+      check(on ? cupti().activityEnable(kind) : cupti().activityDisable(kind),
+            on ? "cuptiActivityEnable" : "cuptiActivityDisable");
+    }
+  };
+  set(kOfGpu);
+  if (detail_ == Detail::GpuOnly) return;
+  set(kOfHost);
+  for (const auto& [domain, id] : withStacks_) cupti().enableCallback(on ? 1 : 0, subscriber_, domain, id);
+  if (!on) return;
+  for (const auto& [domain, id] : leftOut_) {
+    (domain == CUPTI_CB_DOMAIN_RUNTIME_API ? cupti().activityEnableRuntimeApi : cupti().activityEnableDriverApi)(id, 0);
   }
-  // The runtime asks this at every launch, which would double the calls recorded and tell nothing.
-  if (on) cupti().activityEnableDriverApi(CUPTI_DRIVER_TRACE_CBID_cuKernelGetName, 0);
 }
 
 }  // namespace overlapse::tracer

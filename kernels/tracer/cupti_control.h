@@ -1,15 +1,43 @@
 #pragma once
 
-#include "kernels/tracer/cupti_library.h"
+#include <mutex>
+#include <vector>
 
-// Switching CUPTI on and off. Failures throw RunError.
+#include "core/storage/ovl/spool_protocol.h"
+#include "kernels/tracer/cupti_library.h"
+#include "kernels/tracer/recorded_time.h"
+
 namespace overlapse::tracer {
 
-/// Takes CUPTI for this tracer, and has it describe devices, contexts and streams from here on.
-void claimCupti(CUpti_BuffersCallbackRequestFunc takeBuffer, CUpti_BuffersCallbackCompleteFunc consumeBuffer);
+/// Switches CUPTI on and off. Failures throw RunError.
+class CuptiControl {
+public:
+  struct Callbacks {
+    CUpti_BuffersCallbackRequestFunc takeBuffer = nullptr;
+    CUpti_BuffersCallbackCompleteFunc consumeBuffer = nullptr;
+    /// For the calls that deserve a stack, the profiler's start and stop, and the building of graphs.
+    CUpti_CallbackFunc notify = nullptr;
+  };
 
-/// For all that happens in time: operations, calls and allocations. It does nothing if that is so
-/// already.
-void setRecording(bool on);
+  /// Takes CUPTI for this tracer, and has it describe devices, contexts, streams and graphs from here on.
+  CuptiControl(const Callbacks& callbacks, RecordedTime& recorded, Detail detail, bool allCalls);
+
+  /// Switches the recording of all that happens in time on or off, as the present asks. Any thread may call it.
+  void follow();
+
+private:
+  struct Call {
+    CUpti_CallbackDomain domain;
+    CUpti_CallbackId id;
+  };
+
+  RecordedTime* recorded_;
+  Detail detail_;
+  CUpti_SubscriberHandle subscriber_ = nullptr;
+  std::vector<Call> leftOut_;
+  std::vector<Call> withStacks_;
+  std::mutex mutex_;
+  bool on_ = false;
+};
 
 }  // namespace overlapse::tracer

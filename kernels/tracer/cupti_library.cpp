@@ -50,12 +50,15 @@ Cupti functionsOf(const SharedLibrary& library, int driver) {
   bind(api.activityDisable, "cuptiActivityDisable");
   bind(api.activityEnable, "cuptiActivityEnable");
   bind(api.activityEnableDriverApi, "cuptiActivityEnableDriverApi");
+  bind(api.activityEnableRuntimeApi, "cuptiActivityEnableRuntimeApi");
   bind(api.activityFlushAll, "cuptiActivityFlushAll");
   bind(api.activityGetNextRecord, "cuptiActivityGetNextRecord");
   bind(api.activityGetNumDroppedRecords, "cuptiActivityGetNumDroppedRecords");
   bind(api.activityRegisterCallbacks, "cuptiActivityRegisterCallbacks");
   bind(api.activitySetAttribute, "cuptiActivitySetAttribute");
+  bind(api.enableCallback, "cuptiEnableCallback");
   bind(api.getCallbackName, "cuptiGetCallbackName");
+  bind(api.getGraphNodeId, "cuptiGetGraphNodeId");
   bind(api.getResultString, "cuptiGetResultString");
   bind(api.getStreamIdEx, "cuptiGetStreamIdEx");
   bind(api.getTimestamp, "cuptiGetTimestamp");

@@ -16,12 +16,15 @@ struct Cupti {
   decltype(cuptiActivityDisable)* activityDisable = nullptr;
   decltype(cuptiActivityEnable)* activityEnable = nullptr;
   decltype(cuptiActivityEnableDriverApi)* activityEnableDriverApi = nullptr;
+  decltype(cuptiActivityEnableRuntimeApi)* activityEnableRuntimeApi = nullptr;
   decltype(cuptiActivityFlushAll)* activityFlushAll = nullptr;
   decltype(cuptiActivityGetNextRecord)* activityGetNextRecord = nullptr;
   decltype(cuptiActivityGetNumDroppedRecords)* activityGetNumDroppedRecords = nullptr;
   decltype(cuptiActivityRegisterCallbacks)* activityRegisterCallbacks = nullptr;
   decltype(cuptiActivitySetAttribute)* activitySetAttribute = nullptr;
+  decltype(cuptiEnableCallback)* enableCallback = nullptr;
   decltype(cuptiGetCallbackName)* getCallbackName = nullptr;
+  decltype(cuptiGetGraphNodeId)* getGraphNodeId = nullptr;
   decltype(cuptiGetResultString)* getResultString = nullptr;
   decltype(cuptiGetStreamIdEx)* getStreamIdEx = nullptr;
   decltype(cuptiGetTimestamp)* getTimestamp = nullptr;

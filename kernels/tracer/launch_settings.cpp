@@ -8,18 +8,34 @@
 #include "core/base/interval.h"
 #include "core/base/system.h"
 #include "core/base/text.h"
-#include "core/storage/ovl/spool_protocol.h"
+
 
 namespace overlapse::tracer {
 
-Window windowToRecord() {
+RecordedTime timeToRecord(Nanos cuptiNow) {
+  const std::string trigger = variable(kTriggerVariable);
+  if (trigger == kProfilerTrigger) return RecordedTime(Trigger{});
+  if (!trigger.empty()) {
+    const std::size_t first = trigger.find(',') + 1;
+    return RecordedTime(Trigger{trigger.substr(trigger.find(',', first) + 1), std::stoull(trigger),
+                                std::stoull(trigger.substr(first))});
+  }
   const std::string window = variable(kWindowVariable);
   const auto instants = split(window, ',');
-  if (instants.size() != 2) return {};
-  const auto instant = [](std::string_view text) {
-    return Window::Clock::time_point(Nanos(std::stoll(std::string(text))));
-  };
-  return {instant(instants[0]), instant(instants[1])};
+  if (instants.size() != 2) return RecordedTime(Interval{Nanos{}, Nanos::max()});
+  const Nanos now = std::chrono::steady_clock::now().time_since_epoch();
+  const Nanos from(std::stoll(std::string(instants[0])));
+  const Nanos to(std::stoll(std::string(instants[1])));
+  return RecordedTime(Interval{from <= now && now < to ? Nanos{} : cuptiNow + (from - now),
+                               to == Nanos::max() ? to : cuptiNow + (to - now)});
+}
+
+Detail detailToRecord() {
+  return fromSpelling<Detail>(variable(kDetailVariable)).value_or(Detail::Calls);
+}
+
+bool recordsAllCalls() {
+  return variable(kFewerCallsVariable).empty();
 }
 
 std::optional<std::uint32_t> rankOfThisProcess() {
@@ -35,7 +51,7 @@ std::optional<std::uint32_t> rankOfThisProcess() {
 
 fs::path fileOfThisProcess(std::string_view ending) {
   return fs::path(variable(kSpoolVariable)) /
-         fmt::format("{}-{}{}", processId(), Window::Clock::now().time_since_epoch().count(), ending);
+         fmt::format("{}-{}{}", processId(), std::chrono::steady_clock::now().time_since_epoch().count(), ending);
 }
 
 void reportError(const std::exception& error) noexcept {
@@ -44,6 +60,10 @@ void reportError(const std::exception& error) noexcept {
     if (!variable(kSpoolVariable).empty()) std::ofstream(fileOfThisProcess(kErrorEnding)) << messageOf(error);
   } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch): there is nobody left to tell.
   }
+}
+
+void leaveNote(std::string_view text) {
+  std::ofstream(fileOfThisProcess(kNoteEnding)) << text;
 }
 
 }  // namespace overlapse::tracer

@@ -1,26 +1,21 @@
 #pragma once
 
-#include <chrono>
 #include <cstdint>
 #include <optional>
 #include <string_view>
 
 #include "core/base/files.h"
+#include "core/storage/ovl/spool_protocol.h"
+#include "kernels/tracer/recorded_time.h"
 
 // What the tracer learns from the variables that its process was started with.
 namespace overlapse::tracer {
 
-/// When to record.
-struct Window {
-  using Clock = std::chrono::steady_clock;
+/// `cuptiNow` is the present on CUPTI's clock.
+RecordedTime timeToRecord(Nanos cuptiNow);
 
-  Clock::time_point from = Clock::time_point::min();
-  Clock::time_point to = Clock::time_point::max();
-
-  [[nodiscard]] bool contains(Clock::time_point now) const { return from <= now && now < to; }
-};
-
-Window windowToRecord();
+Detail detailToRecord();
+bool recordsAllCalls();
 
 /// As torchrun, Open MPI, MPICH or Slurm gave it.
 std::optional<std::uint32_t> rankOfThisProcess();
@@ -31,5 +26,8 @@ fs::path fileOfThisProcess(std::string_view ending);
 /// To standard error, which still works on a full disk, and to a file, for when the program has redirected
 /// that.
 void reportError(const std::exception& error) noexcept;
+
+/// For the capture alone, so that the program's output stays as it is.
+void leaveNote(std::string_view text);
 
 }  // namespace overlapse::tracer

@@ -98,6 +98,10 @@ template <typename Result, typename... Parameters, Result (*Function)(Parameters
 struct Hook<Function> {
   static Result call(Parameters... arguments) noexcept {
     try {
+      // A range can begin or end the recording.
+      struct Afterwards {
+        ~Afterwards() { followTrigger(); }
+      } const afterwards;
       return Function(arguments...);
     } catch (const std::exception&) {
       return Result();

@@ -6,11 +6,13 @@ namespace overlapse::tracer {
 
 void NvtxLog::mark(Nanos now, std::uint32_t thread, std::string name) {
   const std::scoped_lock lock(mutex_);
+  recorded_->rangeBegins(name, now);
   close({{now, now}, thread, std::move(name)}, now);
 }
 
 int NvtxLog::push(std::uint64_t domain, Nanos now, std::uint32_t thread, std::string name) {
   const std::scoped_lock lock(mutex_);
+  recorded_->rangeBegins(name, now);
   std::vector<Range>& stack = stacks_[{thread, domain}];
   stack.push_back({{now, now}, thread, std::move(name)});
   return static_cast<int>(stack.size()) - 1;
@@ -29,6 +31,7 @@ int NvtxLog::pop(std::uint64_t domain, Nanos now, std::uint32_t thread) {
 
 std::uint64_t NvtxLog::start(Nanos now, std::uint32_t thread, std::string name) {
   const std::scoped_lock lock(mutex_);
+  recorded_->rangeBegins(name, now);
   started_[++lastId_] = {{now, now}, thread, std::move(name)};
   return lastId_;
 }
@@ -60,7 +63,8 @@ bool NvtxLog::hasRanges() {
 
 void NvtxLog::close(Range range, Nanos now) {
   range.time.end = std::max(range.time.start, now);
-  if (range.time.start < recorded_.start || range.time.end > recorded_.end) return;
+  recorded_->rangeEnds(range.name, range.time);
+  if (range.time.clippedTo(recorded_->stretch()) != range.time) return;
   if (batch_.ranges.size() < kMostWaiting) {
     batch_.ranges.push_back(std::move(range));
   } else {

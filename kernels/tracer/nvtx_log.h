@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "core/base/interval.h"
+#include "kernels/tracer/recorded_time.h"
 
 namespace overlapse::tracer {
 
@@ -31,8 +31,8 @@ public:
     std::uint64_t dropped = 0;
   };
 
-  /// Only ranges that lie within `recorded` are kept.
-  explicit NvtxLog(Interval recorded) : recorded_(recorded) {}
+  /// It tells `recorded` of each range, and keeps only those that lie within that.
+  explicit NvtxLog(RecordedTime& recorded) : recorded_(&recorded) {}
 
   void mark(Nanos now, std::uint32_t thread, std::string name);
   /// Each thread has a stack for each domain. As in NVTX, they return the range's depth from 0, or -1.
@@ -52,7 +52,7 @@ private:
   void close(Range range, Nanos now);
 
   std::mutex mutex_;
-  Interval recorded_;
+  RecordedTime* recorded_;
   Batch batch_;
   std::map<std::pair<std::uint32_t, std::uint64_t>, std::vector<Range>> stacks_;
   std::map<std::uint64_t, Range> started_;

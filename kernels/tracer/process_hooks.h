@@ -6,7 +6,7 @@ namespace overlapse::tracer {
 /// than once.
 void runBeforeExit(void (*lastWork)());
 
-/// Has `first` run in each child that the program forks, before fork() returns there.
-void runInForkedChild(void (*first)());
+/// Has these run whenever the program forks, the last two before fork() returns.
+void runAroundFork(void (*before)(), void (*inParent)(), void (*inChild)());
 
 }  // namespace overlapse::tracer

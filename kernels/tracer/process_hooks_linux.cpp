@@ -11,8 +11,8 @@ void runBeforeExit(void (*lastWork)()) {
   if (std::atexit(lastWork) != 0) throw RunError("Cannot register an exit handler.");
 }
 
-void runInForkedChild(void (*first)()) {
-  if (pthread_atfork(nullptr, nullptr, first) != 0) throw RunError("Cannot register a fork handler.");
+void runAroundFork(void (*before)(), void (*inParent)(), void (*inChild)()) {
+  if (pthread_atfork(before, inParent, inChild) != 0) throw RunError("Cannot register a fork handler.");
 }
 
 }  // namespace overlapse::tracer

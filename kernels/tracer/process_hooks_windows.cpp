@@ -71,6 +71,6 @@ void runBeforeExit(void (*lastWork)()) {
 }
 
 // Windows has no fork.
-void runInForkedChild(void (* /*first*/)()) {}
+void runAroundFork(void (* /*before*/)(), void (* /*inParent*/)(), void (* /*inChild*/)()) {}
 
 }  // namespace overlapse::tracer

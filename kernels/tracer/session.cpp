@@ -6,7 +6,7 @@
 #include <fmt/core.h>
 
 #include "core/storage/ovl/spool_protocol.h"
-#include "kernels/tracer/cupti_control.h"
+
 
 namespace overlapse::tracer {
 namespace {
@@ -30,14 +30,41 @@ bool flushEverything(BufferPool& pool) {
   return false;
 }
 
+template <typename Work>
+std::jthread startThread(Work work) {
+  return std::jthread([work](const std::stop_token& stop) {
+    ignoreSignalsOnThisThread();
+    try {
+      work(stop);
+    } catch (const std::exception& error) {
+      reportError(error);
+    }
+  });
+}
+
+void sampleUntilStopped(Sampler& sampler, RecordedTime& recorded, const std::stop_token& stop) {
+  constexpr Nanos kPeriod = std::chrono::milliseconds(1);
+  // With very many threads it looks less often, and so takes at most a fifth of a core.
+  constexpr int kRestPerWork = 4;
+  constexpr Nanos kLongestRest = std::chrono::milliseconds(100);
+  while (!stop.stop_requested()) {
+    const Nanos now = cuptiTime();
+    recorded.stretch().contains(now) ? sampler.look(now) : sampler.rest(now);
+    const Nanos took = cuptiTime() - now;
+    std::this_thread::sleep_for(std::min(std::max(kPeriod - took, kRestPerWork * took), kLongestRest));
+  }
+  sampler.rest(cuptiTime());
+}
+
 }  // namespace
 
-Session::Session(BufferPool& pool, NvtxLog& nvtx)
+Session::Session(BufferPool& pool, NvtxLog& nvtx, HostLog& host)
     : pool_(&pool),
       nvtx_(&nvtx),
+      host_(&host),
       file_(fileOfThisProcess(kSpoolEnding),
             fmt::format("the records to {}", fs::path(variable(kSpoolVariable)).parent_path().string())),
-      translator_(processId(), {.rank = rankOfThisProcess(), .cuptiVersion = cupti().version}) {
+      translator_(processId(), {.rank = rankOfThisProcess(), .cuptiVersion = cupti().version}, host.callStacks()) {
   file_.flush();
 }
 
@@ -52,28 +79,24 @@ void Session::guarded(const Work& work) noexcept {
   }
 }
 
-void Session::keepFlushing(const Window& window) {
-  flusher_ = std::jthread([this, window](const std::stop_token& stop) {
-    ignoreSignalsOnThisThread();
-    guarded([&] { translator_.nameThread(threadId(), "Overlapse tracer"); });
-    try {
-      flushUntilStopped(window, stop);
-    } catch (const std::exception& error) {
-      reportError(error);
-    }
-  });
+void Session::startThreads(CuptiControl& control, RecordedTime& recorded) {
+  flusher_ = startThread([&](const std::stop_token& stop) { flushUntilStopped(control, recorded, stop); });
+  if (host_->sampler() == nullptr) return;
+  sampling_ = startThread([&](const std::stop_token& stop) { sampleUntilStopped(*host_->sampler(), recorded, stop); });
 }
 
-void Session::flushUntilStopped(const Window& window, const std::stop_token& stop) {
+void Session::flushUntilStopped(CuptiControl& control, RecordedTime& recorded, const std::stop_token& stop) {
+  guarded([&] { translator_.nameThread(threadId(), "Overlapse tracer"); });
   std::mutex idle;
   std::unique_lock lock(idle);
   std::condition_variable_any wake;
   while (true) {
-    const auto now = Window::Clock::now();
-    setRecording(window.contains(now));
-    auto next = now + kFlushPeriod;
-    if (now < window.to) next = std::min(next, window.contains(now) ? window.to : window.from);
-    if (wake.wait_until(lock, stop, next, [&] { return stop.stop_requested(); })) return;
+    const Nanos now = cuptiTime();
+    control.follow();
+    const auto [from, to] = recorded.stretch();
+    const Nanos change = now < from ? from : to;
+    const Nanos untilChange = now < change ? change - now : Nanos::max();
+    if (wake.wait_for(lock, stop, std::min<Nanos>(kFlushPeriod, untilChange), [&] { return stop.stop_requested(); })) return;
     flush();
   }
 }
@@ -95,10 +118,12 @@ void Session::consume(std::span<std::uint8_t> records) noexcept {
 void Session::finish() noexcept {
   const bool tracesCuda = flusher_.joinable();
   flusher_ = {};
+  sampling_ = {};
   const bool allCameBack = !tracesCuda || flushEverything(*pool_);
   guarded([&] {
     if (tracesCuda) countDropped();
     writeBatch();
+    if (const std::string note = host_->note(); !note.empty()) leaveNote(note);
     if (!allCameBack) throw RunError("Another profiler in the program took CUPTI over. Run without it.");
     blocks_.write(ovl::Tag::End, 0, {});
     file_.flush();
@@ -114,6 +139,7 @@ void Session::countDropped() {
 
 void Session::writeBatch() {
   translator_.add(nvtx_->take());
+  host_->moveInto(translator_);
   writer_.write(translator_.batch());
   translator_.clearBatch();
   if (translator_.batch().names.size() + translator_.batch().shapes.size() > kMostNamesAndShapes) {

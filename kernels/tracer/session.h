@@ -7,6 +7,8 @@
 #include "core/base/system.h"
 #include "core/storage/ovl/record_writer.h"
 #include "kernels/tracer/buffer_pool.h"
+#include "kernels/tracer/cupti_control.h"
+#include "kernels/tracer/host_log.h"
 #include "kernels/tracer/launch_settings.h"
 #include "kernels/tracer/translator.h"
 
@@ -19,11 +21,11 @@ namespace overlapse::tracer {
 class Session {
 public:
   /// Throws RunError.
-  Session(BufferPool& pool, NvtxLog& nvtx);
+  Session(BufferPool& pool, NvtxLog& nvtx, HostLog& host);
 
-  /// Once CUPTI has been claimed: starts the thread that saves records as they come, and that switches
-  /// recording at the ends of the window.
-  void keepFlushing(const Window& window);
+  /// Once CUPTI has been claimed: starts the thread that saves records as they come and switches recording at the
+  /// ends of the recorded time, and the one that samples Python.
+  void startThreads(CuptiControl& control, RecordedTime& recorded);
   /// The used part of a buffer.
   void consume(std::span<std::uint8_t> records) noexcept;
   /// Saves the records of all work that has ended.
@@ -34,12 +36,14 @@ public:
 private:
   template <typename Work>
   void guarded(const Work& work) noexcept;
-  void flushUntilStopped(const Window& window, const std::stop_token& stop);
+  
+  void flushUntilStopped(CuptiControl& control, RecordedTime& recorded, const std::stop_token& stop);
   void countDropped();
   void writeBatch();
 
   BufferPool* pool_;
   NvtxLog* nvtx_;
+  HostLog* host_;
   std::mutex mutex_;
   OutputFile file_;
   ovl::BlockWriter blocks_{file_};
@@ -47,6 +51,7 @@ private:
   Translator translator_;
   bool closed_ = false;
   std::jthread flusher_;
+  std::jthread sampling_;
 };
 
 }  // namespace overlapse::tracer

@@ -13,22 +13,16 @@
 namespace overlapse::tracer {
 namespace {
 
-/// The window of the recording, on CUPTI's clock.
-Interval recordedTime() {
-  const Window window = windowToRecord();
-  const Window::Clock::time_point now = Window::Clock::now();
-  const Nanos cuptiNow = cuptiTime();
-  return {window.from <= now ? Nanos{} : cuptiNow + (window.from - now),
-          window.to == Window::Clock::time_point::max() ? Nanos::max() : cuptiNow + (window.to - now)};
-}
-
 /// A forked child gets a new one, since it must not write its parent's spool.
 struct ProcessState {
-  NvtxLog nvtx{recordedTime()};
+  RecordedTime recorded = timeToRecord(cuptiTime());
+  NvtxLog nvtx{recorded};
   std::once_flag start;
   std::once_flag finish;
   std::atomic<Session*> session = nullptr;
-  std::atomic<bool> tracesCuda = false;
+  std::atomic<HostLog*> host = nullptr;
+  /// Null until CUDA is being traced.
+  std::atomic<CuptiControl*> control = nullptr;
 };
 
 /// Null until prepareOnce() has succeeded.
@@ -62,6 +56,52 @@ void receiveBuffer(CUcontext /*context*/, std::uint32_t /*stream*/, std::uint8_t
   pool().giveBack({start, bytes}, usedBytes);
 }
 
+bool isCall(CUpti_CallbackDomain domain, CUpti_CallbackId id, CUpti_CallbackId inRuntime, CUpti_CallbackId inDriver) {
+  return id == (domain == CUPTI_CB_DOMAIN_RUNTIME_API ? inRuntime : inDriver);
+}
+
+void notice(ProcessState& process, HostLog& host, CUpti_CallbackDomain domain, CUpti_CallbackId id, const void* data) {
+  if (domain == CUPTI_CB_DOMAIN_RESOURCE) {
+    const void* graph = static_cast<const CUpti_ResourceData*>(data)->resourceDescriptor;
+    if (graph != nullptr) host.graphChanges(id, *static_cast<const CUpti_GraphData*>(graph));
+    return;
+  }
+  if (domain != CUPTI_CB_DOMAIN_RUNTIME_API && domain != CUPTI_CB_DOMAIN_DRIVER_API) return;
+  const auto& call = *static_cast<const CUpti_CallbackData*>(data);
+  if (call.callbackSite != CUPTI_API_ENTER) return;
+  const bool starts = isCall(domain, id, CUPTI_RUNTIME_TRACE_CBID_cudaProfilerStart_v4000, CUPTI_DRIVER_TRACE_CBID_cuProfilerStart);
+  if (starts || isCall(domain, id, CUPTI_RUNTIME_TRACE_CBID_cudaProfilerStop_v4000, CUPTI_DRIVER_TRACE_CBID_cuProfilerStop)) {
+    process.recorded.profilerSwitches(starts, cuptiTime());
+    followTrigger();
+  } else {
+    host.callBegins(Correlation{call.correlationId});
+  }
+}
+
+void receiveCallback(void* /*unused*/, CUpti_CallbackDomain domain, CUpti_CallbackId id, const void* data) {
+  ProcessState& process = *thisProcess();
+  try {
+    if (HostLog* host = process.host) notice(process, *host, domain, id, data);
+  } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch): out of memory, the call goes without its stack.
+  }
+}
+
+/// CUDA can start on another thread in the middle of a fork, so this is not asked for twice.
+CallStacks*& pausedStacks() {
+  thread_local CallStacks* stacks = nullptr;
+  return stacks;
+}
+
+void beforeFork() {
+  HostLog* host = thisProcess().load()->host;
+  pausedStacks() = host == nullptr ? nullptr : host->callStacks();
+  if (pausedStacks() != nullptr) pausedStacks()->pause();
+}
+
+void afterFork() {
+  if (pausedStacks() != nullptr) pausedStacks()->resume();
+}
+
 void renewProcess() {
   thisProcess() = new ProcessState;
 }
@@ -72,26 +112,29 @@ void prepare() {
   }
   renewProcess();
   runBeforeExit(finishOnce);
-  runInForkedChild(renewProcess);
+  runAroundFork(beforeFork, afterFork, renewProcess);
 }
 
 void start(ProcessState& process) {
-  process.session = new Session(pool(), process.nvtx);
+  const Detail detail = detailToRecord();
+  process.host = new HostLog(detail == Detail::Stacks);
+  process.session = new Session(pool(), process.nvtx, *process.host);
   pool().stockUp();
-  claimCupti(lendBuffer, receiveBuffer);
+  auto control = std::make_unique<CuptiControl>(CuptiControl::Callbacks{lendBuffer, receiveBuffer, receiveCallback},
+                                                process.recorded, detail, recordsAllCalls());
   // Again, so that it runs before the handlers that CUDA has registered since.
   runBeforeExit(finishOnce);
-  const Window window = windowToRecord();
-  setRecording(window.contains(Window::Clock::now()));
-  process.session.load()->keepFlushing(window);
-  process.tracesCuda = true;
+  control->follow();
+  process.session.load()->startThreads(*control, process.recorded);
+  process.control = control.release();
 }
 
 void finish(ProcessState& process) {
-  if (process.tracesCuda) {
+  if (process.control != nullptr) {
     process.session.load()->finish();
   } else if (process.session == nullptr && process.nvtx.hasRanges()) {
-    Session(pool(), process.nvtx).finish();
+    HostLog nothing(false);
+    Session(pool(), process.nvtx, nothing).finish();
   }
 }
 
@@ -118,12 +161,21 @@ bool startWithCuda() noexcept {
   if (!prepareOnce()) return false;
   ProcessState& process = *thisProcess();
   tryOnce(process.start, [&] { start(process); });
-  return process.tracesCuda;
+  return process.control != nullptr;
 }
 
 bool cudaHasStarted() noexcept {
   const ProcessState* process = thisProcess();
-  return process != nullptr && process->tracesCuda;
+  return process != nullptr && process->control != nullptr;
+}
+
+void followTrigger() noexcept {
+  ProcessState& process = *thisProcess();
+  try {
+    if (cudaHasStarted() && process.recorded.takeChange()) process.control.load()->follow();
+  } catch (const std::exception& error) {
+    reportError(error);
+  }
 }
 
 void flushNow() noexcept {

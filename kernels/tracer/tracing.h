@@ -11,6 +11,8 @@ bool prepareOnce() noexcept;
 /// Traces CUDA into a spool, until the process exits.
 bool startWithCuda() noexcept;
 bool cudaHasStarted() noexcept;
+/// Switches recording on or off at once, if the program has just done what triggers that.
+void followTrigger() noexcept;
 /// Saves the records of all work that has ended.
 void flushNow() noexcept;
 /// Writes the last records and closes the spool.

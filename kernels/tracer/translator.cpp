@@ -142,9 +142,24 @@ void Translator::add(const NvtxLog::Batch& nvtx) {
   records_.dropped += nvtx.dropped;
 }
 
+void Translator::add(std::span<const Sampler::Seen> samples) {
+  for (const auto& [time, thread, stack, state, holder] : samples) {
+    records_.samples.add(time, {threadOf(thread), stack, state, holder ? std::optional(threadOf(*holder)) : std::nullopt});
+  }
+}
+
+void Translator::add(std::span<const GraphNode> nodes, std::span<const GraphEdge> edges) {
+  records_.graphNodes.insert(records_.graphNodes.end(), nodes.begin(), nodes.end());
+  records_.graphEdges.insert(records_.graphEdges.end(), edges.begin(), edges.end());
+}
+
 void Translator::nameThread(std::uint32_t id, std::string_view name) {
   const ThreadId thread = threadOf(id);
   records_.threads[thread].name = records_.names.intern(name);
+}
+
+void Translator::nameThreadIfUnnamed(std::uint32_t id, std::string_view name) {
+  if (!records_.threads[threadOf(id)].name) nameThread(id, name);
 }
 
 void Translator::clearBatch() {
@@ -154,6 +169,10 @@ void Translator::clearBatch() {
   records_.overheads.clear();
   records_.syncs.clear();
   records_.memoryChanges.clear();
+  records_.samples.clear();
+  records_.graphNodes.clear();
+  records_.graphEdges.clear();
+  records_.sources.clear();
   records_.dropped = 0;
 }
 
@@ -226,8 +245,9 @@ void Translator::addCall(const CUpti_ActivityAPI& call) {
   const auto domain =
       call.kind == CUPTI_ACTIVITY_KIND_RUNTIME ? CUPTI_CB_DOMAIN_RUNTIME_API : CUPTI_CB_DOMAIN_DRIVER_API;
   if (const auto time = timeOf(call.start, call.end)) {
-    records_.calls.add(*time, {threadOf(call.threadId), callName(domain, call.cbid),
-                               Correlation{call.correlationId}, call.returnValue});
+    const Correlation correlation{call.correlationId};
+    records_.calls.add(*time, {threadOf(call.threadId), callName(domain, call.cbid), correlation, call.returnValue,
+                               stacks_ == nullptr ? StackId::None : stacks_->of(correlation)});
   }
 }
 
@@ -316,7 +336,10 @@ StreamId Translator::streamOf(std::uint32_t context, std::uint32_t id) {
 
 ThreadId Translator::threadOf(std::uint32_t id) {
   const auto [known, isNew] = threads_.try_emplace(id);
-  if (isNew) known->second = records_.threads.add({process_, id});
+  if (isNew) {
+    const std::string name = nameOfThread(id);
+    known->second = records_.threads.add({process_, id, name.empty() ? std::nullopt : std::optional(records_.names.intern(name))});
+  }
   return known->second;
 }
 

@@ -10,6 +10,8 @@
 #include "core/trace/records.h"
 #include "kernels/tracer/cupti_library.h"
 #include "kernels/tracer/nvtx_log.h"
+#include "kernels/tracer/stacks/call_stacks.h"
+#include "kernels/tracer/stacks/sampler.h"
 
 namespace overlapse::tracer {
 
@@ -18,7 +20,8 @@ namespace overlapse::tracer {
 /// It reads the layouts of CUDA 12.8. Later releases only append to them.
 class Translator {
 public:
-  explicit Translator(std::uint32_t process, Process description = {}) : process_(process) {
+  /// `stacks` may be null.
+  explicit Translator(std::uint32_t process, Process description = {}, const CallStacks* stacks = nullptr) : process_(process), stacks_(stacks) {
     records_.processes[process] = std::move(description);
   }
 
@@ -27,8 +30,12 @@ public:
 
   void add(const CUpti_Activity& record);
   void add(const NvtxLog::Batch& nvtx);
+  void add(std::span<const Sampler::Seen> samples);
+  void add(std::span<const GraphNode> nodes, std::span<const GraphEdge> edges);
+  void add(StackTable& stacks) { stacks.copyNewInto(records_); }
   void addDropped(std::uint64_t count) { records_.dropped += count; }
   void nameThread(std::uint32_t id, std::string_view name);
+  void nameThreadIfUnnamed(std::uint32_t id, std::string_view name);
 
   /// What has come since the last clearBatch(), with the tables since restartTables().
   [[nodiscard]] const Records& batch() const { return records_; }
@@ -64,6 +71,7 @@ private:
   NameId callName(CUpti_CallbackDomain domain, CUpti_CallbackId id);
 
   std::uint32_t process_;
+  const CallStacks* stacks_;
   Records records_;
   std::map<Shape, ShapeId> shapes_;
   std::map<std::pair<std::uint32_t, std::uint32_t>, StreamId> streams_;

@@ -1,5 +1,6 @@
 overlapse_tests(tracer-tests kernels
-  SOURCES buffer_pool_test.cpp nvtx_log_test.cpp session_test.cpp translator_test.cpp
+  SOURCES buffer_pool_test.cpp native_stacks_test.cpp nvtx_log_test.cpp python_stacks_test.cpp session_test.cpp
+          translator_test.cpp
   LINK overlapse::activity overlapse::test_support GTest::gmock_main)
 target_precompile_headers(tracer-tests REUSE_FROM overlapse_test_support)
 
@@ -11,8 +12,20 @@ foreach(ending "" -tsan)
   target_link_libraries(cupti-double${ending} PUBLIC overlapse::toolkit)
   target_include_directories(cupti-double${ending} SYSTEM PUBLIC ${CUPTI_INCLUDE_DIR})
   overlapse_test_program(traced-program${ending} SOURCES traced_program.cpp LINK cupti-double${ending})
-  set_target_properties(traced-program${ending} PROPERTIES BUILD_RPATH_USE_ORIGIN ON)
-  add_dependencies(tracer-tests traced-program${ending} overlapse-tracer${ending})
+  overlapse_test_program(stacks-program${ending} SOURCES stacks_program.cpp LINK cupti-double${ending})
+  target_compile_options(stacks-program${ending} PRIVATE -g)
+  set_target_properties(traced-program${ending} stacks-program${ending} PROPERTIES BUILD_RPATH_USE_ORIGIN ON)
+  add_dependencies(tracer-tests traced-program${ending} stacks-program${ending} overlapse-tracer${ending})
+endforeach()
+target_compile_definitions(tracer-tests PRIVATE OVERLAPSE_SOURCE_DIR="${PROJECT_SOURCE_DIR}" OVERLAPSE_STRIP="${CMAKE_STRIP}")
+
+foreach(name pluginA pluginB)
+  add_library(${name} MODULE stacks_plugin.cpp)
+  overlapse_configure(${name})
+  target_compile_definitions(${name} PRIVATE PLUGIN_FUNCTION=${name})
+  target_link_libraries(${name} PRIVATE cupti-double)
+  set_target_properties(${name} PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${OVERLAPSE_TEST_DIR})
+  add_dependencies(tracer-tests ${name})
 endforeach()
 
 # The tracer once more, with ThreadSanitizer.
@@ -21,13 +34,17 @@ get_target_property(more_sources overlapse_activity SOURCES)
 list(APPEND sources ${more_sources})
 list(FILTER sources INCLUDE REGEX "^[a-z_]+\\.cpp$")
 list(TRANSFORM sources PREPEND ${PROJECT_SOURCE_DIR}/kernels/tracer/)
+get_target_property(more_sources overlapse_tracer_stacks SOURCES)
+list(FILTER more_sources INCLUDE REGEX "^[a-z_]+\\.cpp$")
+list(TRANSFORM more_sources PREPEND ${PROJECT_SOURCE_DIR}/kernels/tracer/stacks/)
+list(APPEND sources ${more_sources})
 add_library(overlapse-tracer-tsan MODULE ${sources})
 overlapse_configure(overlapse-tracer-tsan)
 set_target_properties(overlapse-tracer-tsan PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${OVERLAPSE_TEST_DIR})
 target_compile_definitions(overlapse-tracer-tsan PRIVATE OVERLAPSE_CUPTI_FOLDER="")
 target_include_directories(overlapse-tracer-tsan SYSTEM PRIVATE ${CUPTI_INCLUDE_DIR})
 target_link_libraries(overlapse-tracer-tsan PRIVATE overlapse::ovl overlapse::toolkit)
-foreach(target overlapse-tracer-tsan cupti-double-tsan traced-program-tsan)
+foreach(target overlapse-tracer-tsan cupti-double-tsan traced-program-tsan stacks-program-tsan)
   target_compile_options(${target} PRIVATE -fsanitize=thread -O1 -g1)
   target_link_options(${target} PRIVATE -fsanitize=thread)
   # The lint has read these sources already.

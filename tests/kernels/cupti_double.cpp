@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <atomic>
+#include <bit>
 #include <chrono>
 #include <cstdlib>
 #include <cstring>
@@ -41,6 +42,11 @@ struct State {
   std::uint32_t claimedBy = 0;
   CUpti_BuffersCallbackRequestFunc takeBuffer = nullptr;
   CUpti_BuffersCallbackCompleteFunc returnBuffer = nullptr;
+  CUpti_CallbackFunc subscriber = nullptr;
+  std::set<CUpti_ActivityKind> kinds;
+  std::set<std::pair<CUpti_CallbackDomain, CUpti_CallbackId>> callbacks;
+  std::set<CUpti_CallbackId> leftOut;
+  std::atomic<std::uint32_t> correlation = 0;
 };
 
 /// It outlives the program's exit, during which threads go on calling.
@@ -82,10 +88,36 @@ void keep(const Record& record) {
   buffer.used += kSlotBytes;
 }
 
-}  // namespace
+template <typename Value>
+bool has(const std::set<Value>& values, const Value& value) {
+  const std::scoped_lock lock(state().mutex);
+  return values.contains(value);
+}
 
-void noteKernel(const char* name, unsigned blocks, std::uint64_t start, std::uint64_t end) {
-  keep(CUpti_ActivityKernel9{.kind = CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL,
+template <typename Value>
+CUptiResult include(std::set<Value>& values, const Value& value, bool included) {
+  const std::scoped_lock lock(state().mutex);
+  values.erase(value);
+  if (included) values.insert(value);
+  return CUPTI_SUCCESS;
+}
+
+void tell(CUpti_CallbackDomain domain, CUpti_CallbackId id, const void* data) {
+  if (has(state().callbacks, {domain, id})) state().subscriber(nullptr, domain, id, data);
+}
+
+std::uint32_t makeCall(CUpti_CallbackId id) {
+  const CUpti_CallbackData call{.callbackSite = CUPTI_API_ENTER, .correlationId = ++state().correlation};
+  const std::uint64_t start = now();
+  tell(CUPTI_CB_DOMAIN_RUNTIME_API, id, &call);
+  if (has(state().kinds, CUPTI_ACTIVITY_KIND_RUNTIME) && !has(state().leftOut, id)) {
+    keep(CUpti_ActivityAPI{CUPTI_ACTIVITY_KIND_RUNTIME, id, start, now(), 0, overlapse::threadId(), call.correlationId});
+  }
+  return call.correlationId;
+}
+
+CUpti_ActivityKernel9 kernelRecord(const char* name, unsigned blocks, std::uint64_t start, std::uint64_t end) {
+  return {.kind = CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL,
                              .start = start,
                              .end = end,
                              .streamId = kStream,
@@ -95,7 +127,48 @@ void noteKernel(const char* name, unsigned blocks, std::uint64_t start, std::uin
                              .blockX = 1,
                              .blockY = 1,
                              .blockZ = 1,
-                             .name = lasting(name)});
+                             .name = lasting(name)};
+}
+
+void runKernel(const char* name, std::uint64_t graphNode) {
+  const std::uint32_t correlation = makeCall(CUPTI_RUNTIME_TRACE_CBID_cudaLaunchKernel_v7000);
+  const std::uint64_t start = now();
+  CUpti_ActivityKernel9 kernel = kernelRecord(name, 1, start, start + 1);
+  kernel.correlationId = correlation;
+  kernel.graphNodeId = graphNode;
+  if (has(state().kinds, CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL)) keep(kernel);
+}
+
+}  // namespace
+
+void noteKernel(const char* name, unsigned blocks, std::uint64_t start, std::uint64_t end) {
+  keep(kernelRecord(name, blocks, start, end));
+}
+
+void launchKernel(const char* name) {
+  runKernel(name, 0);
+}
+
+void getDevice() {
+  makeCall(CUPTI_RUNTIME_TRACE_CBID_cudaGetDevice_v3020);
+}
+
+void switchProfiler(bool on) {
+  makeCall(on ? CUPTI_RUNTIME_TRACE_CBID_cudaProfilerStart_v4000 : CUPTI_RUNTIME_TRACE_CBID_cudaProfilerStop_v4000);
+}
+
+void addGraphNode(std::uint64_t id, std::uint64_t cloneOf, std::uint64_t after) {
+  CUpti_GraphData graph{.node = std::bit_cast<CUgraphNode>(id),
+                        .originalNode = std::bit_cast<CUgraphNode>(cloneOf),
+                        .dependency = std::bit_cast<CUgraphNode>(after)};
+  const CUpti_ResourceData resource{.resourceDescriptor = &graph};
+  tell(CUPTI_CB_DOMAIN_RESOURCE, CUPTI_CBID_RESOURCE_GRAPHNODE_CREATED, &resource);
+  if (cloneOf != 0) tell(CUPTI_CB_DOMAIN_RESOURCE, CUPTI_CBID_RESOURCE_GRAPHNODE_CLONED, &resource);
+  if (after != 0) tell(CUPTI_CB_DOMAIN_RESOURCE, CUPTI_CBID_RESOURCE_GRAPHNODE_DEPENDENCY_CREATED, &resource);
+}
+
+void runGraphNode(std::uint64_t id) {
+  runKernel("node", id);
 }
 
 void noteCall() {
@@ -162,11 +235,24 @@ CUptiResult cuptiActivityGetNumDroppedRecords(CUcontext, std::uint32_t, size_t* 
   return CUPTI_SUCCESS;
 }
 
-CUptiResult cuptiActivityDisable(CUpti_ActivityKind) {
-  return CUPTI_SUCCESS;
+CUptiResult cuptiActivityDisable(CUpti_ActivityKind kind) {
+  return include(state().kinds, kind, false);
 }
 
-CUptiResult cuptiActivityEnable(CUpti_ActivityKind) {
+CUptiResult cuptiActivityEnable(CUpti_ActivityKind kind) {
+  return include(state().kinds, kind, true);
+}
+
+CUptiResult cuptiActivityEnableRuntimeApi(CUpti_CallbackId id, std::uint8_t enable) {
+  return include(state().leftOut, id, enable == 0);
+}
+
+CUptiResult cuptiEnableCallback(std::uint32_t enable, CUpti_SubscriberHandle, CUpti_CallbackDomain domain, CUpti_CallbackId id) {
+  return include(state().callbacks, {domain, id}, enable != 0);
+}
+
+CUptiResult cuptiGetGraphNodeId(CUgraphNode node, std::uint64_t* id) {
+  *id = std::bit_cast<std::uint64_t>(node);
   return CUPTI_SUCCESS;
 }
 
@@ -178,7 +264,14 @@ CUptiResult cuptiActivitySetAttribute(CUpti_ActivityAttribute, size_t*, void*) {
   return CUPTI_SUCCESS;
 }
 
-CUptiResult cuptiGetCallbackName(CUpti_CallbackDomain, std::uint32_t, const char**) {
+CUptiResult cuptiGetCallbackName(CUpti_CallbackDomain domain, std::uint32_t id, const char** name) {
+  switch (domain == CUPTI_CB_DOMAIN_RUNTIME_API ? id : 0) {
+    case CUPTI_RUNTIME_TRACE_CBID_cudaLaunchKernel_v7000: *name = "cudaLaunchKernel_v7000"; break;
+    case CUPTI_RUNTIME_TRACE_CBID_cudaGetDevice_v3020: *name = "cudaGetDevice_v3020"; break;
+    case CUPTI_RUNTIME_TRACE_CBID_cudaProfilerStart_v4000: *name = "cudaProfilerStart_v4000"; break;
+    case CUPTI_RUNTIME_TRACE_CBID_cudaProfilerStop_v4000: *name = "cudaProfilerStop_v4000"; break;
+    default: return CUPTI_ERROR_INVALID_PARAMETER;
+  }
   return CUPTI_SUCCESS;
 }
 
@@ -190,7 +283,8 @@ CUptiResult cuptiSetThreadIdType(CUpti_ActivityThreadIdType) {
   return CUPTI_SUCCESS;
 }
 
-CUptiResult cuptiSubscribe(CUpti_SubscriberHandle*, CUpti_CallbackFunc, void*) {
+CUptiResult cuptiSubscribe(CUpti_SubscriberHandle*, CUpti_CallbackFunc subscriber, void*) {
+  state().subscriber = subscriber;
   return CUPTI_SUCCESS;
 }
 // NOLINTEND(readability-inconsistent-declaration-parameter-name, readability-named-parameter)

@@ -10,4 +10,13 @@ void noteCall();
 /// This process's GPU 0 is the one whose UUID repeats that letter.
 void noteGpu(char uuid);
 void noteInvalidRecord();
+
+// These three act as the calls do: they tell the subscriber, and leave the records that are switched on.
+void launchKernel(const char* name);
+void getDevice();
+void switchProfiler(bool on);
+
+/// Ids have their graph in the upper half. Of the other nodes 0 is none.
+void addGraphNode(std::uint64_t id, std::uint64_t cloneOf, std::uint64_t after);
+void runGraphNode(std::uint64_t id);
 }

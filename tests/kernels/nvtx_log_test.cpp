@@ -10,7 +10,8 @@ auto isRange(std::int64_t start, std::int64_t end, std::uint32_t thread, const c
 }
 
 TEST(NvtxLog, HasAStackForEachThreadAndDomain) {
-  NvtxLog log({Nanos(0), Nanos::max()});
+  RecordedTime always(Interval{Nanos(0), Nanos::max()});
+  NvtxLog log(always);
   EXPECT_EQ(log.push(0, Nanos(1), 7, "outer"), 0);
   EXPECT_EQ(log.push(0, Nanos(2), 7, "inner"), 1);
   EXPECT_EQ(log.push(5, Nanos(3), 7, "of another domain"), 0);
@@ -23,7 +24,8 @@ TEST(NvtxLog, HasAStackForEachThreadAndDomain) {
 }
 
 TEST(NvtxLog, KeepsOnlyWhatLiesInTheRecordedTime) {
-  NvtxLog log({Nanos(10), Nanos(20)});
+  RecordedTime recorded(Interval{Nanos(10), Nanos(20)});
+  NvtxLog log(recorded);
   log.end(log.start(Nanos(9), 7, "early"), Nanos(12));
   log.end(log.start(Nanos(11), 7, "inside"), Nanos(12));
   log.end(log.start(Nanos(11), 7, "late"), Nanos(21));

@@ -1,6 +1,5 @@
 #include "core/analysis/report.h"
-#include "core/run/recording.h"
-#include "tests/support/environment.h"
+#include "tests/kernels/recording_with_double.h"
 
 namespace overlapse::test {
 namespace {
@@ -12,16 +11,7 @@ using testing::HasSubstr;
 class TracerSession : public testing::TestWithParam<std::string> {
 protected:
   static Capture record(const std::string& mode, std::map<std::string, std::string> variables = {}) {
-    Installation installation = fakeInstallation();
-    if (!GetParam().empty()) installation.tracer = helper("liboverlapse-tracer" + GetParam() + ".so");
-    variables.insert(
-        {{"OVERLAPSE_CUPTI", helper("libcupti-double" + GetParam() + ".so")}, {"DOUBLE_CUPTI", "28"}});
-    const auto run = [](const Command& command) {
-      return runProcess(
-          command, [](std::string_view line) { EXPECT_THAT(line, testing::Not(HasSubstr("Sanitizer"))); });
-    };
-    return recordProgram({{helper("traced-program" + GetParam()), {mode}, variables}}, installation, run)
-        .capture.value();
+    return recordWithDouble({{helper("traced-program" + GetParam()), {mode}, std::move(variables)}}, GetParam()).capture.value();
   }
 
   static std::vector<DeviceStats> devicesOf(const Capture& capture) {

@@ -81,7 +81,7 @@ public:
       case Tag::Processes: readProcesses(payload, rows); break;
       case Tag::Gpus: readGpus(payload, rows); break;
       case Tag::Operations: readOperations(payload, rows); break;
-      case Tag::Calls: readHostSpans(payload, rows, records_->calls); break;
+      case Tag::Calls: readCalls(payload, rows); break;
       case Tag::Ranges: readHostSpans(payload, rows, records_->ranges); break;
       case Tag::Overheads: readHostSpans(payload, rows, records_->overheads); break;
       case Tag::Syncs: readSyncs(payload, rows); break;
@@ -93,6 +93,15 @@ public:
                                    {static_cast<DeviceId>(below(f[2], kMaxDevices)), lookUp(shapes_, f[3])});
         });
         break;
+      case Tag::Texts:
+        for (const auto text : splitStrings(payload)) texts_.emplace_back(text);
+        break;
+      case Tag::Frames: readFrames(payload, rows); break;
+      case Tag::Stacks: readStacks(payload, rows); break;
+      case Tag::Samples: readSamples(payload, rows); break;
+      case Tag::GraphNodes: readGraphNodes(payload, rows); break;
+      case Tag::GraphEdges: readGraphEdges(payload, rows); break;
+      case Tag::Sources: readSources(payload, rows); break;
       case Tag::Restart:
         names_.clear();
         shapes_.clear();
@@ -191,6 +200,65 @@ private:
     });
   }
 
+  void readCalls(std::string_view payload, std::size_t rows) {
+    readRows<kCallColumns>(payload, rows, [&](const auto& f) {
+      records_->calls.add(interval(f[0], f[1]),
+                          {lookUp(threads_, f[2]), lookUp(names_, f[3]), correlation(f[4]),
+                           integer<std::uint32_t>(f[5]), optionalLookUp(stacks_, f[6]).value_or(StackId::None)});
+    });
+  }
+
+  /// Many rows can refer to one long text, and each gets a copy.
+  std::string copyOfText(std::int64_t field) {
+    constexpr std::uint64_t kMostCopied = 1024 * kMiB;
+    const std::string& text = texts_[below(field, texts_.size())];
+    copied_ += text.size();
+    if (copied_ > kMostCopied) throw Damage("its frames hold over 1 GiB of text");
+    return text;
+  }
+
+  void readFrames(std::string_view payload, std::size_t rows) {
+    readRows<kFrameColumns>(payload, rows, [&](const auto& f) {
+      frames_.push_back(records_->stacks.intern(
+          {enumerator<FrameKind>(f[0]), enumerator<Owner>(f[1]), copyOfText(f[2]), copyOfText(f[3]),
+           integer<std::uint32_t>(f[4]), copyOfText(f[5]), static_cast<std::uint64_t>(f[6]), copyOfText(f[7])}));
+    });
+  }
+
+  void readStacks(std::string_view payload, std::size_t rows) {
+    readRows<kStackColumns>(payload, rows, [&](const auto& f) {
+      stacks_.push_back(records_->stacks.push(lookUp(stacks_, f[0]), lookUp(frames_, f[1])));
+    });
+  }
+
+  void readSamples(std::string_view payload, std::size_t rows) {
+    readRows<kSpanColumns>(payload, rows, [&](const auto& f) {
+      records_->samples.add(interval(f[0], f[1]), {lookUp(threads_, f[2]), lookUp(stacks_, f[3]),
+                                                   enumerator<ThreadState>(f[4]), optionalLookUp(threads_, f[5])});
+    });
+  }
+
+  void readGraphNodes(std::string_view payload, std::size_t rows) {
+    readRows<kGraphNodeColumns>(payload, rows, [&](const auto& f) {
+      records_->graphNodes.push_back({integer<std::uint32_t>(f[0]), integer<std::uint64_t>(f[1]),
+                                      optionalInteger<std::uint64_t>(f[2]), lookUp(stacks_, f[3]), below(f[4], 2) == 1});
+    });
+  }
+
+  void readGraphEdges(std::string_view payload, std::size_t rows) {
+    readRows<kGraphEdgeColumns>(payload, rows, [&](const auto& f) {
+      records_->graphEdges.push_back(
+          {integer<std::uint32_t>(f[0]), integer<std::uint64_t>(f[1]), integer<std::uint64_t>(f[2])});
+    });
+  }
+
+  void readSources(std::string_view payload, std::size_t rows) {
+    readRows<kSourceColumns>(payload, rows, [&](const auto& f) {
+      records_->sources[copyOfText(f[0])] = {integer<std::uint32_t>(f[1]),
+                                             f[2] == kAbsent ? std::nullopt : std::optional(copyOfText(f[2]))};
+    });
+  }
+
   void readSyncs(std::string_view payload, std::size_t rows) {
     readRows<kSyncColumns>(payload, rows, [&](const auto& f) {
       records_->syncs.push_back({enumerator<SyncKind>(f[0]), integer<std::uint32_t>(f[1]), correlation(f[2]),
@@ -223,6 +291,10 @@ private:
   std::vector<ShapeId> shapes_;
   std::vector<StreamId> streams_;
   std::vector<ThreadId> threads_;
+  std::vector<std::string> texts_;
+  std::uint64_t copied_ = 0;
+  std::vector<FrameId> frames_;
+  std::vector<StackId> stacks_{StackId::None};
 };
 
 std::size_t rowsOf(std::span<const Block> blocks, Tag tag) {
@@ -237,7 +309,7 @@ bool holdsRecords(Tag tag) {
   constexpr std::array kTags{Tag::Names,     Tag::Shapes,     Tag::Streams,    Tag::Threads,
                              Tag::Processes, Tag::Gpus,       Tag::Operations, Tag::Calls,
                              Tag::Ranges,    Tag::Overheads,  Tag::Syncs,      Tag::MemoryChanges,
-                             Tag::BlockRuns, Tag::Migrations, Tag::Restart,    Tag::Dropped};
+                             Tag::BlockRuns, Tag::Migrations, Tag::Restart, Tag::Dropped, Tag::Texts, Tag::Frames, Tag::Stacks, Tag::Samples, Tag::GraphNodes, Tag::GraphEdges, Tag::Sources};
   return std::ranges::count(kTags, tag) > 0;
 }
 

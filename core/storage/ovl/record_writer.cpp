@@ -40,7 +40,7 @@ std::optional<std::uint32_t> axis(const std::optional<Dim3>& dim, std::size_t in
 template <std::size_t Width>
 Interval boundsOf(Tag tag, Columns<Width>& table) {
   constexpr std::array kSpans{Tag::Operations, Tag::Calls,     Tag::Ranges,
-                              Tag::Overheads,  Tag::BlockRuns, Tag::Migrations};
+                              Tag::Overheads,  Tag::BlockRuns, Tag::Migrations, Tag::Samples};
   const bool hasDurations = Width > 1 && std::ranges::count(kSpans, tag) > 0;
   if (!hasDurations && tag != Tag::MemoryChanges) return kAnyTime;
   const auto starts = table.column(0);
@@ -79,9 +79,10 @@ std::vector<Id> changedSince(const Table<Id, Value>& written, const Table<Id, Va
 }  // namespace
 
 void RecordWriter::write(const Records& records, const Watch& watch) {
-  writeNames(records.names);
+  writeNames(Tag::Names, records.names, namesWritten_);
   writeTables(records);
   writeProcesses(records.processes);
+  writeStacks(records.stacks);
 
   const auto writeHostSpans = [&](Tag tag, const Spans<HostSpan>& spans) {
     const auto fieldsOf = [&](Row row) {
@@ -89,6 +90,14 @@ void RecordWriter::write(const Records& records, const Watch& watch) {
       return fields(spans.start[row], spans.time(row).length(), s.thread, s.name, s.correlation, s.result);
     };
     writeRows<kSpanColumns>(*blocks_, tag, 0, spans.size(), fieldsOf, watch);
+  };
+  const auto callFields = [&spans = records.calls](Row row) {
+    const HostSpan& s = spans.info[row];
+    return fields(spans.start[row], spans.time(row).length(), s.thread, s.name, s.correlation, s.result, s.stack);
+  };
+  const auto sampleFields = [&spans = records.samples](Row row) {
+    const HostSample& s = spans.info[row];
+    return fields(spans.start[row], spans.time(row).length(), s.thread, s.stack, s.state, s.gilHolder);
   };
   const auto operationFields = [&spans = records.operations](Row row) {
     const Operation& o = spans.info[row];
@@ -109,7 +118,7 @@ void RecordWriter::write(const Records& records, const Watch& watch) {
   // In the order of their worth to someone whose file was cut off.
   writeHostSpans(Tag::Ranges, records.ranges);
   writeRows<kSpanColumns>(*blocks_, Tag::Operations, 0, records.operations.size(), operationFields, watch);
-  writeHostSpans(Tag::Calls, records.calls);
+  writeRows<kCallColumns>(*blocks_, Tag::Calls, 0, records.calls.size(), callFields, watch);
   writeRows<kSyncColumns>(*blocks_, Tag::Syncs, 0, records.syncs.size(), syncFields, watch);
   writeHostSpans(Tag::Overheads, records.overheads);
   writeRows<kMemoryColumns>(*blocks_, Tag::MemoryChanges, 0, records.memoryChanges.size(), memoryFields,
@@ -122,6 +131,9 @@ void RecordWriter::write(const Records& records, const Watch& watch) {
                       spans.info[row].shape);
       },
       watch);
+  writeRows<kSpanColumns>(*blocks_, Tag::Samples, 0, records.samples.size(), sampleFields, watch);
+  writeGraphs(records);
+  writeSources(records);
   if (records.dropped > 0) {
     writeRows<kDroppedColumns>(*blocks_, Tag::Dropped, 0, 1, [&](Row) { return fields(records.dropped); });
   }
@@ -135,15 +147,50 @@ void RecordWriter::restartTables() {
   threadsWritten_ = {};
 }
 
-void RecordWriter::writeNames(const NameTable& names) {
-  while (namesWritten_ < names.size()) {
+void RecordWriter::writeNames(Tag tag, const NameTable& names, std::size_t& written) {
+  while (written < names.size()) {
     std::vector<std::string> batch;
-    for (std::size_t bytes = 0;
-         namesWritten_ < names.size() && batch.size() < kMaxBlockRows && bytes < kMiB;) {
-      bytes += batch.emplace_back(names[static_cast<NameId>(namesWritten_++)]).size();
+    for (std::size_t bytes = 0; written < names.size() && batch.size() < kMaxBlockRows && bytes < kMiB;) {
+      bytes += batch.emplace_back(names[static_cast<NameId>(written++)]).size();
     }
-    blocks_->write(Tag::Names, static_cast<std::uint32_t>(batch.size()), joinStrings(batch));
+    blocks_->write(tag, static_cast<std::uint32_t>(batch.size()), joinStrings(batch));
   }
+}
+
+void RecordWriter::writeStacks(const Stacks& stacks) {
+  std::vector<Columns<kFrameColumns.known>::Fields> rows;
+  for (; framesWritten_ < stacks.frames().size(); ++framesWritten_) {
+    const Frame& f = stacks.frames()[static_cast<FrameId>(framesWritten_)];
+    rows.push_back({field(f.kind), field(f.owner), field(texts_.intern(f.function)), field(texts_.intern(f.file)),
+                    field(f.line), field(texts_.intern(f.binary)), field(f.address), field(texts_.intern(f.shapes))});
+  }
+  writeNames(Tag::Texts, texts_, textsWritten_);
+  writeRows<kFrameColumns>(*blocks_, Tag::Frames, 0, rows.size(), [&](Row row) { return rows[row]; });
+  writeRows<kStackColumns>(*blocks_, Tag::Stacks, stacksWritten_, stacks.size(), [&](Row row) {
+    return fields(stacks.callerOf(StackId{row}), stacks.topOf(StackId{row}));
+  });
+  stacksWritten_ = stacks.size();
+}
+
+void RecordWriter::writeSources(const Records& records) {
+  std::vector<Columns<kSourceColumns.known>::Fields> rows;
+  for (const auto& [file, source] : records.sources) {
+    rows.push_back({field(texts_.intern(file)), field(source.checksum),
+                    source.text ? field(texts_.intern(*source.text)) : kAbsent});
+  }
+  writeNames(Tag::Texts, texts_, textsWritten_);
+  writeRows<kSourceColumns>(*blocks_, Tag::Sources, 0, rows.size(), [&](Row row) { return rows[row]; });
+}
+
+void RecordWriter::writeGraphs(const Records& records) {
+  writeRows<kGraphNodeColumns>(*blocks_, Tag::GraphNodes, 0, records.graphNodes.size(), [&](Row row) {
+    const GraphNode& node = records.graphNodes[row];
+    return fields(node.process, node.id, node.cloneOf, node.stack, node.isHostFunction);
+  });
+  writeRows<kGraphEdgeColumns>(*blocks_, Tag::GraphEdges, 0, records.graphEdges.size(), [&](Row row) {
+    const GraphEdge& edge = records.graphEdges[row];
+    return fields(edge.process, edge.from, edge.to);
+  });
 }
 
 void RecordWriter::writeProcesses(const std::map<std::uint32_t, Process>& processes) {

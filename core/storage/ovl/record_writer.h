@@ -21,13 +21,21 @@ public:
   void restartTables();
 
 private:
-  void writeNames(const NameTable& names);
+  void writeNames(Tag tag, const NameTable& names, std::size_t& written);
+  void writeStacks(const Stacks& stacks);
+  void writeSources(const Records& records);
+  void writeGraphs(const Records& records);
   void writeTables(const Records& records);
   void writeProcesses(const std::map<std::uint32_t, Process>& processes);
 
   BlockWriter* blocks_;
   std::size_t namesWritten_ = 0;
   std::size_t shapesWritten_ = 0;
+  /// Those of frames and source files.
+  NameTable texts_;
+  std::size_t textsWritten_ = 0;
+  std::size_t framesWritten_ = 0;
+  std::size_t stacksWritten_ = 1;
   Table<StreamId, Stream> streamsWritten_;
   Table<ThreadId, Thread> threadsWritten_;
   std::map<std::uint32_t, Process> processesWritten_;

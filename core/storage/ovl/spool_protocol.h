@@ -1,6 +1,9 @@
 #pragma once
 
+#include <cstdint>
 #include <string_view>
+
+#include "core/base/spelling.h"
 
 // What the tracer and its launcher agree on.
 namespace overlapse {
@@ -14,9 +17,33 @@ inline constexpr const char* kSpoolVariable = "OVERLAPSE_SPOOL";
 /// If set, the instants between which to record, in nanoseconds of the steady clock: "FROM,TO".
 inline constexpr const char* kWindowVariable = "OVERLAPSE_WINDOW";
 
+/// If set, what begins and ends the recording instead: kProfilerTrigger, or "NTH,COUNT,NAME" for COUNT ranges of
+/// that name from the NTH on. A COUNT of 0 never ends it.
+inline constexpr const char* kTriggerVariable = "OVERLAPSE_TRIGGER";
+inline constexpr std::string_view kProfilerTrigger = "profiler";
+
+/// How much is recorded. Each takes in those before it.
+enum class Detail : std::uint8_t {
+  /// Operations and NVTX ranges.
+  GpuOnly,
+  Calls,
+  /// With samples of Python's threads.
+  Stacks,
+};
+template <>
+inline constexpr auto kSpellings<Detail> = spellings("gpu-only", "calls", "stacks");
+
+/// If it is not set, that is Calls.
+inline constexpr const char* kDetailVariable = "OVERLAPSE_DETAIL";
+/// If set, calls that tell nothing are left out.
+inline constexpr const char* kFewerCallsVariable = "OVERLAPSE_FEWER_CALLS";
+
 inline constexpr const char* kSpoolEnding = ".spool";
 /// A file beside the spools, in which a process says why it could not be traced, or not to its end.
 inline constexpr const char* kErrorEnding = ".error";
+
+/// Likewise, for something that it had to leave out.
+inline constexpr const char* kNoteEnding = ".note";
 
 /// The NVTX mark that the runner sets between two points that share its process.
 inline constexpr const char* kNextPointMark = "next point";

@@ -1,0 +1,18 @@
+#pragma once
+
+#include "core/trace/code_paths.h"
+#include "core/trace/records.h"
+
+namespace overlapse::symbols {
+
+struct Resolving {
+  Workplace workplace;
+  bool storesSources = false;
+};
+
+/// Turns the stacks that the tracer left into those of a capture, from the files on this machine. Native frames
+/// get their names, lines and inlined frames, paths become relative, and the user's sources get checksums.
+/// Returns sentences on what could not be named.
+std::vector<std::string> resolveStacks(Records& records, const Resolving& how);
+
+}  // namespace overlapse::symbols

@@ -1,0 +1,31 @@
+#pragma once
+
+
+
+#include "core/trace/records.h"
+
+namespace overlapse {
+
+/// What the records say of the nodes of CUDA graphs that ran.
+class GraphNodes {
+public:
+  struct Node {
+    /// Of the call that captured or added it.
+    StackId stack = StackId::None;
+    /// The nodes with operations that it runs after, directly or through nodes that have none.
+    std::vector<std::uint64_t> after;
+    /// If a host function is among those that have none, the stack of that.
+    std::optional<StackId> afterHostFunction;
+  };
+
+  GraphNodes() = default;
+  explicit GraphNodes(const Records& records);
+
+  /// Null unless the operation is a node whose graph was built while recording.
+  [[nodiscard]] const Node* of(const Records& records, Row operation) const;
+
+private:
+  std::map<std::pair<std::uint32_t, std::uint64_t>, Node> nodes_;
+};
+
+}  // namespace overlapse
