@@ -3,7 +3,7 @@
 
 # The last release that builds for the GTX 900 and 10 series. It runs on any driver from 525 on.
 CONDA_CUDA=12.9
-CONDA_PREFIX_DIR=${XDG_CACHE_HOME:-$HOME/.cache}/overlapse/cuda-$CONDA_CUDA
+CONDA_PREFIX_DIR=$CONDA_CACHE/cuda-$CONDA_CUDA
 
 # These two print nothing where there is no driver.
 driver_cuda_major() { { nvidia-smi 2>/dev/null || true; } | sed -n 's/.*CUDA Version: *\([0-9]*\)\..*/\1/p'; }
@@ -48,24 +48,22 @@ installed_toolkits() {
 }
 
 get_toolkit_from_conda() {
-  local tool driver
+  local driver
   driver=$(driver_cuda_major)
   if [[ -n $driver ]] && ((driver < ${CONDA_CUDA%.*})); then
     say "the NVIDIA driver supports only CUDA $driver. Update it to 525 or later."
     return 1
   fi
-  for tool in micromamba mamba conda; do
-    if ! command -v "$tool" >/dev/null; then continue; fi
-    if [[ ! -x $CONDA_PREFIX_DIR/bin/nvcc ]]; then
-      say "getting CUDA $CONDA_CUDA from conda-forge, under NVIDIA's licence, into $CONDA_PREFIX_DIR"
-      "$tool" create --yes --quiet --prefix "$CONDA_PREFIX_DIR" --override-channels --channel conda-forge \
-        "cuda-version=$CONDA_CUDA" cuda-nvcc-impl cuda-cudart-static cuda-cupti-dev cuda-nvtx-dev >&2 || return 1
+  if [[ ! -x $CONDA_PREFIX_DIR/bin/nvcc ]]; then
+    if [[ -z $(conda_tool) ]]; then
+      say "found no suitable CUDA toolkit, and neither micromamba nor conda to get one with."
+      return 1
     fi
-    [[ -z $(toolkit_objection "$CONDA_PREFIX_DIR") ]]
-    return
-  done
-  say "found no suitable CUDA toolkit, and neither micromamba nor conda to get one with."
-  return 1
+    say "getting CUDA $CONDA_CUDA from conda-forge, under NVIDIA's licence, into $CONDA_PREFIX_DIR"
+    conda_create "$CONDA_PREFIX_DIR" "cuda-version=$CONDA_CUDA" cuda-nvcc-impl cuda-cudart-static cuda-cupti-dev \
+      cuda-nvtx-dev || return 1
+  fi
+  [[ -z $(toolkit_objection "$CONDA_PREFIX_DIR") ]]
 }
 
 # Prints the folder of the toolkit to use, or nothing if there is none.

@@ -1,6 +1,8 @@
 #!/usr/bin/env bash
 # Checks which toolkits ./dev accepts, against stand-ins for nvcc and nvidia-smi.
 set -euo pipefail
+# shellcheck source=packaging/conda-forge.sh
+. "$(dirname "${BASH_SOURCE[0]}")/../../packaging/conda-forge.sh"
 # shellcheck source=packaging/cuda-toolkit.sh
 . "$(dirname "${BASH_SOURCE[0]}")/../../packaging/cuda-toolkit.sh"
 folder=$(mktemp -d)
