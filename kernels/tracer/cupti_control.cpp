@@ -19,8 +19,9 @@ constexpr std::array kDescriptions{CUPTI_ACTIVITY_KIND_DEVICE, CUPTI_ACTIVITY_KI
 // KERNEL, unlike CONCURRENT_KERNEL, would serialise the very kernels whose overlap is in question.
 constexpr std::array kOfGpu{CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL, CUPTI_ACTIVITY_KIND_MEMCPY,
                             CUPTI_ACTIVITY_KIND_MEMCPY2, CUPTI_ACTIVITY_KIND_MEMSET};
-constexpr std::array kOfHost{CUPTI_ACTIVITY_KIND_RUNTIME, CUPTI_ACTIVITY_KIND_DRIVER, CUPTI_ACTIVITY_KIND_SYNCHRONIZATION,
-                             CUPTI_ACTIVITY_KIND_CUDA_EVENT, CUPTI_ACTIVITY_KIND_OVERHEAD, CUPTI_ACTIVITY_KIND_MEMORY2};
+constexpr std::array kOfHost{CUPTI_ACTIVITY_KIND_RUNTIME,         CUPTI_ACTIVITY_KIND_DRIVER,
+                             CUPTI_ACTIVITY_KIND_SYNCHRONIZATION, CUPTI_ACTIVITY_KIND_CUDA_EVENT,
+                             CUPTI_ACTIVITY_KIND_OVERHEAD,        CUPTI_ACTIVITY_KIND_MEMORY2};
 
 constexpr std::array kOfGraphs{CUPTI_CBID_RESOURCE_GRAPHNODE_CREATED, CUPTI_CBID_RESOURCE_GRAPHNODE_CLONED,
                                CUPTI_CBID_RESOURCE_GRAPHNODE_DEPENDENCY_CREATED};
@@ -48,7 +49,8 @@ CuptiControl::CuptiControl(const Callbacks& callbacks, RecordedTime& recorded, D
   std::size_t size = sizeof zeroed;
   check(cupti().activitySetAttribute(CUPTI_ACTIVITY_ATTR_ZEROED_OUT_ACTIVITY_BUFFER, &size, &zeroed),
         "cuptiActivitySetAttribute");
-  check(cupti().activityRegisterCallbacks(callbacks.takeBuffer, callbacks.consumeBuffer), "cuptiActivityRegisterCallbacks");
+  check(cupti().activityRegisterCallbacks(callbacks.takeBuffer, callbacks.consumeBuffer),
+        "cuptiActivityRegisterCallbacks");
   for (const CUpti_ActivityKind kind : kDescriptions) {
     check(cupti().activityEnable(kind), "cuptiActivityEnable");
   }
@@ -86,7 +88,8 @@ void CuptiControl::follow() {
   for (const auto& [domain, id] : withStacks_) cupti().enableCallback(on ? 1 : 0, subscriber_, domain, id);
   if (!on) return;
   for (const auto& [domain, id] : leftOut_) {
-    (domain == CUPTI_CB_DOMAIN_RUNTIME_API ? cupti().activityEnableRuntimeApi : cupti().activityEnableDriverApi)(id, 0);
+    (domain == CUPTI_CB_DOMAIN_RUNTIME_API ? cupti().activityEnableRuntimeApi
+                                           : cupti().activityEnableDriverApi)(id, 0);
   }
 }
 

@@ -22,7 +22,8 @@ public:
   /// Takes CUPTI for this tracer, and has it describe devices, contexts, streams and graphs from here on.
   CuptiControl(const Callbacks& callbacks, RecordedTime& recorded, Detail detail, bool allCalls);
 
-  /// Switches the recording of all that happens in time on or off, as the present asks. Any thread may call it.
+  /// Switches the recording of all that happens in time on or off, as the present asks. Any thread may call
+  /// it.
   void follow();
 
 private:

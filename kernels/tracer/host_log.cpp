@@ -8,7 +8,8 @@ namespace {
 
 std::optional<std::uint64_t> idOf(CUgraphNode node) {
   std::uint64_t id = 0;
-  return node != nullptr && cupti().getGraphNodeId(node, &id) == CUPTI_SUCCESS ? std::optional(id) : std::nullopt;
+  return node != nullptr && cupti().getGraphNodeId(node, &id) == CUPTI_SUCCESS ? std::optional(id)
+                                                                               : std::nullopt;
 }
 
 }  // namespace
@@ -51,7 +52,6 @@ void HostLog::graphChanges(CUpti_CallbackId change, const CUpti_GraphData& graph
     node.cloneOf = idOf(graph.originalNode);
   } else {
     node.stack = calls_ ? calls_->ofThisThread() : StackId::None;
-    node.isHostFunction = graph.nodeType == CU_GRAPH_NODE_TYPE_HOST;
   }
   const std::scoped_lock lock(mutex_);
   nodes_.push_back(node);
@@ -69,9 +69,9 @@ void HostLog::moveInto(Translator& translator) {
 }
 
 std::string HostLog::note() const {
-  return calls_ && calls_->gaveUpOnPython()
-             ? "There are no Python stacks: this Python does not keep its frames as CPython of its version does."
-             : unreadablePython_;
+  return calls_ && calls_->gaveUpOnPython() ? "There are no Python stacks: this Python does not keep its "
+                                              "frames as CPython of its version does."
+                                            : unreadablePython_;
 }
 
 }  // namespace overlapse::tracer

@@ -9,7 +9,6 @@
 #include "core/base/system.h"
 #include "core/base/text.h"
 
-
 namespace overlapse::tracer {
 
 RecordedTime timeToRecord(Nanos cuptiNow) {
@@ -51,7 +50,8 @@ std::optional<std::uint32_t> rankOfThisProcess() {
 
 fs::path fileOfThisProcess(std::string_view ending) {
   return fs::path(variable(kSpoolVariable)) /
-         fmt::format("{}-{}{}", processId(), std::chrono::steady_clock::now().time_since_epoch().count(), ending);
+         fmt::format("{}-{}{}", processId(), std::chrono::steady_clock::now().time_since_epoch().count(),
+                     ending);
 }
 
 void reportError(const std::exception& error) noexcept {

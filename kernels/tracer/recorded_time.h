@@ -23,7 +23,8 @@ struct Trigger {
 class RecordedTime {
 public:
   explicit RecordedTime(Interval byClock) : stretch_(byClock) {}
-  explicit RecordedTime(Trigger trigger) : trigger_(std::move(trigger)), stretch_{Nanos::max(), Nanos::max()} {}
+  explicit RecordedTime(Trigger trigger)
+      : trigger_(std::move(trigger)), stretch_{Nanos::max(), Nanos::max()} {}
 
   /// The present one, or the last or the next.
   [[nodiscard]] Interval stretch();

@@ -7,7 +7,6 @@
 
 #include "core/storage/ovl/spool_protocol.h"
 
-
 namespace overlapse::tracer {
 namespace {
 
@@ -51,7 +50,10 @@ void sampleUntilStopped(Sampler& sampler, RecordedTime& recorded, const std::sto
     const Nanos now = cuptiTime();
     recorded.stretch().contains(now) ? sampler.look(now) : sampler.rest(now);
     const Nanos took = cuptiTime() - now;
-    std::this_thread::sleep_for(std::min(std::max(kPeriod - took, kRestPerWork * took), kLongestRest));
+    // A fixed period could keep finding a loop at the same point.
+    const Nanos period =
+        (kPeriod / 2) + Nanos(mixed(0, static_cast<std::uint64_t>(now.count())) % kPeriod.count());
+    std::this_thread::sleep_for(std::min(std::max(period - took, kRestPerWork * took), kLongestRest));
   }
   sampler.rest(cuptiTime());
 }
@@ -64,7 +66,8 @@ Session::Session(BufferPool& pool, NvtxLog& nvtx, HostLog& host)
       host_(&host),
       file_(fileOfThisProcess(kSpoolEnding),
             fmt::format("the records to {}", fs::path(variable(kSpoolVariable)).parent_path().string())),
-      translator_(processId(), {.rank = rankOfThisProcess(), .cuptiVersion = cupti().version}, host.callStacks()) {
+      translator_(processId(), {.rank = rankOfThisProcess(), .cuptiVersion = cupti().version},
+                  host.callStacks()) {
   file_.flush();
 }
 
@@ -82,7 +85,8 @@ void Session::guarded(const Work& work) noexcept {
 void Session::startThreads(CuptiControl& control, RecordedTime& recorded) {
   flusher_ = startThread([&](const std::stop_token& stop) { flushUntilStopped(control, recorded, stop); });
   if (host_->sampler() == nullptr) return;
-  sampling_ = startThread([&](const std::stop_token& stop) { sampleUntilStopped(*host_->sampler(), recorded, stop); });
+  sampling_ = startThread(
+      [&](const std::stop_token& stop) { sampleUntilStopped(*host_->sampler(), recorded, stop); });
 }
 
 void Session::flushUntilStopped(CuptiControl& control, RecordedTime& recorded, const std::stop_token& stop) {
@@ -96,7 +100,9 @@ void Session::flushUntilStopped(CuptiControl& control, RecordedTime& recorded, c
     const auto [from, to] = recorded.stretch();
     const Nanos change = now < from ? from : to;
     const Nanos untilChange = now < change ? change - now : Nanos::max();
-    if (wake.wait_for(lock, stop, std::min<Nanos>(kFlushPeriod, untilChange), [&] { return stop.stop_requested(); })) return;
+    if (wake.wait_for(lock, stop, std::min<Nanos>(kFlushPeriod, untilChange),
+                      [&] { return stop.stop_requested(); }))
+      return;
     flush();
   }
 }

@@ -23,8 +23,8 @@ public:
   /// Throws RunError.
   Session(BufferPool& pool, NvtxLog& nvtx, HostLog& host);
 
-  /// Once CUPTI has been claimed: starts the thread that saves records as they come and switches recording at the
-  /// ends of the recorded time, and the one that samples Python.
+  /// Once CUPTI has been claimed: starts the thread that saves records as they come and switches recording at
+  /// the ends of the recorded time, and the one that samples Python.
   void startThreads(CuptiControl& control, RecordedTime& recorded);
   /// The used part of a buffer.
   void consume(std::span<std::uint8_t> records) noexcept;
@@ -36,7 +36,7 @@ public:
 private:
   template <typename Work>
   void guarded(const Work& work) noexcept;
-  
+
   void flushUntilStopped(CuptiControl& control, RecordedTime& recorded, const std::stop_token& stop);
   void countDropped();
   void writeBatch();

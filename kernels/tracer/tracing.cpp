@@ -56,11 +56,13 @@ void receiveBuffer(CUcontext /*context*/, std::uint32_t /*stream*/, std::uint8_t
   pool().giveBack({start, bytes}, usedBytes);
 }
 
-bool isCall(CUpti_CallbackDomain domain, CUpti_CallbackId id, CUpti_CallbackId inRuntime, CUpti_CallbackId inDriver) {
+bool isCall(CUpti_CallbackDomain domain, CUpti_CallbackId id, CUpti_CallbackId inRuntime,
+            CUpti_CallbackId inDriver) {
   return id == (domain == CUPTI_CB_DOMAIN_RUNTIME_API ? inRuntime : inDriver);
 }
 
-void notice(ProcessState& process, HostLog& host, CUpti_CallbackDomain domain, CUpti_CallbackId id, const void* data) {
+void notice(ProcessState& process, HostLog& host, CUpti_CallbackDomain domain, CUpti_CallbackId id,
+            const void* data) {
   if (domain == CUPTI_CB_DOMAIN_RESOURCE) {
     const void* graph = static_cast<const CUpti_ResourceData*>(data)->resourceDescriptor;
     if (graph != nullptr) host.graphChanges(id, *static_cast<const CUpti_GraphData*>(graph));
@@ -69,8 +71,10 @@ void notice(ProcessState& process, HostLog& host, CUpti_CallbackDomain domain, C
   if (domain != CUPTI_CB_DOMAIN_RUNTIME_API && domain != CUPTI_CB_DOMAIN_DRIVER_API) return;
   const auto& call = *static_cast<const CUpti_CallbackData*>(data);
   if (call.callbackSite != CUPTI_API_ENTER) return;
-  const bool starts = isCall(domain, id, CUPTI_RUNTIME_TRACE_CBID_cudaProfilerStart_v4000, CUPTI_DRIVER_TRACE_CBID_cuProfilerStart);
-  if (starts || isCall(domain, id, CUPTI_RUNTIME_TRACE_CBID_cudaProfilerStop_v4000, CUPTI_DRIVER_TRACE_CBID_cuProfilerStop)) {
+  const bool starts = isCall(domain, id, CUPTI_RUNTIME_TRACE_CBID_cudaProfilerStart_v4000,
+                             CUPTI_DRIVER_TRACE_CBID_cuProfilerStart);
+  if (starts || isCall(domain, id, CUPTI_RUNTIME_TRACE_CBID_cudaProfilerStop_v4000,
+                       CUPTI_DRIVER_TRACE_CBID_cuProfilerStop)) {
     process.recorded.profilerSwitches(starts, cuptiTime());
     followTrigger();
   } else {
@@ -82,7 +86,8 @@ void receiveCallback(void* /*unused*/, CUpti_CallbackDomain domain, CUpti_Callba
   ProcessState& process = *thisProcess();
   try {
     if (HostLog* host = process.host) notice(process, *host, domain, id, data);
-  } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch): out of memory, the call goes without its stack.
+  } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch): out of memory, the call goes without its
+                                     // stack.
   }
 }
 
@@ -120,8 +125,9 @@ void start(ProcessState& process) {
   process.host = new HostLog(detail == Detail::Stacks);
   process.session = new Session(pool(), process.nvtx, *process.host);
   pool().stockUp();
-  auto control = std::make_unique<CuptiControl>(CuptiControl::Callbacks{lendBuffer, receiveBuffer, receiveCallback},
-                                                process.recorded, detail, recordsAllCalls());
+  auto control =
+      std::make_unique<CuptiControl>(CuptiControl::Callbacks{lendBuffer, receiveBuffer, receiveCallback},
+                                     process.recorded, detail, recordsAllCalls());
   // Again, so that it runs before the handlers that CUDA has registered since.
   runBeforeExit(finishOnce);
   control->follow();

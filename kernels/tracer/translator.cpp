@@ -144,7 +144,8 @@ void Translator::add(const NvtxLog::Batch& nvtx) {
 
 void Translator::add(std::span<const Sampler::Seen> samples) {
   for (const auto& [time, thread, stack, state, holder] : samples) {
-    records_.samples.add(time, {threadOf(thread), stack, state, holder ? std::optional(threadOf(*holder)) : std::nullopt});
+    records_.samples.add(
+        time, {threadOf(thread), stack, state, holder ? std::optional(threadOf(*holder)) : std::nullopt});
   }
 }
 
@@ -246,8 +247,9 @@ void Translator::addCall(const CUpti_ActivityAPI& call) {
       call.kind == CUPTI_ACTIVITY_KIND_RUNTIME ? CUPTI_CB_DOMAIN_RUNTIME_API : CUPTI_CB_DOMAIN_DRIVER_API;
   if (const auto time = timeOf(call.start, call.end)) {
     const Correlation correlation{call.correlationId};
-    records_.calls.add(*time, {threadOf(call.threadId), callName(domain, call.cbid), correlation, call.returnValue,
-                               stacks_ == nullptr ? StackId::None : stacks_->of(correlation)});
+    records_.calls.add(*time,
+                       {threadOf(call.threadId), callName(domain, call.cbid), correlation, call.returnValue,
+                        stacks_ == nullptr ? StackId::None : stacks_->of(correlation)});
   }
 }
 
@@ -338,7 +340,8 @@ ThreadId Translator::threadOf(std::uint32_t id) {
   const auto [known, isNew] = threads_.try_emplace(id);
   if (isNew) {
     const std::string name = nameOfThread(id);
-    known->second = records_.threads.add({process_, id, name.empty() ? std::nullopt : std::optional(records_.names.intern(name))});
+    known->second = records_.threads.add(
+        {process_, id, name.empty() ? std::nullopt : std::optional(records_.names.intern(name))});
   }
   return known->second;
 }

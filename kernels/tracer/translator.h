@@ -21,7 +21,8 @@ namespace overlapse::tracer {
 class Translator {
 public:
   /// `stacks` may be null.
-  explicit Translator(std::uint32_t process, Process description = {}, const CallStacks* stacks = nullptr) : process_(process), stacks_(stacks) {
+  explicit Translator(std::uint32_t process, Process description = {}, const CallStacks* stacks = nullptr)
+      : process_(process), stacks_(stacks) {
     records_.processes[process] = std::move(description);
   }
 

@@ -39,7 +39,9 @@ StackId CallStacks::ofThisThread() {
 
   if (cache.stacks.size() >= StackTable::kMostStacks / caches_.size()) cache.stacks.clear();
   CheckedMemory checked;
-  const auto python = cache.frames.empty() ? std::nullopt : table_->pushPython(*python_, checked, StackId::None, cache.frames);
+  const auto python = cache.frames.empty()
+                          ? std::nullopt
+                          : table_->pushPython(*python_, checked, StackId::None, cache.frames);
   return cache.stacks[hash] = table_->pushNative(python.value_or(StackId::None), native, cache.unloads);
 }
 

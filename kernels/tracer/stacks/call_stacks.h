@@ -8,8 +8,8 @@
 
 namespace overlapse::tracer {
 
-/// Takes the stack of a thread in the middle of its CUDA call, and keeps it until CUPTI delivers the record of
-/// that call. Any thread may call it.
+/// Takes the stack of a thread in the middle of its CUDA call, and keeps it until CUPTI delivers the record
+/// of that call. Any thread may call it.
 class CallStacks {
 public:
   /// `python` may be null. Both must outlive it.
@@ -40,7 +40,8 @@ private:
   /// A record that is delivered more calls later than this has no stack.
   static constexpr std::size_t kMostKept = std::size_t{1} << 21U;
 
-  /// Python's frames are read unchecked, which is several times as fast, once they have been read with checks.
+  /// Python's frames are read unchecked, which is several times as fast, once they have been read with
+  /// checks.
   enum class Trust : std::uint8_t { NotYet, Gained, Lost };
 
   /// Threads share these in turn, so that nothing has to be cleared away when one ends.

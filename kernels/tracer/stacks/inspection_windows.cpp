@@ -1,5 +1,4 @@
 #include <array>
-
 #include <utility>
 
 #include <fmt/core.h>
@@ -22,7 +21,8 @@ win32::Handle threadToAsk(std::uint32_t id) {
 
 bool copyIfReadable(Address from, std::span<char> to) {
   // NOLINTNEXTLINE(performance-no-int-to-ptr)
-  return ReadProcessMemory(GetCurrentProcess(), reinterpret_cast<LPCVOID>(from), to.data(), to.size(), nullptr) != 0;
+  return ReadProcessMemory(GetCurrentProcess(), reinterpret_cast<LPCVOID>(from), to.data(), to.size(),
+                           nullptr) != 0;
 }
 
 std::vector<Binary> loadedBinaries() {
@@ -30,14 +30,14 @@ std::vector<Binary> loadedBinaries() {
   DWORD bytes = 0;
   K32EnumProcessModules(GetCurrentProcess(), modules.data(), sizeof modules, &bytes);
   std::vector<Binary> binaries;
-  
+
   for (HMODULE module : modules) {
     MODULEINFO info{};
-    if (module == nullptr || K32GetModuleInformation(GetCurrentProcess(), module, &info, sizeof info) == 0) continue;
-    
+    if (module == nullptr || K32GetModuleInformation(GetCurrentProcess(), module, &info, sizeof info) == 0)
+      continue;
+
     const auto start = reinterpret_cast<Address>(module);
-    binaries.push_back(
-        {win32::pathOf(module).generic_string(), {start, start + info.SizeOfImage}, start});
+    binaries.push_back({win32::pathOf(module).generic_string(), {start, start + info.SizeOfImage}, start});
   }
   return binaries;
 }
@@ -51,7 +51,8 @@ void* pythonSymbol(const char* name) {
   constexpr int kLastMinor = 30;
   for (int minor = 0; minor <= kLastMinor; ++minor) {
     for (const char* ending : {"", "t"}) {
-      const SharedLibrary python(fmt::format("python3{}{}.dll", minor, ending), SharedLibrary::If::AlreadyLoaded);
+      const SharedLibrary python(fmt::format("python3{}{}.dll", minor, ending),
+                                 SharedLibrary::If::AlreadyLoaded);
       if (python.handle() != nullptr) return python.find<void>(name);
     }
   }
@@ -67,7 +68,8 @@ std::optional<std::uint32_t> threadIdOfPython(std::uint64_t ident) {
 }
 
 std::string nameOfThread(std::uint32_t id) {
-  static auto* const describe = SharedLibrary("kernel32.dll").find<HRESULT WINAPI(HANDLE, PWSTR*)>("GetThreadDescription");
+  static auto* const describe =
+      SharedLibrary("kernel32.dll").find<HRESULT WINAPI(HANDLE, PWSTR*)>("GetThreadDescription");
   PWSTR text = nullptr;
   if (describe == nullptr || describe(threadToAsk(id).get(), &text) < 0) return {};
   std::string name = win32::narrow(text);

@@ -12,7 +12,8 @@ std::int64_t changeInPairs(std::string_view table, std::int64_t offset, bool cha
   constexpr int kNoLine = -128;
   std::int64_t change = 0;
   for (std::size_t i = 0; i + 1 < table.size(); i += 2) {
-    const int step = static_cast<std::int8_t>(table[i + 1]);  // NOLINT(bugprone-signed-char-misuse, cert-str34-c)
+    const int step =
+        static_cast<std::int8_t>(table[i + 1]);  // NOLINT(bugprone-signed-char-misuse, cert-str34-c)
     offset -= static_cast<std::uint8_t>(table[i]);
     if (changesFirst ? step != kNoLine : offset >= 0) change += step;
     if (offset < 0) break;
@@ -48,7 +49,8 @@ std::int64_t changeInLocations(std::string_view table, std::int64_t offset) {
 
 }  // namespace
 
-std::uint32_t lineOfInstruction(int minor, std::string_view table, std::int64_t firstLine, std::int64_t offset) {
+std::uint32_t lineOfInstruction(int minor, std::string_view table, std::int64_t firstLine,
+                                std::int64_t offset) {
   const std::int64_t change =
       minor >= 11 ? changeInLocations(table, offset) : changeInPairs(table, offset, minor == 10);
   return static_cast<std::uint32_t>(std::max<std::int64_t>(firstLine + change, 0));

@@ -34,7 +34,8 @@ std::optional<std::basic_string<Unit>> unitsAt(Address start, std::size_t count)
   constexpr std::size_t kLongest = std::size_t{1} << 22U;
   if (count > kLongest) return std::nullopt;
   std::basic_string<Unit> units(count, Unit{});
-  if (!copyIfReadable(start, {reinterpret_cast<char*>(units.data()), count * sizeof(Unit)})) return std::nullopt;
+  if (!copyIfReadable(start, {reinterpret_cast<char*>(units.data()), count * sizeof(Unit)}))
+    return std::nullopt;
   return units;
 }
 
@@ -66,17 +67,20 @@ std::optional<PythonReader> PythonReader::find() {
   reader.thisThreadState_ = pythonFunction<Address()>("PyGILState_GetThisThreadState");
   reader.currentThreadState_ = pythonFunction<Address()>("_PyThreadState_UncheckedGet");
   reader.mainInterpreter_ = pythonFunction<Address()>("PyInterpreterState_Main");
-  reader.isFinalizing_ = pythonFunction<int()>(layout && layout->minor >= 13 ? "Py_IsFinalizing" : "_Py_IsFinalizing");
+  reader.isFinalizing_ =
+      pythonFunction<int()>(layout && layout->minor >= 13 ? "Py_IsFinalizing" : "_Py_IsFinalizing");
   // Until 3.12, a build that traces references has larger objects.
-  if (!layout || (layout->minor <= 12 && pythonSymbol("_Py_ForgetReference") != nullptr) || reader.thisThreadState_ == nullptr ||
-      reader.mainInterpreter_ == nullptr || reader.isFinalizing_ == nullptr ||
-      (!layout->thread.status && reader.currentThreadState_ == nullptr)) {
-    throw RunError(fmt::format(
-        "There are no Python stacks: Overlapse reads the usual builds of CPython 3.9 to 3.14, and this is {}.",
-        printable(trimmed(std::string_view(version).substr(0, version.find_first_of("(|"))))));
+  if (!layout || (layout->minor <= 12 && pythonSymbol("_Py_ForgetReference") != nullptr) ||
+      reader.thisThreadState_ == nullptr || reader.mainInterpreter_ == nullptr ||
+      reader.isFinalizing_ == nullptr || (!layout->thread.status && reader.currentThreadState_ == nullptr)) {
+    throw RunError(
+        fmt::format("There are no Python stacks: Overlapse reads the usual builds of CPython 3.9 to 3.14, "
+                    "and this is {}.",
+                    printable(trimmed(std::string_view(version).substr(0, version.find_first_of("(|"))))));
   }
   if (std::array<char, 1> byte{}; !copyIfReadable(reader.codeType_, byte)) {
-    throw RunError("There are no Python stacks: this system does not let a process read itself with process_vm_readv.");
+    throw RunError(
+        "There are no Python stacks: this system does not let a process read itself with process_vm_readv.");
   }
   reader.layout_ = *layout;
   reader.runtime_ = extentOfSymbol(runtime);
@@ -115,17 +119,21 @@ void PythonReader::readFrames(Memory& memory, Address thread, std::vector<Python
   frames.clear();
   Address frame = addressAt(thread + layout_.thread.currentFrame);
   if (frame != 0 && layout_.thread.inCframe) frame = addressAt(frame + *layout_.thread.inCframe);
-  for (std::size_t i = 0; frame != 0 && i < kMostFrames; ++i, frame = addressAt(frame + layout_.frame.previous)) {
-    if (layout_.frame.owner && memory.template read<std::uint8_t>(frame + *layout_.frame.owner) >= kOwnedByInterpreter) {
+  for (std::size_t i = 0; frame != 0 && i < kMostFrames;
+       ++i, frame = addressAt(frame + layout_.frame.previous)) {
+    if (layout_.frame.owner &&
+        memory.template read<std::uint8_t>(frame + *layout_.frame.owner) >= kOwnedByInterpreter) {
       continue;
     }
     // 3.14 keeps flags in the lowest bits.
     const Address code = addressAt(frame + layout_.frame.code) & ~Address{3};
     const Address instruction = frame + layout_.frame.instruction;
     if (layout_.minor >= 11) {
-      frames.push_back({code, static_cast<std::int64_t>(addressAt(instruction) - code - layout_.code.instructions)});
+      frames.push_back(
+          {code, static_cast<std::int64_t>(addressAt(instruction) - code - layout_.code.instructions)});
     } else {
-      frames.push_back({code, std::int64_t{memory.template read<std::int32_t>(instruction)} * (layout_.minor == 10 ? 2 : 1)});
+      frames.push_back({code, std::int64_t{memory.template read<std::int32_t>(instruction)} *
+                                  (layout_.minor == 10 ? 2 : 1)});
     }
   }
 }
@@ -138,11 +146,14 @@ std::uint64_t PythonReader::identify(Memory& memory, PythonFrame frame) const {
   const Address name = addressAt(frame.code + layout_.code.name);
   const Address file = addressAt(frame.code + layout_.code.filename);
   const Address lines = addressAt(frame.code + layout_.code.linetable);
+  const Address linesLength = addressAt(lines + kLengthOfObject);
+  const Address endOfLines = (lines + kDataOfBytes + linesLength) & ~Address{7};
   const Address endOfFile = (file + kStateOfText + addressAt(file + kLengthOfObject)) & ~Address{7};
   std::uint64_t hash = mixed(frame.code, static_cast<std::uint64_t>(frame.instruction) << 48U);
   hash = mixed(hash, file + memory.template read<std::uint32_t>(frame.code + layout_.code.firstlineno));
   hash = mixed(hash, addressAt(endOfFile) + (addressAt(endOfFile + sizeof(Address)) << 8U));
-  hash = mixed(hash, addressAt(lines + kDataOfBytes) + addressAt(lines + kLengthOfObject));
+  hash = mixed(hash, addressAt(lines + kDataOfBytes) + linesLength);
+  hash = mixed(hash, addressAt(endOfLines) + (addressAt(endOfLines - sizeof(Address)) << 8U));
   return mixed(hash, name + addressAt(name + kHashOfText)) | 1U;
 }
 
@@ -175,7 +186,8 @@ std::optional<Frame> PythonReader::describe(PythonFrame frame) const {
   if (!table || !function || !file) return std::nullopt;
   // "train.<locals>.step" is known as step.
   constexpr std::string_view kLocals = "<locals>.";
-  if (const auto at = function->rfind(kLocals); at != std::string::npos) function->erase(0, at + kLocals.size());
+  if (const auto at = function->rfind(kLocals); at != std::string::npos)
+    function->erase(0, at + kLocals.size());
   return Frame{.kind = FrameKind::Python,
                .function = std::move(*function),
                .file = std::move(*file),

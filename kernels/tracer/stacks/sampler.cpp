@@ -42,15 +42,18 @@ std::optional<StackId> Sampler::stackOf(const PythonThread& thread, Watched& wat
   python_->readFrames(memory_, thread.state, frames_);
   if (watched.seen.stack == StackId::None) watched.frames.clear();
   const auto same = static_cast<std::size_t>(
-      std::ranges::mismatch(frames_ | std::views::reverse, watched.frames | std::views::reverse).in1 - frames_.rbegin());
+      std::ranges::mismatch(frames_ | std::views::reverse, watched.frames | std::views::reverse).in1 -
+      frames_.rbegin());
   if (same == frames_.size() && same == watched.frames.size()) return watched.seen.stack;
-  const auto stack = table_->pushPython(*python_, memory_, table_->callerOf(watched.seen.stack, watched.frames.size() - same),
+  const auto stack = table_->pushPython(*python_, memory_,
+                                        table_->callerOf(watched.seen.stack, watched.frames.size() - same),
                                         std::span(frames_).first(frames_.size() - same));
   if (stack) watched.frames.swap(frames_);
   return stack;
 }
 
-void Sampler::lookAt(const PythonThread& thread, Watched& watched, std::optional<std::uint32_t> holder, Nanos now) {
+void Sampler::lookAt(const PythonThread& thread, Watched& watched, std::optional<std::uint32_t> holder,
+                     Nanos now) {
   const std::optional<ThreadState> told = watched.probe.look(python_->runtime());
   // A thread that runs can leave a frame while it is being read. It then stays where it was last seen.
   const std::optional<StackId> stack = stackOf(thread, watched);
@@ -60,7 +63,8 @@ void Sampler::lookAt(const PythonThread& thread, Watched& watched, std::optional
   if (next.state == ThreadState::WaitingForGil && !thread.holdsGil) next.gilHolder = holder;
 
   Seen& seen = watched.seen;
-  const bool goesOn = std::tie(next.stack, next.state, next.gilHolder) == std::tie(seen.stack, seen.state, seen.gilHolder);
+  const bool goesOn =
+      std::tie(next.stack, next.state, next.gilHolder) == std::tie(seen.stack, seen.state, seen.gilHolder);
   if (goesOn && watched.gilElsewhere && holder != watched.gilElsewhere->first) watched.gilElsewhere.reset();
   if (!goesOn || now - seen.time.start >= kLongestSample) {
     if (goesOn) watched.gilElsewhere.reset();
@@ -79,7 +83,8 @@ void Sampler::close(Watched& watched, Nanos now) {
   seen.time.end = elsewhere ? elsewhere->second : now;
   if (seen.time.length() > Nanos{}) ended_.push_back(seen);
   if (elsewhere) {
-    ended_.push_back({{seen.time.end, now}, seen.thread, seen.stack, ThreadState::WaitingForGil, elsewhere->first});
+    ended_.push_back(
+        {{seen.time.end, now}, seen.thread, seen.stack, ThreadState::WaitingForGil, elsewhere->first});
   }
 }
 

@@ -25,10 +25,8 @@ FrameId StackTable::add(const Frame& frame) {
   return stacks_.intern(frame);
 }
 
-
-
-std::optional<StackId> StackTable::pushPython(const PythonReader& python, CheckedMemory& memory, StackId caller,
-                                              std::span<const PythonFrame> frames) {
+std::optional<StackId> StackTable::pushPython(const PythonReader& python, CheckedMemory& memory,
+                                              StackId caller, std::span<const PythonFrame> frames) {
   std::vector<std::uint64_t> identities;
   for (const PythonFrame& frame : frames) identities.push_back(python.identify(memory, frame));
   if (std::ranges::count(identities, 0U) > 0) return std::nullopt;
@@ -56,7 +54,8 @@ std::optional<FrameId> StackTable::frameAt(Address address) {
   return add({.binary = binary->path, .address = address - 1 - binary->bias});
 }
 
-StackId StackTable::pushNative(StackId caller, std::span<const Address> returnAddresses, std::uint64_t unloads) {
+StackId StackTable::pushNative(StackId caller, std::span<const Address> returnAddresses,
+                               std::uint64_t unloads) {
   const std::scoped_lock lock(mutex_);
   if (stacks_.size() >= kMostStacks) return StackId::None;
   if (std::exchange(unloads_, unloads) != unloads) {

@@ -28,7 +28,7 @@ public:
 
 private:
   FrameId add(const Frame& frame);
-  
+
   std::optional<FrameId> frameAt(Address address);
 
   std::mutex mutex_;

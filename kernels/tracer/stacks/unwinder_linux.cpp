@@ -39,8 +39,8 @@ _Unwind_Reason_Code addSlot(_Unwind_Context* context, void* state) {
   if (slot.returnsTo == 0) return _URC_END_OF_STACK;
   // On x86 it is the topmost word of the frame that returns. On Arm it lies further down.
   constexpr Address kLargestFrame = Address{1} << 16U;
-  for (Address place = top - sizeof(Address); place >= walk.floor && top - place < kLargestFrame && slot.place == 0;
-       place -= sizeof(Address)) {
+  for (Address place = top - sizeof(Address);
+       place >= walk.floor && top - place < kLargestFrame && slot.place == 0; place -= sizeof(Address)) {
     if (valueAt<Address>(place) == slot.returnsTo) slot.place = place;
   }
   walk.floor = top;
@@ -72,10 +72,12 @@ Unwinder::~Unwinder() = default;
   if (known_->stacks.size() >= kMostKnownStacks) forget();
   std::uint64_t key = mixed(floor, stop.start);
   std::span<const Slot> checked;
-  for (auto found = known_->stacks.find(key); found != known_->stacks.end(); found = known_->stacks.find(key)) {
+  for (auto found = known_->stacks.find(key); found != known_->stacks.end();
+       found = known_->stacks.find(key)) {
     const auto& [slots, returnAddresses, shared] = found->second;
-    const auto other = std::find_if(slots.begin() + static_cast<std::ptrdiff_t>(shared), slots.end(),
-                                    [](const Slot& slot) { return valueAt<Address>(slot.place) != slot.returnsTo; });
+    const auto other =
+        std::find_if(slots.begin() + static_cast<std::ptrdiff_t>(shared), slots.end(),
+                     [](const Slot& slot) { return valueAt<Address>(slot.place) != slot.returnsTo; });
     if (other == slots.end()) return returnAddresses;
     checked = {slots.begin(), other};
     key = mixed(mixed(key, other->place), valueAt<Address>(other->place));
@@ -84,8 +86,9 @@ Unwinder::~Unwinder() = default;
   Walk walk{floor, stop};
   walk.slots.reserve(kMostFrames);
   _Unwind_Backtrace(addSlot, &walk);
-  Known::Stack stack{.slots = walk.slots,
-                     .shared = static_cast<std::size_t>(std::ranges::mismatch(checked, walk.slots).in1 - checked.begin())};
+  Known::Stack stack{
+      .slots = walk.slots,
+      .shared = static_cast<std::size_t>(std::ranges::mismatch(checked, walk.slots).in1 - checked.begin())};
   for (const Slot& slot : walk.slots) {
     if (!stop.contains(slot.returnsTo)) stack.returnAddresses.push_back(slot.returnsTo);
   }

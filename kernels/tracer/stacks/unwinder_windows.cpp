@@ -15,9 +15,10 @@ Unwinder::~Unwinder() = default;
 
 std::span<const Address> Unwinder::unwind(AddressRange stop) {
   auto& all = known_->returnAddresses;
-  const std::span found(all.data(),
-                        RtlCaptureStackBackTrace(0, kMostFrames, reinterpret_cast<PVOID*>(all.data()), nullptr));
-  return {found.begin(), std::ranges::find_if(found, [&](Address address) { return stop.contains(address); })};
+  const std::span found(
+      all.data(), RtlCaptureStackBackTrace(0, kMostFrames, reinterpret_cast<PVOID*>(all.data()), nullptr));
+  return {found.begin(),
+          std::ranges::find_if(found, [&](Address address) { return stop.contains(address); })};
 }
 
 void Unwinder::forget() {
