@@ -37,7 +37,7 @@ enum class EdgeKind : std::uint8_t {
   DefaultStream,
   /// A hardware queue is served in order, whichever streams share it.
   HardwareQueue,
-  /// Between the nodes of a CUDA graph. These go by the times too.
+  /// Between the nodes of a CUDA graph. Where its edges were not recorded, these go by the times too.
   InGraph,
   /// To a sync from what it waited for.
   Sync,

@@ -1,7 +1,8 @@
 #include "core/schedule/stream_order.h"
 
-#include <queue>
 #include <ranges>
+
+#include "core/schedule/graph_order.h"
 
 namespace overlapse::schedule {
 namespace {
@@ -165,21 +166,13 @@ void StreamOrder::addGraphLaunch(std::span<const Row> operations, NodeIndex call
   addLikelyEventEdge(operations.front());
   const std::vector<Edge> entry = edges_;
 
-  // Each node is taken to have waited for the one that ended last before it started.
-  using Running = std::pair<Nanos, NodeIndex>;
-  std::priority_queue<Running, std::vector<Running>, std::greater<>> running;
   const NodeIndex first = graph_->size();
   std::vector<bool> followed(operations.size());
-  NodeIndex ended = kNoNode;
+  GraphOrder order(*graph_);
   for (const Row row : operations) {
-    for (; !running.empty() && running.top().first <= all.start[row]; running.pop()) {
-      ended = running.top().second;
-    }
-    const Edge inner{ended, EdgeKind::InGraph};
-    if (ended != kNoNode) followed[ended - first] = true;
-    const NodeIndex node = graph_->add(NodeKind::Operation, row, all.time(row),
-                                       ended == kNoNode ? std::span(entry) : std::span(&inner, 1));
-    running.emplace(endOf(node), node);
+    const std::vector<Edge>& inner = order.edgesOfNext(row);
+    for (const Edge& edge : inner) followed[edge.from - first] = true;
+    order.added(graph_->add(NodeKind::Operation, row, all.time(row), inner.empty() ? entry : inner));
   }
 
   edges_.clear();

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <set>
 
+#include "core/trace/call_kinds.h"
+
 namespace overlapse {
 namespace {
 
@@ -16,6 +18,12 @@ constexpr std::size_t kMostNodesSearched = 1024;
 /// The upper half of a node's id is that of its graph.
 std::uint64_t graphOf(std::uint64_t node) {
   return node >> 32U;
+}
+
+/// CUPTI does not say what kind a new node is, but the call that made it does.
+bool addsHostFunction(const Stacks& stacks, StackId stack) {
+  return stack != StackId::None && (callKindOf(stacks[stack].function) == CallKind::LaunchHostFunction ||
+                                    stacks[stack].function == "cudaGraphAddHostNode");
 }
 
 class Lineage {
@@ -61,9 +69,11 @@ private:
   std::map<NodeKey, std::vector<std::uint64_t>> edges_;
 };
 
-void findEarlierNodes(const Lineage& lineage, const std::set<NodeKey>& ran, NodeKey key, GraphNodes::Node& node) {
+void findEarlierNodes(const Stacks& stacks, const Lineage& lineage, const std::set<NodeKey>& ran, NodeKey key,
+                      GraphNodes::Node& node) {
   std::set<std::uint64_t> seen;
-  for (std::vector<std::uint64_t> left = lineage.before(key); !left.empty() && seen.size() < kMostNodesSearched;) {
+  for (std::vector<std::uint64_t> left = lineage.before(key);
+       !left.empty() && seen.size() < kMostNodesSearched;) {
     const NodeKey other(key.first, left.back());
     left.pop_back();
     if (!seen.insert(other.second).second) continue;
@@ -71,7 +81,8 @@ void findEarlierNodes(const Lineage& lineage, const std::set<NodeKey>& ran, Node
       node.after.push_back(other.second);
       continue;
     }
-    if (const GraphNode* origin = lineage.originOf(other); origin != nullptr && origin->isHostFunction) {
+    if (const GraphNode* origin = lineage.originOf(other);
+        origin != nullptr && addsHostFunction(stacks, origin->stack)) {
       node.afterHostFunction = origin->stack;
     }
     std::ranges::copy(lineage.before(other), std::back_inserter(left));
@@ -88,12 +99,13 @@ GraphNodes::GraphNodes(const Records& records) {
   for (const Operation& operation : records.operations.info) {
     const auto& id = records.shapes[operation.shape].graphNode;
     const std::uint32_t process = records.streams[operation.stream].process;
-    if (id && std::exchange(lastProcess[number(operation.shape)], process) != process) ran.emplace(process, *id);
+    if (id && std::exchange(lastProcess[number(operation.shape)], process) != process)
+      ran.emplace(process, *id);
   }
   const Lineage lineage(records);
   for (const NodeKey& key : ran) {
     const GraphNode* origin = lineage.originOf(key);
-    if (origin != nullptr) findEarlierNodes(lineage, ran, key, nodes_[key] = {origin->stack});
+    if (origin != nullptr) findEarlierNodes(records.stacks, lineage, ran, key, nodes_[key] = {origin->stack});
   }
 }
 

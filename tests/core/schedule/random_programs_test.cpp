@@ -89,7 +89,7 @@ TEST(RandomPrograms, WithoutTheirSyncsTakeWhatWasPredicted) {
   checkProperty([] {
     const auto program = anyProgram(false);
     const Part part = recorded(program, true);
-    const Nanos predicted = predict(part, smallGpu(), Remedies().set(indexOf(Remedy::SyncLater))).gain;
+    const Nanos predicted = predict(part, smallGpu(), {{Remedy::SyncLater}}).gain;
     RC_ASSERT(abs(part.window.length() - predicted - recorded(program, false).window.length()) <
               Nanos(2 * kLag));
   });
@@ -110,7 +110,7 @@ TEST(RandomPrograms, ReplayAsRecordedAndNoEditBeatsTheBusiestResource) {
     for (const Remedies remedies :
          {Remedies(static_cast<std::uint64_t>(anyOf(0, (1LL << kRemedyCount) - 1))), Remedies().set()}) {
       // Small kernels are taken to have had a share of the SMs beside a large one.
-      RC_ASSERT(part->window.length() - predict(*part, smallGpu(), remedies).gain >=
+      RC_ASSERT(part->window.length() - predict(*part, smallGpu(), everywhere(remedies)).gain >=
                 std::max(sms * 95 / 100, engine));
     }
   });
