@@ -47,6 +47,34 @@ void addTimes(Interval time, Nanos origin, Lines& lines) {
   lines.push_back({"End", formatInstant(time.end - origin)});
 }
 
+void addSite(const Trace& trace, StackId stack, Lines& lines) {
+  const Site& site = trace.sites.of(stack);
+  const auto where = [&](StackId frame) {
+    return fmt::format("{} in {}", placeLabel(trace.stacks[frame]), functionLabel(trace.stacks[frame]));
+  };
+  if (site.line != StackId::None) lines.push_back({"Line", where(site.line)});
+  if (site.inPackage != StackId::None) lines.push_back({"Through", where(site.inPackage)});
+  if (site.operatorFrame != StackId::None) {
+    const Frame& frame = trace.stacks[site.operatorFrame];
+    lines.push_back({"Operator", functionLabel(frame)});
+    if (!frame.shapes.empty()) lines.push_back({"Inputs", printable(frame.shapes)});
+  }
+  if (site.module != StackId::None) lines.push_back({"Module", moduleLabel(trace.stacks[site.module])});
+}
+
+Lines frameLines(const Trace& trace, Item item, Nanos origin) {
+  const FrameSpan& span = trace.frameSpans(item.kind).info[item.row];
+  const Frame& frame = trace.stacks[span.stack];
+  Lines lines{{"Duration", formatDuration(trace.timeOf(item).length())}};
+  if (span.state != ThreadState::Running) lines.push_back({"State", std::string(spell(span.state))});
+  if (!frame.file.empty())
+    lines.push_back({"File", item.kind == SpanKind::Site ? placeLabel(frame) : readableName(frame.file)});
+  if (!frame.shapes.empty()) lines.push_back({"Inputs", printable(frame.shapes)});
+  lines.push_back({"Thread", threadLabel(trace, span.thread)});
+  addTimes(trace.timeOf(item), origin, lines);
+  return lines;
+}
+
 void addCorrelation(Correlation correlation, Lines& lines) {
   if (correlation != Correlation::None) {
     lines.push_back({"Correlation id", std::to_string(number(correlation))});
@@ -57,6 +85,7 @@ Lines operationLines(const Trace& trace, Row row, Nanos origin) {
   const Operation& operation = trace.operations.info[row];
   const Interval time = trace.operations.time(row);
   Lines lines{{"Duration", formatDuration(time.length())}, {"Stream", placeOf(trace, operation.stream)}};
+  addSite(trace, trace.stackOf(row), lines);
   addShape(trace.shapeOf(row), time.length(), lines);
   addTimes(time, origin, lines);
   if (const Row call = trace.issuingCall[row]; call != kNoRow) {
@@ -115,6 +144,7 @@ Lines hostLines(const Trace& trace, Item item, Nanos origin) {
   const HostSpan& span = trace.hostSpans(item.kind).info[item.row];
   const Interval time = trace.timeOf(item);
   Lines lines{{"Duration", formatDuration(time.length())}, {"Thread", threadLabel(trace, span.thread)}};
+  addSite(trace, span.stack, lines);
   if (item.kind == SpanKind::Range) lines.push_back({"Kind", "NVTX range"});
   if (item.kind == SpanKind::Overhead) lines.push_back({"Kind", "overhead, as CUPTI reports it"});
   if (item.kind == SpanKind::Call) addAllocation(trace, span, lines);
@@ -129,6 +159,7 @@ Lines markLines(const Trace& trace, Row row, Nanos origin) {
   const Sync& sync = trace.syncs[mark.sync];
   const Nanos time = trace.eventMarks.start[row];
   Lines lines{{"Stream", placeOf(trace, mark.stream)}};
+  addSite(trace, trace.calls.info[mark.call].stack, lines);
   if (sync.event) lines.push_back({"Event", std::to_string(*sync.event)});
   if (mark.source) {
     lines.push_back({"Recorded on", streamLabel(trace, mark.source->stream)});
@@ -212,6 +243,7 @@ Details detailsOf(const Trace& trace, Item item, Nanos origin) {
   if (item.kind == SpanKind::Migration) return {title, migrationLines(trace, item.row, origin)};
   if (item.kind == SpanKind::EventMark) return {title, markLines(trace, item.row, origin)};
   if (item.kind == SpanKind::Block) return {title, blockLines(trace, item.row, origin)};
+  if (isOfFlameChart(item.kind)) return {title, frameLines(trace, item, origin)};
   return {title, hostLines(trace, item, origin)};
 }
 

@@ -76,6 +76,26 @@ private:
   std::pair<bool, Position> bestRank_;
 };
 
+template <typename Visit>
+void forEachMatch(const Part& part, const NameFilter& filter, const Visit& visit) {
+  const Trace& trace = *part.trace;
+  bool found = false;
+  for (const Row row : part.operations) {
+    if (!filter.matches(trace.shapeOf(row).name)) continue;
+    found = true;
+    visit(Item{SpanKind::Operation, row});
+  }
+  if (found) return;
+  for (const SpanKind kind : {SpanKind::Call, SpanKind::Range, SpanKind::Overhead, SpanKind::Frame}) {
+    for (const Lane& lane : trace.lanes(kind).lanes) {
+      const Lane rows = rowsTouching(trace.times(kind), lane, part.window);
+      for (Row row = rows.first; row < rows.last; ++row) {
+        if (filter.matches(trace.nameOf({kind, row}))) visit(Item{kind, row});
+      }
+    }
+  }
+}
+
 }  // namespace
 
 NameFilter::NameFilter(const NameTable& names, std::string_view text) {
@@ -115,22 +135,15 @@ OperationList listOperations(const Part& part, const NameFilter& filter, Operati
 
 std::optional<Item> nextMatch(const Part& part, const NameFilter& filter, std::optional<Item> from,
                               bool backwards) {
-  const Trace& trace = *part.trace;
-  Successor successor(trace, from, backwards);
-  for (const Row row : part.operations) {
-    if (filter.matches(trace.shapeOf(row).name)) successor.offer({SpanKind::Operation, row});
-  }
-  if (successor.best()) return successor.best();
-  for (const SpanKind kind : {SpanKind::Call, SpanKind::Range, SpanKind::Overhead}) {
-    const auto& spans = trace.hostSpans(kind);
-    for (const Lane& lane : trace.lanes(kind).lanes) {
-      const Lane rows = rowsTouching(spans, lane, part.window);
-      for (Row row = rows.first; row < rows.last; ++row) {
-        if (filter.matches(spans.info[row].name)) successor.offer({kind, row});
-      }
-    }
-  }
+  Successor successor(*part.trace, from, backwards);
+  forEachMatch(part, filter, [&](Item item) { successor.offer(item); });
   return successor.best();
+}
+
+std::uint64_t countMatches(const Part& part, const NameFilter& filter) {
+  std::uint64_t count = 0;
+  forEachMatch(part, filter, [&](Item) { ++count; });
+  return count;
 }
 
 }  // namespace overlapse

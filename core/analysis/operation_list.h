@@ -40,8 +40,10 @@ OperationList listOperations(const Part& part, const NameFilter& filter, Operati
                              std::size_t limit);
 
 /// The matching item that starts next after (or before) `from`, going round at the end. Operations are
-/// searched first, and calls and ranges only if none matches.
+/// searched first, and calls, ranges and frames only if none matches.
 std::optional<Item> nextMatch(const Part& part, const NameFilter& filter, std::optional<Item> from,
                               bool backwards);
+/// How many it goes through before it comes round.
+std::uint64_t countMatches(const Part& part, const NameFilter& filter);
 
 }  // namespace overlapse

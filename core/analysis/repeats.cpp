@@ -60,6 +60,28 @@ PartChoice rangeChoice(std::shared_ptr<const Trace> trace, const std::string& na
   return {std::move(label), std::move(trace), std::move(rows)};
 }
 
+std::vector<PartChoice> mainRangeChoices(const std::shared_ptr<const Trace>& trace) {
+  constexpr std::size_t kMost = 12;
+  std::vector<Nanos> byName(trace->names.size());
+  for (Row row = 0; row < trace->ranges.size(); ++row) {
+    Nanos& total = byName[number(trace->ranges.info[row].name)];
+    total += std::min(trace->ranges.time(row).length(), Nanos::max() - total);
+  }
+  std::map<std::string_view, Nanos> longest;
+  for (std::uint32_t i = 0; i < byName.size(); ++i) {
+    if (byName[i] == Nanos{}) continue;
+    Nanos& own = longest[rangeFamilyOf(trace->names[NameId{i}])];
+    own += std::min(byName[i], Nanos::max() - own);
+  }
+  std::vector<std::pair<std::string_view, Nanos>> names(longest.begin(), longest.end());
+  std::ranges::stable_sort(names, std::greater(), [](const auto& name) { return name.second; });
+  std::vector<PartChoice> choices;
+  for (const auto& [name, total] : std::span(names).first(std::min(kMost, names.size()))) {
+    choices.push_back(rangeChoice(trace, std::string(name)));
+  }
+  return choices;
+}
+
 PartChoices partChoicesOf(const Capture& capture) {
   PartChoices choices;
   std::vector<PartChoice> wholes;

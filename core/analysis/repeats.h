@@ -47,6 +47,9 @@ struct PartChoice {
 /// The NVTX ranges of that name. Throws InputError if there are none.
 PartChoice rangeChoice(std::shared_ptr<const Trace> trace, const std::string& name);
 
+/// One for each of the names whose ranges take longest, the longest first.
+std::vector<PartChoice> mainRangeChoices(const std::shared_ptr<const Trace>& trace);
+
 struct PartChoices {
   /// Each measured repeat, then each whole run. Empty if nothing was traced.
   std::vector<PartChoice> all;

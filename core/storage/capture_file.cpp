@@ -105,7 +105,10 @@ Capture namingDamage(const fs::path& path, const Read& read) {
 }  // namespace
 
 Capture loadCapture(const fs::path& path, const Watch& watch) {
-  return namingDamage(path, [&](ovl::BlockReader& file) { return readCapture(file, path, watch); });
+  Capture capture =
+      namingDamage(path, [&](ovl::BlockReader& file) { return readCapture(file, path, watch); });
+  capture.file = path.filename().string();
+  return capture;
 }
 
 Capture loadCaptureInfo(const fs::path& path) {

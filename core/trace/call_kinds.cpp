@@ -73,21 +73,24 @@ CallKind callKindOf(std::string_view name) {
 
 bool tellsNothing(std::string_view name) {
   static constexpr auto kStems = spellings(
-      "GetLastError", "PeekAtLastError", "GetError", "DeviceGetAttribute", "DevicePrimaryCtxGetState", "CtxGet",
-      "CtxSetCurrent", "CtxPushCurrent", "CtxPopCurrent", "StreamIsCapturing", "StreamGet", "PointerGetAttribute",
-      "ThreadExchangeStreamCaptureMode", "Occupancy", "KernelGet", "FuncGetName", "GetProcAddress",
-      "GetDriverEntryPoint", "DriverGetVersion", "RuntimeGetVersion", "TensorMap");
+      "GetLastError", "PeekAtLastError", "GetError", "DeviceGetAttribute", "DevicePrimaryCtxGetState",
+      "CtxGet", "CtxSetCurrent", "CtxPushCurrent", "CtxPopCurrent", "StreamIsCapturing", "StreamGet",
+      "PointerGetAttribute", "ThreadExchangeStreamCaptureMode", "Occupancy", "KernelGet", "FuncGetName",
+      "GetProcAddress", "GetDriverEntryPoint", "DriverGetVersion", "RuntimeGetVersion", "TensorMap");
   name = withoutApiPrefix(callNameWithoutVersion(name));
-  return name == "GetDevice" || std::ranges::any_of(kStems, [&](std::string_view stem) { return name.starts_with(stem); });
+  return name == "GetDevice" ||
+         std::ranges::any_of(kStems, [&](std::string_view stem) { return name.starts_with(stem); });
 }
 
 bool deservesStack(std::string_view name) {
   using enum CallKind;
   const CallKind kind = callKindOf(name);
   if (kind != Other) return kind != CreateEvent && kind != DestroyEvent;
-  static constexpr auto kStems = spellings("Launch", "Memcpy", "Memset", "MemPrefetch", "MemUnmap", "MemRelease",
-                                           "StreamEndCapture", "GraphUpload", "GraphExecUpdate");
-  return std::ranges::any_of(kStems, [&](std::string_view stem) { return withoutApiPrefix(name).starts_with(stem); });
+  static constexpr auto kStems =
+      spellings("Launch", "Memcpy", "Memset", "MemPrefetch", "MemUnmap", "MemRelease", "StreamEndCapture",
+                "GraphUpload", "GraphExecUpdate");
+  return std::ranges::any_of(kStems,
+                             [&](std::string_view stem) { return withoutApiPrefix(name).starts_with(stem); });
 }
 
 std::string_view withoutApiPrefix(std::string_view name) {

@@ -6,6 +6,11 @@
 
 namespace overlapse {
 
+std::string captureLabel(const Capture& capture) {
+  if (capture.file.empty() || capture.file == capture.title) return printable(capture.title);
+  return printable(capture.title.empty() ? capture.file : capture.file + " · " + capture.title);
+}
+
 Capture pointOf(const Capture& capture, std::size_t point) {
   if (!capture.isSweep()) return capture;
   const SweepPoint& own = capture.points.at(point);
@@ -14,7 +19,8 @@ Capture pointOf(const Capture& capture, std::size_t point) {
                  .platform = capture.platform,
                  .scenario = own.scenario,
                  .notes = capture.notes,
-                 .complete = own.obstacle.empty()};
+                 .complete = own.obstacle.empty(),
+                 .file = capture.file};
   for (const Run& run : capture.runs) {
     if (run.point == point) single.runs.emplace_back(run).point = 0;
   }

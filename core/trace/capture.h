@@ -68,9 +68,14 @@ struct Capture {
   SweepGrid grid;
   /// In the grid's order; none without a sweep or variants.
   std::vector<SweepPoint> points;
+  /// The name of the file that it was opened from, without its folder. It is not saved.
+  std::string file;
 
   [[nodiscard]] bool isSweep() const { return !points.empty(); }
 };
+
+/// "loader.ovl · python3 train.py", or the title alone where the file adds nothing. It is printable.
+std::string captureLabel(const Capture& capture);
 
 /// One point as a capture of its own, which shares its records. Without a sweep, point 0 is the whole.
 Capture pointOf(const Capture& capture, std::size_t point);

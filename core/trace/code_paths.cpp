@@ -36,11 +36,13 @@ bool isAbsolutePath(std::string_view path) {
   return path.starts_with('/') || path.substr(std::min<std::size_t>(path.size(), 1)).starts_with(":/");
 }
 
-/// Outside the working folder it keeps the file and two folders, less a home folder or one named for the user.
+/// Outside the working folder it keeps the file and two folders, less a home folder or one named for the
+/// user.
 std::string withoutUser(std::string_view path, const Workplace& workplace) {
   if (!isAbsolutePath(path)) return std::string(path);
   if (workplace.folder.size() > 1 && path.starts_with(workplace.folder + '/') &&
-      (workplace.user.empty() || path.find('/' + workplace.user + '/', workplace.folder.size()) == kNowhere)) {
+      (workplace.user.empty() ||
+       path.find('/' + workplace.user + '/', workplace.folder.size()) == kNowhere)) {
     return std::string(path.substr(workplace.folder.size() + 1));
   }
   constexpr std::size_t kMostFolders = 2;
@@ -74,11 +76,11 @@ std::optional<std::string_view> inStandardLibrary(std::string_view path) {
 
 /// For a path that lacks the folder of its package, the commonest names have to do.
 Owner ownerOfRelative(std::string_view path) {
-  static constexpr auto kStandard =
-      spellings("threading.py", "contextlib.py", "queue.py", "runpy.py", "functools.py", "typing.py", "enum.py",
-                "abc.py", "os.py", "copy.py", "inspect.py", "selectors.py", "socket.py", "weakref.py",
-                "_weakrefset.py", "_collections_abc.py", "dataclasses.py", "collections/", "concurrent/",
-                "multiprocessing/", "asyncio/", "logging/", "importlib/", "json/", "re/", "ctypes/");
+  static constexpr auto kStandard = spellings(
+      "threading.py", "contextlib.py", "queue.py", "runpy.py", "functools.py", "typing.py", "enum.py",
+      "abc.py", "os.py", "copy.py", "inspect.py", "selectors.py", "socket.py", "weakref.py", "_weakrefset.py",
+      "_collections_abc.py", "dataclasses.py", "collections/", "concurrent/", "multiprocessing/", "asyncio/",
+      "logging/", "importlib/", "json/", "re/", "ctypes/");
   static constexpr auto kPackages =
       spellings("transformers/", "vllm/", "sglang/", "torchvision/", "lightning/", "pytorch_lightning/",
                 "accelerate/", "deepspeed/", "diffusers/", "timm/", "tqdm/", "PIL/", "zmq/");
@@ -101,25 +103,26 @@ std::pair<Owner, std::string> placePython(std::string_view path, const Workplace
 std::optional<std::string_view> asPlatformSource(std::string_view path) {
   if (path.ends_with(".stub.c") || lastOf(path).starts_with("tmpxft_")) return lastOf(path);
   static constexpr auto kSigns =
-      spellings("/usr/include/", "/usr/local/include/", "/usr/lib/", "/include/c++/", "-linux/include/", "/lib/gcc/",
-                "/lib/clang/", "/sysroot/", "/include/thrust/", "/include/cub/", "/include/cccl/", "/include/cuda/",
-                "/include/crt/", "/include/cuda_runtime", "/NVIDIA GPU Computing Toolkit/",
-                "/Microsoft Visual Studio/", "/Windows Kits/");
+      spellings("/usr/include/", "/usr/local/include/", "/usr/lib/", "/include/c++/", "-linux/include/",
+                "/lib/gcc/", "/lib/clang/", "/sysroot/", "/include/thrust/", "/include/cub/",
+                "/include/cccl/", "/include/cuda/", "/include/crt/", "/include/cuda_runtime",
+                "/NVIDIA GPU Computing Toolkit/", "/Microsoft Visual Studio/", "/Windows Kits/");
   if (!behind(path, kSigns)) return std::nullopt;
   return behind(path, spellings("/include/")).value_or(lastOf(path));
 }
 
 /// These are compiled into the user's binary, from a static library or from headers.
 bool isPlatformFunction(std::string_view name) {
-  static constexpr auto kPrefixes =
-      spellings("__cuda", "libcudart_static", "_start", "__libc_", "std::", "__gnu_cxx::", "thrust::", "cub::",
-                "cuda::", "at::", "c10::", "torch::", "pybind11::");
+  static constexpr auto kPrefixes = spellings(
+      "__cuda", "libcudart_static", "_start", "__libc_",
+      "std::", "__gnu_cxx::", "thrust::", "cub::", "cuda::", "at::", "c10::", "torch::", "pybind11::");
   const auto isCallOf = [&](std::string_view library) {
     return name.starts_with(library) && name.size() > library.size() && name[library.size()] >= 'A' &&
            name[library.size()] <= 'Z';
   };
   return name.empty() || startsWithAny(name, kPrefixes) || name.find("__device_stub_") != kNowhere ||
-         std::ranges::any_of(spellings("cuda", "cu", "cublas", "cublasLt", "cudnn", "cufft", "nccl"), isCallOf);
+         std::ranges::any_of(spellings("cuda", "cu", "cublas", "cublasLt", "cudnn", "cufft", "nccl"),
+                             isCallOf);
 }
 
 std::pair<Owner, std::string> placeNative(const Frame& frame, const Workplace& workplace) {
@@ -134,14 +137,16 @@ std::pair<Owner, std::string> placeNative(const Frame& frame, const Workplace& w
 }  // namespace
 
 bool isInstalledBinary(std::string_view path) {
-  static constexpr auto kFolders =
-      spellings("/lib/", "/lib64/", "/usr/lib/", "/usr/lib64/", "/usr/local/cuda", "/usr/local/nvidia/", "/opt/nvidia/");
-  static constexpr auto kNames =
-      spellings("libcuda.", "libcudart.", "libcupti.", "libcublas", "libcudnn", "libcufft", "libcurand.",
-                "libcusolver", "libcusparse", "libnccl.", "libnv", "libtorch", "libc10", "libstdc++.", "libgomp",
-                "libc.", "libmpi.", "libpython", "python", "cudart64_", "cublas64_", "cublasLt64_", "nvcuda");
-  return startsWithAny(path, kFolders) || startsWithAny(lastOf(path), kNames) || behind(path, kPackageFolders) ||
-         inStandardLibrary(path) || containsIgnoringCase(path, ":/Windows/") ||
+  static constexpr auto kFolders = spellings("/lib/", "/lib64/", "/usr/lib/", "/usr/lib64/",
+                                             "/usr/local/cuda", "/usr/local/nvidia/", "/opt/nvidia/");
+  static constexpr auto kNames = spellings(
+      "libcuda.", "libcudart.", "libcupti.", "libcublas", "libcudnn", "libcufft", "libcurand.", "libcusolver",
+      "libcusparse", "libnccl.", "libnv", "libtorch", "libc10", "libstdc++.", "libgomp", "libc.", "libc-",
+      "libpthread", "libm.", "libm-", "ld-", "libmpi.", "libmca_", "mca_", "libopen-", "libuc",
+      "libToolsInjection", "[", "libpython", "python", "cudart64_", "cublas64_", "cublasLt64_", "nvcuda");
+  return startsWithAny(path, kFolders) || startsWithAny(lastOf(path), kNames) ||
+         behind(path, kPackageFolders) || inStandardLibrary(path) ||
+         containsIgnoringCase(path, ":/Windows/") ||
          behind(path, spellings("/.triton/", "/torchinductor_", "/NVIDIA GPU Computing Toolkit/"));
 }
 

@@ -28,7 +28,8 @@ std::size_t lengthOfOperator(std::string_view text) {
 
 std::string functionNameOf(std::string_view symbol) {
   // GCC names the parts that it splits off a function "f.cold" and "f.isra.0".
-  const std::string whole = withAll(demangled(symbol.substr(0, symbol.find_first_of(".@"))), "(anonymous namespace)::", "");
+  const std::string whole =
+      withAll(demangled(symbol.substr(0, symbol.find_first_of(".@"))), "(anonymous namespace)::", "");
   std::string name;
   int depth = 0;
   for (std::size_t i = 0; i < whole.size(); ++i) {
@@ -61,9 +62,11 @@ std::optional<std::string> operatorOf(std::string_view function) {
   if (name.empty()) return std::nullopt;
   // Its overload follows, as in add_Tensor and add__Tensor for add_.
   for (std::size_t i = 2; i < name.size(); ++i) {
-    if (name[i - 1] == '_' && std::isupper(static_cast<unsigned char>(name[i])) != 0) name = name.substr(0, i - 1);
+    if (name[i - 1] == '_' && std::isupper(static_cast<unsigned char>(name[i])) != 0)
+      name = name.substr(0, i - 1);
   }
-  for (const std::string_view overload : {"_dtype_layout", "_dim_IntList", "_dim", "_dtype", "_device", "_out"}) {
+  for (const std::string_view overload :
+       {"_dtype_layout", "_dim_IntList", "_dim", "_dtype", "_device", "_out"}) {
     if (name.ends_with(overload)) name.remove_suffix(overload.size());
   }
   return fmt::format("aten::{}", name);

@@ -1,7 +1,5 @@
 #pragma once
 
-
-
 #include "core/trace/records.h"
 
 namespace overlapse {

@@ -130,9 +130,9 @@ struct HostSpan {
   bool operator==(const HostSpan&) const = default;
 };
 
-/// A time in which a thread stayed in one stack and state. Those of a thread do not overlap. From a sampler it
-/// lasts from the first look that found it until the first that did not. From a profiler that records every
-/// function, it is exact.
+/// A time in which a thread stayed in one stack and state. Those of a thread do not overlap. From a sampler
+/// it lasts from the first look that found it until the first that did not. From a profiler that records
+/// every function, it is exact.
 struct HostSample {
   ThreadId thread{};
   StackId stack = StackId::None;
@@ -143,14 +143,14 @@ struct HostSample {
   bool operator==(const HostSample&) const = default;
 };
 
-/// A node of a CUDA graph, by CUPTI's id. Instantiating a graph clones its nodes, and the clones are what runs.
+/// A node of a CUDA graph, by CUPTI's id. Instantiating a graph clones its nodes, and the clones are what
+/// runs.
 struct GraphNode {
   std::uint32_t process = 0;
   std::uint64_t id = 0;
   std::optional<std::uint64_t> cloneOf;
   /// Of the call that captured or added it.
   StackId stack = StackId::None;
-  bool isHostFunction = false;
 
   bool operator==(const GraphNode&) const = default;
 };

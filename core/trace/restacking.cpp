@@ -11,7 +11,8 @@ namespace {
 template <typename Visit>
 void forEachHostStack(Records& records, const Visit& visit) {
   const auto visitAll = [&](auto& spans) {
-    for (Row row = 0; row < spans.size(); ++row) visit(spans.start[row], spans.info[row].thread, spans.info[row].stack);
+    for (Row row = 0; row < spans.size(); ++row)
+      visit(spans.start[row], spans.info[row].thread, spans.info[row].stack);
   };
   visitAll(records.calls);
   visitAll(records.samples);
@@ -29,11 +30,13 @@ std::vector<StackId> outermostFrames(const Stacks& stacks, const Fits& fits) {
 }
 
 bool startsBackwardPass(const Frame& frame) {
-  return frame.file.ends_with("torch/autograd/__init__.py") && (frame.function == "backward" || frame.function == "grad");
+  return frame.file.ends_with("torch/autograd/__init__.py") &&
+         (frame.function == "backward" || frame.function == "grad");
 }
 
 bool isOfAutogradEngine(const Frame& frame) {
-  return frame.function.starts_with("torch::autograd::Engine::") || frame.function.starts_with("autograd::engine::");
+  return frame.function.starts_with("torch::autograd::Engine::") ||
+         frame.function.starts_with("autograd::engine::");
 }
 
 }  // namespace
@@ -48,7 +51,8 @@ void replaceFrames(Records& records, const Table<FrameId, std::vector<Frame>>& r
   std::vector<StackId> renewed(old.size());
   for (std::uint32_t i = 1; i < old.size(); ++i) {
     renewed[i] = renewed[number(old.callerOf(StackId{i}))];
-    for (const FrameId frame : ids[old.topOf(StackId{i})]) renewed[i] = records.stacks.push(renewed[i], frame);
+    for (const FrameId frame : ids[old.topOf(StackId{i})])
+      renewed[i] = records.stacks.push(renewed[i], frame);
   }
   forEachHostStack(records, [&](Nanos, ThreadId, StackId& stack) { stack = renewed[number(stack)]; });
   for (GraphNode& node : records.graphNodes) node.stack = renewed[number(node.stack)];

@@ -13,7 +13,8 @@ Site siteWithin(Site site, StackId stack, const Stacks& stacks) {
   const Frame& frame = stacks[stack];
   // Code without lines, which code with lines has called, is most likely someone else's library.
   const auto rankOf = [](const Frame& own) { return std::pair(own.owner, own.line != 0); };
-  if (frame.owner != Owner::Platform && site.line != StackId::None && rankOf(frame) < rankOf(stacks[site.line])) {
+  if (frame.owner != Owner::Platform && site.line != StackId::None &&
+      rankOf(frame) < rankOf(stacks[site.line])) {
     site.inPackage = stack;
   } else if (frame.owner != Owner::Platform) {
     site.line = stack;
@@ -22,7 +23,8 @@ Site siteWithin(Site site, StackId stack, const Stacks& stacks) {
   const bool isPython = frame.kind == FrameKind::Python;
   if (isPython && frame.owner != Owner::Platform) site.operatorFrame = StackId::None;
   if (frame.kind == FrameKind::Operator && site.operatorFrame == StackId::None) site.operatorFrame = stack;
-  if (frame.kind == FrameKind::Module || (isPython && frame.function.ends_with(kForward))) site.module = stack;
+  if (frame.kind == FrameKind::Module || (isPython && frame.function.ends_with(kForward)))
+    site.module = stack;
   return site;
 }
 
@@ -31,6 +33,7 @@ Site siteWithin(Site site, StackId stack, const Stacks& stacks) {
 Sites::Sites(const Stacks& stacks) {
   using Place = std::tuple<std::string_view, std::uint32_t, std::string_view, std::uint64_t>;
   std::map<Place, StackId> firsts;
+  std::map<std::pair<StackId, StackId>, StackId> keys{{}};
   std::vector<StackId> ofFrame(stacks.frames().size());
   for (std::uint32_t i = 1; i < stacks.size(); ++i) {
     const StackId stack{i};
@@ -44,6 +47,10 @@ Sites::Sites(const Stacks& stacks) {
       first = firsts.try_emplace(place, stack).first->second;
     }
     places_.push_back(first);
+    Site& site = sites_.back();
+    const std::pair key(placeOf(site.line == StackId::None ? site.operatorFrame : site.line),
+                        placeOf(site.inPackage));
+    site.key = keys.try_emplace(key, stack).first->second;
   }
 }
 

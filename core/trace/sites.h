@@ -16,6 +16,9 @@ struct Site {
   StackId operatorFrame = StackId::None;
   /// The innermost module, or a module's forward().
   StackId module = StackId::None;
+  /// The same for all stacks with the same line, and the same line in a package. Without a line it goes by
+  /// the operator, and without that it is None.
+  StackId key = StackId::None;
 };
 
 /// The site of every stack.

@@ -39,15 +39,18 @@ bool liesUnder(const fs::path& path, const fs::path& folder) {
 
 /// Only sources: a capture must not get a key or a password into a report, by naming its file in a frame.
 bool isSourceName(const fs::path& file) {
-  static constexpr auto kEndings = spellings(".py", ".pyx", ".cu", ".cuh", ".c", ".cc", ".cpp", ".cxx", ".h", ".hh", ".hpp",
-                                             ".hxx", ".inl", ".inc", ".ipp", ".tpp", ".f", ".f90", ".cuf", ".rs", ".jl", ".go");
+  static constexpr auto kEndings =
+      spellings(".py", ".pyx", ".cu", ".cuh", ".c", ".cc", ".cpp", ".cxx", ".h", ".hh", ".hpp", ".hxx",
+                ".inl", ".inc", ".ipp", ".tpp", ".f", ".f90", ".cuf", ".rs", ".jl", ".go");
   return std::ranges::count(kEndings, lowerCase(file.extension().string())) > 0;
 }
 
 /// "src/model/net.py" may have moved to "model/net.py" or "net.py" under the folder. One that matches wins.
-std::optional<SourceText> findOnDisk(const fs::path& folder, std::string_view file, std::optional<std::uint32_t> checksum) {
+std::optional<SourceText> findOnDisk(const fs::path& folder, std::string_view file,
+                                     std::optional<std::uint32_t> checksum) {
   std::optional<SourceText> found;
-  for (std::size_t from = 0; !folder.empty() && from != std::string_view::npos; from = file.find('/', from + 1)) {
+  for (std::size_t from = 0; !folder.empty() && from != std::string_view::npos;
+       from = file.find('/', from + 1)) {
     const fs::path path = folder / fs::path(file.substr(from)).relative_path();
     const auto text = liesUnder(path, folder) ? readSource(path) : std::nullopt;
     if (!text) continue;
@@ -99,7 +102,8 @@ const SourceText* SourceFinder::find(const Records& records, const std::string& 
 
 std::string SourceFinder::lineOf(const Records& records, const Frame& frame) {
   const SourceText* text = frame.line == 0 ? nullptr : find(records, frame.file);
-  return text == nullptr || text->match == SourceText::Match::Changed ? "" : std::string(text->line(frame.line));
+  return text == nullptr || text->match == SourceText::Match::Changed ? ""
+                                                                      : std::string(text->line(frame.line));
 }
 
 }  // namespace overlapse

@@ -35,7 +35,8 @@ std::string functionLabel(const Frame& frame) {
 
 std::string placeLabel(const Frame& frame) {
   if (frame.file.empty()) return readableName(frame.binary);
-  return frame.line == 0 ? readableName(frame.file) : fmt::format("{}:{}", readableName(frame.file), frame.line);
+  return frame.line == 0 ? readableName(frame.file)
+                         : fmt::format("{}:{}", readableName(frame.file), frame.line);
 }
 
 }  // namespace overlapse

@@ -42,6 +42,7 @@ const SpanTimes& Trace::times(SpanKind kind) const {
   if (kind == SpanKind::EventMark) return eventMarks;
   if (kind == SpanKind::Block) return blocks;
   if (kind == SpanKind::Migration) return migrations;
+  if (isOfFlameChart(kind)) return frameSpans(kind);
   return hostSpans(kind);
 }
 
@@ -53,6 +54,8 @@ const Lanes& Trace::lanes(SpanKind kind) const {
     case SpanKind::Overhead: return overheadLanes;
     case SpanKind::Block: return blockLanes;
     case SpanKind::Migration: return migrationLanes;
+    case SpanKind::Frame: return flames.get().frameLanes;
+    case SpanKind::Site: return flames.get().siteLanes;
     case SpanKind::EventMark: break;
   }
   return eventMarkLanes;
@@ -68,14 +71,23 @@ NameId Trace::nameOf(Item item) const {
   if (item.kind == SpanKind::Block) return shapes[blocks.info[item.row].shape].name;
   if (item.kind == SpanKind::Migration) return shapes[migrations.info[item.row].shape].name;
   if (item.kind == SpanKind::EventMark) return calls.info[eventMarks.info[item.row].call].name;
+  if (isOfFlameChart(item.kind)) return frameSpans(item.kind).info[item.row].name;
   return hostSpans(item.kind).info[item.row].name;
 }
 
 StackId Trace::stackOf(Row operation) const {
-  if (const GraphNodes::Node* node = nodes.of(*this, operation); node != nullptr && node->stack != StackId::None) {
+  if (const GraphNodes::Node* node = nodes.of(*this, operation);
+      node != nullptr && node->stack != StackId::None) {
     return node->stack;
   }
   return issuingCall[operation] == kNoRow ? StackId::None : calls.info[issuingCall[operation]].stack;
+}
+
+StackId Trace::stackOf(Item item) const {
+  if (item.kind == SpanKind::Operation) return stackOf(item.row);
+  if (item.kind == SpanKind::Call) return calls.info[item.row].stack;
+  if (item.kind == SpanKind::EventMark) return calls.info[eventMarks.info[item.row].call].stack;
+  return isOfFlameChart(item.kind) ? frameSpans(item.kind).info[item.row].stack : StackId::None;
 }
 
 Lane Trace::samplesIn(ThreadId thread, Interval time) const {
@@ -110,6 +122,8 @@ std::shared_ptr<const Trace> indexRecords(Records records, const Watch& watch) {
   auto result = std::make_shared<Trace>();
   Trace& trace = *result;
   demangleKernels(records);
+  trace.frameNames = nameFrames(records);
+  trace.flames = std::async(std::launch::deferred, flameChartOf, std::cref(trace));
   static_cast<Records&>(trace) = std::move(records);
 
   // The host's tables and the GPU's have nothing in common until they are joined.

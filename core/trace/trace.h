@@ -1,11 +1,13 @@
 #pragma once
 
 #include <cstdint>
+#include <future>
 #include <memory>
 #include <vector>
 
 #include "core/base/watch.h"
 #include "core/trace/event_marks.h"
+#include "core/trace/flame_chart.h"
 #include "core/trace/graph_nodes.h"
 #include "core/trace/lanes.h"
 #include "core/trace/memory_curve.h"
@@ -14,7 +16,17 @@
 
 namespace overlapse {
 
-enum class SpanKind : std::uint8_t { Operation, Call, Range, Overhead, EventMark, Block, Migration };
+enum class SpanKind : std::uint8_t {
+  Operation,
+  Call,
+  Range,
+  Overhead,
+  EventMark,
+  Block,
+  Migration,
+  Frame,
+  Site
+};
 
 /// One thing on the timeline.
 struct Item {
@@ -23,6 +35,10 @@ struct Item {
 
   bool operator==(const Item&) const = default;
 };
+
+constexpr bool isOfFlameChart(SpanKind kind) {
+  return kind == SpanKind::Frame || kind == SpanKind::Site;
+}
 
 /// Records sorted into lanes and joined to each other. It never changes, so threads share it freely.
 /// An operation costs about 53 bytes here and a call 45.
@@ -42,6 +58,9 @@ struct Trace : Records {
 
   Sites sites;
   GraphNodes nodes;
+  Table<FrameId, FrameNames> frameNames;
+  /// Only timelines need it, so the first to ask makes it. That takes about as long as indexing the calls.
+  std::shared_future<FlameChart> flames;
 
   /// From shownNamesOf().
   std::vector<std::string> shortNames;
@@ -59,6 +78,10 @@ struct Trace : Records {
   [[nodiscard]] const Lanes& lanes(SpanKind kind) const;
   /// For calls, ranges and overheads.
   [[nodiscard]] const Spans<HostSpan>& hostSpans(SpanKind kind) const;
+  /// For frames and sites.
+  [[nodiscard]] const Spans<FrameSpan>& frameSpans(SpanKind kind) const {
+    return kind == SpanKind::Frame ? flames.get().frames : flames.get().sites;
+  }
   /// An event mark has the name of its call, and a block that of its kernel.
   [[nodiscard]] NameId nameOf(Item item) const;
   [[nodiscard]] const std::string& shownName(NameId name) const {
@@ -74,6 +97,8 @@ struct Trace : Records {
 
   /// Of the call that captured it into a CUDA graph, or else of the one that issued it.
   [[nodiscard]] StackId stackOf(Row operation) const;
+  /// None for an item that has none.
+  [[nodiscard]] StackId stackOf(Item item) const;
   /// The rows of `samples` that a thread has in that time.
   [[nodiscard]] Lane samplesIn(ThreadId thread, Interval time) const;
 

@@ -26,7 +26,7 @@ inline constexpr ColumnCount kSpanColumns{6};
 inline constexpr ColumnCount kCallColumns{7, 6};
 inline constexpr ColumnCount kFrameColumns{8};
 inline constexpr ColumnCount kStackColumns{2};
-inline constexpr ColumnCount kGraphNodeColumns{5};
+inline constexpr ColumnCount kGraphNodeColumns{4};
 inline constexpr ColumnCount kGraphEdgeColumns{3};
 inline constexpr ColumnCount kSourceColumns{3};
 inline constexpr ColumnCount kSyncColumns{6};

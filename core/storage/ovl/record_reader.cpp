@@ -202,9 +202,9 @@ private:
 
   void readCalls(std::string_view payload, std::size_t rows) {
     readRows<kCallColumns>(payload, rows, [&](const auto& f) {
-      records_->calls.add(interval(f[0], f[1]),
-                          {lookUp(threads_, f[2]), lookUp(names_, f[3]), correlation(f[4]),
-                           integer<std::uint32_t>(f[5]), optionalLookUp(stacks_, f[6]).value_or(StackId::None)});
+      records_->calls.add(interval(f[0], f[1]), {lookUp(threads_, f[2]), lookUp(names_, f[3]),
+                                                 correlation(f[4]), integer<std::uint32_t>(f[5]),
+                                                 optionalLookUp(stacks_, f[6]).value_or(StackId::None)});
     });
   }
 
@@ -219,9 +219,10 @@ private:
 
   void readFrames(std::string_view payload, std::size_t rows) {
     readRows<kFrameColumns>(payload, rows, [&](const auto& f) {
-      frames_.push_back(records_->stacks.intern(
-          {enumerator<FrameKind>(f[0]), enumerator<Owner>(f[1]), copyOfText(f[2]), copyOfText(f[3]),
-           integer<std::uint32_t>(f[4]), copyOfText(f[5]), static_cast<std::uint64_t>(f[6]), copyOfText(f[7])}));
+      frames_.push_back(
+          records_->stacks.intern({enumerator<FrameKind>(f[0]), enumerator<Owner>(f[1]), copyOfText(f[2]),
+                                   copyOfText(f[3]), integer<std::uint32_t>(f[4]), copyOfText(f[5]),
+                                   static_cast<std::uint64_t>(f[6]), copyOfText(f[7])}));
     });
   }
 
@@ -233,15 +234,16 @@ private:
 
   void readSamples(std::string_view payload, std::size_t rows) {
     readRows<kSpanColumns>(payload, rows, [&](const auto& f) {
-      records_->samples.add(interval(f[0], f[1]), {lookUp(threads_, f[2]), lookUp(stacks_, f[3]),
-                                                   enumerator<ThreadState>(f[4]), optionalLookUp(threads_, f[5])});
+      records_->samples.add(interval(f[0], f[1]),
+                            {lookUp(threads_, f[2]), lookUp(stacks_, f[3]), enumerator<ThreadState>(f[4]),
+                             optionalLookUp(threads_, f[5])});
     });
   }
 
   void readGraphNodes(std::string_view payload, std::size_t rows) {
     readRows<kGraphNodeColumns>(payload, rows, [&](const auto& f) {
       records_->graphNodes.push_back({integer<std::uint32_t>(f[0]), integer<std::uint64_t>(f[1]),
-                                      optionalInteger<std::uint64_t>(f[2]), lookUp(stacks_, f[3]), below(f[4], 2) == 1});
+                                      optionalInteger<std::uint64_t>(f[2]), lookUp(stacks_, f[3])});
     });
   }
 
@@ -254,8 +256,8 @@ private:
 
   void readSources(std::string_view payload, std::size_t rows) {
     readRows<kSourceColumns>(payload, rows, [&](const auto& f) {
-      records_->sources[copyOfText(f[0])] = {integer<std::uint32_t>(f[1]),
-                                             f[2] == kAbsent ? std::nullopt : std::optional(copyOfText(f[2]))};
+      records_->sources[copyOfText(f[0])] = {
+          integer<std::uint32_t>(f[1]), f[2] == kAbsent ? std::nullopt : std::optional(copyOfText(f[2]))};
     });
   }
 
@@ -306,10 +308,11 @@ std::size_t rowsOf(std::span<const Block> blocks, Tag tag) {
 }  // namespace
 
 bool holdsRecords(Tag tag) {
-  constexpr std::array kTags{Tag::Names,     Tag::Shapes,     Tag::Streams,    Tag::Threads,
-                             Tag::Processes, Tag::Gpus,       Tag::Operations, Tag::Calls,
-                             Tag::Ranges,    Tag::Overheads,  Tag::Syncs,      Tag::MemoryChanges,
-                             Tag::BlockRuns, Tag::Migrations, Tag::Restart, Tag::Dropped, Tag::Texts, Tag::Frames, Tag::Stacks, Tag::Samples, Tag::GraphNodes, Tag::GraphEdges, Tag::Sources};
+  constexpr std::array kTags{
+      Tag::Names,      Tag::Shapes,     Tag::Streams,    Tag::Threads,    Tag::Processes, Tag::Gpus,
+      Tag::Operations, Tag::Calls,      Tag::Ranges,     Tag::Overheads,  Tag::Syncs,     Tag::MemoryChanges,
+      Tag::BlockRuns,  Tag::Migrations, Tag::Restart,    Tag::Dropped,    Tag::Texts,     Tag::Frames,
+      Tag::Stacks,     Tag::Samples,    Tag::GraphNodes, Tag::GraphEdges, Tag::Sources};
   return std::ranges::count(kTags, tag) > 0;
 }
 

@@ -39,8 +39,8 @@ std::optional<std::uint32_t> axis(const std::optional<Dim3>& dim, std::size_t in
 /// Spans begin with their start and their duration, and changes of memory with their time.
 template <std::size_t Width>
 Interval boundsOf(Tag tag, Columns<Width>& table) {
-  constexpr std::array kSpans{Tag::Operations, Tag::Calls,     Tag::Ranges,
-                              Tag::Overheads,  Tag::BlockRuns, Tag::Migrations, Tag::Samples};
+  constexpr std::array kSpans{Tag::Operations, Tag::Calls,      Tag::Ranges, Tag::Overheads,
+                              Tag::BlockRuns,  Tag::Migrations, Tag::Samples};
   const bool hasDurations = Width > 1 && std::ranges::count(kSpans, tag) > 0;
   if (!hasDurations && tag != Tag::MemoryChanges) return kAnyTime;
   const auto starts = table.column(0);
@@ -93,7 +93,8 @@ void RecordWriter::write(const Records& records, const Watch& watch) {
   };
   const auto callFields = [&spans = records.calls](Row row) {
     const HostSpan& s = spans.info[row];
-    return fields(spans.start[row], spans.time(row).length(), s.thread, s.name, s.correlation, s.result, s.stack);
+    return fields(spans.start[row], spans.time(row).length(), s.thread, s.name, s.correlation, s.result,
+                  s.stack);
   };
   const auto sampleFields = [&spans = records.samples](Row row) {
     const HostSample& s = spans.info[row];
@@ -161,8 +162,9 @@ void RecordWriter::writeStacks(const Stacks& stacks) {
   std::vector<Columns<kFrameColumns.known>::Fields> rows;
   for (; framesWritten_ < stacks.frames().size(); ++framesWritten_) {
     const Frame& f = stacks.frames()[static_cast<FrameId>(framesWritten_)];
-    rows.push_back({field(f.kind), field(f.owner), field(texts_.intern(f.function)), field(texts_.intern(f.file)),
-                    field(f.line), field(texts_.intern(f.binary)), field(f.address), field(texts_.intern(f.shapes))});
+    rows.push_back({field(f.kind), field(f.owner), field(texts_.intern(f.function)),
+                    field(texts_.intern(f.file)), field(f.line), field(texts_.intern(f.binary)),
+                    field(f.address), field(texts_.intern(f.shapes))});
   }
   writeNames(Tag::Texts, texts_, textsWritten_);
   writeRows<kFrameColumns>(*blocks_, Tag::Frames, 0, rows.size(), [&](Row row) { return rows[row]; });
@@ -185,7 +187,7 @@ void RecordWriter::writeSources(const Records& records) {
 void RecordWriter::writeGraphs(const Records& records) {
   writeRows<kGraphNodeColumns>(*blocks_, Tag::GraphNodes, 0, records.graphNodes.size(), [&](Row row) {
     const GraphNode& node = records.graphNodes[row];
-    return fields(node.process, node.id, node.cloneOf, node.stack, node.isHostFunction);
+    return fields(node.process, node.id, node.cloneOf, node.stack);
   });
   writeRows<kGraphEdgeColumns>(*blocks_, Tag::GraphEdges, 0, records.graphEdges.size(), [&](Row row) {
     const GraphEdge& edge = records.graphEdges[row];

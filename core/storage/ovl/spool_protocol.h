@@ -17,8 +17,8 @@ inline constexpr const char* kSpoolVariable = "OVERLAPSE_SPOOL";
 /// If set, the instants between which to record, in nanoseconds of the steady clock: "FROM,TO".
 inline constexpr const char* kWindowVariable = "OVERLAPSE_WINDOW";
 
-/// If set, what begins and ends the recording instead: kProfilerTrigger, or "NTH,COUNT,NAME" for COUNT ranges of
-/// that name from the NTH on. A COUNT of 0 never ends it.
+/// If set, what begins and ends the recording instead: kProfilerTrigger, or "NTH,COUNT,NAME" for COUNT ranges
+/// of that name from the NTH on. A COUNT of 0 never ends it.
 inline constexpr const char* kTriggerVariable = "OVERLAPSE_TRIGGER";
 inline constexpr std::string_view kProfilerTrigger = "profiler";
 
