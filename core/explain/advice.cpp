@@ -126,6 +126,24 @@ constexpr std::array<RemedyWords, kRemedyCount> kRemedies{{
      "The GPU waits for the host's own work",
      "That work can be left out, or done beside the GPU's without slowing the thread that launches.",
      {"Issue the GPU's work first and do the host's while it runs, or move that to another thread."}},
+    {Remedy::LoadDataAhead,
+     "The GPU waits for the data loader",
+     "There are enough free cores to prepare batches as fast as the GPU takes them.",
+     {"Give the DataLoader workers, or more of them, so that the next batch is ready when this step ends. If "
+      "it has one for each core already, make a sample cheaper to load.",
+      "DataLoader(…, num_workers=8, pin_memory=True, persistent_workers=True)"}},
+    {Remedy::CollectLess,
+     "The GPU waits for Python's garbage collector",
+     "The collections can be left out, or made short.",
+     {"Do not call gc.collect() in the loop. Freeze what lives for the whole run, so that collections skip "
+      "it, or collect only between epochs.",
+      "gc.collect(); gc.freeze()  # once, after the set-up"}},
+    {Remedy::FreeTheGil,
+     "Another thread holds the GIL",
+     "The other thread's work can be done in another process, or without the GIL.",
+     {"Python runs one thread at a time, so that work stops the thread that launches. Move it to another "
+      "process, or to a library that releases the GIL.",
+      "pool = concurrent.futures.ProcessPoolExecutor(); future = pool.submit(work, data)"}},
     {Remedy::FewerLaunches,
      "Launches take longer than their kernels",
      "The launches are the same each time, and the host's code between them can go.",
@@ -231,10 +249,8 @@ constexpr auto kInFrameworks = std::to_array<FrameworkAdvice>({
       "export PYTORCH_CUDA_ALLOC_CONF=expandable_segments:True"}},
     {Framework::PyTorch,
      Remedy::MoveHostWork,
-     {"If this is loading data, give the DataLoader workers. Else move the work behind the launches, or to "
-      "another process: a Python thread shares the GIL, "
-      "and gc.freeze() shortens collections.",
-      "DataLoader(…, num_workers=8, pin_memory=True)"}},
+     {"Do that work after the step's launches and before anything waits for them, so that it runs beside the "
+      "GPU's. Or move it to another process: a Python thread shares the GIL."}},
     {Framework::PyTorch,
      Remedy::FewerLaunches,
      {"Fuse the operators and replay them as a CUDA graph, or give each more work with a larger batch.",
@@ -312,6 +328,10 @@ void addAdvice(Finding& finding, Framework framework) {
   const Advice advice = adviceFor(finding.remedy(), framework);
   if (!words.title.empty()) finding.title = words.title;
   finding.fix = advice.fix;
+  if (framework == Framework::PyTorch && finding.remedy() == Remedy::MoveHostWork &&
+      finding.example.sample == kNoRow) {
+    finding.fix += " If it is loading data, give the DataLoader workers.";
+  }
   finding.code = advice.code;
   finding.assumes = words.assumes;
   std::string_view link = " The wait would then move to the next call, so also: ";

@@ -23,6 +23,10 @@ bool mendsBlockingCall(Remedy remedy) {
          remedy == ReuseMemory || remedy == MoveSyncingCall;
 }
 
+void joinTo(const Wait& leader, Wait& wait) {
+  std::tie(wait.remedy, wait.place, wait.stack) = std::tie(leader.remedy, leader.place, leader.stack);
+}
+
 /// The calls from `first` on that can wait, up to the next kernel or the next long work of the host.
 std::vector<NodeIndex> groupFrom(const Model& model, NodeIndex first) {
   const Graph& graph = model.graph();
@@ -46,66 +50,75 @@ std::vector<NodeIndex> groupFrom(const Model& model, NodeIndex first) {
 
 BlockingGroups::BlockingGroups(const Model& model, std::span<Wait> waitsOfCalls) {
   Times totals{};
+  std::map<PlaceId, Nanos> atPlaces;
   std::vector<Wait*> waitOf(waitsOfCalls.empty() ? 0 : model.graph().size());
   for (Wait& wait : waitsOfCalls) {
     if (!mendsBlockingCall(wait.remedy)) continue;
+    wait.place = model.whole().places().ofCall(wait.blockedCall);
     totals.at(indexOf(wait.remedy)) += wait.time.length();
+    atPlaces[wait.place] += wait.time.length();
     waitOf[wait.node] = &wait;
   }
   // For each remedy, the time of its groups that also call for each other one.
   std::array<Times, kRemedyCount> together{};
-  for (Wait& first : waitsOfCalls) {
+  for (const Wait& first : waitsOfCalls) {
     if (waitOf[first.node] == nullptr) continue;
     const std::vector<NodeIndex> group = groupFrom(model, first.node);
-    Remedy chosen = first.remedy;
+    Wait chosen = first;
     Remedies all;
     Nanos time{};
     for (const NodeIndex node : group) {
       const Wait* wait = waitOf[node];
       all.set(indexOf(wait != nullptr ? wait->remedy : remedyOfCall(model, node)));
-      if (wait != nullptr) time += wait->time.length();
-      if (wait != nullptr && totals.at(indexOf(wait->remedy)) > totals.at(indexOf(chosen))) {
-        chosen = wait->remedy;
-      }
+      if (wait == nullptr) continue;
+      time += wait->time.length();
+      if (totals.at(indexOf(wait->remedy)) > totals.at(indexOf(chosen.remedy))) chosen.remedy = wait->remedy;
+      if (atPlaces[wait->place] > atPlaces[chosen.place])
+        std::tie(chosen.place, chosen.stack) = std::tie(wait->place, wait->stack);
     }
-    addTime(time, all, together.at(indexOf(chosen)));
+    addTime(time, all, together.at(indexOf(chosen.remedy)));
     for (const NodeIndex node : group) {
-      calls_.at(indexOf(chosen)).push_back(node);
-      if (Wait* wait = std::exchange(waitOf[node], nullptr)) wait->remedy = chosen;
+      calls_.at(indexOf(chosen.remedy)).push_back({node, chosen.place});
+      if (Wait* wait = std::exchange(waitOf[node], nullptr)) joinTo(chosen, *wait);
     }
   }
   for (std::size_t i = 0; i < kRemedyCount; ++i) alongWith_.at(i) = othersOverAQuarter(together.at(i), i);
-  joinAllocationsToTheirFrees(model, waitsOfCalls);
   addLastReads(model);
+  joinAllocationsToTheirFrees(model, waitsOfCalls);
 }
 
 // The last pass of a loop reads its result as the others do. That holds no work back, but the same line is
 // changed.
 void BlockingGroups::addLastReads(const Model& model) {
-  std::vector<NodeIndex>& reads = calls_.at(indexOf(Remedy::ReadLater));
+  std::vector<Call>& reads = calls_.at(indexOf(Remedy::ReadLater));
   if (reads.size() < 2) return;
-  for (NodeIndex node = model.nextOnThread(reads.back()); node != kNoNode; node = model.nextOnThread(node)) {
+  for (NodeIndex node = model.nextOnThread(reads.back().node); node != kNoNode;
+       node = model.nextOnThread(node)) {
     if (model.operationAfter(node) == kNoNode && remedyOfCall(model, node) == Remedy::ReadLater) {
-      reads.push_back(node);
+      reads.push_back({node, reads.back().place});
     }
   }
 }
 
-// A buffer that is no longer freed is no longer allocated either.
+// A buffer that is no longer freed is no longer allocated either. An allocation goes with the latest free
+// before it, or else with the first.
 void BlockingGroups::joinAllocationsToTheirFrees(const Model& model, std::span<Wait> waits) {
-  const auto frees = [&](const std::vector<NodeIndex>& calls) {
-    return std::ranges::count_if(calls, [&](NodeIndex node) {
-      return model.whole().kindOf(model.graph()[node].row) == CallKind::Release;
-    });
+  const auto kindOf = [&](const Wait& wait) { return model.whole().kindOf(wait.blockedCall); };
+  const auto isFree = [&](const Wait& wait) {
+    return mendsBlockingCall(wait.remedy) && kindOf(wait) == CallKind::Release;
   };
-  auto& owner = *std::ranges::max_element(calls_, {}, frees);
-  std::vector<NodeIndex>& allocations = calls_.at(indexOf(Remedy::ReuseMemory));
-  if (frees(owner) == 0 || frees(allocations) > 0) return;
-  owner.insert(owner.end(), allocations.begin(), allocations.end());
-  allocations.clear();
-  for (Wait& wait : waits) {
-    if (wait.remedy == Remedy::ReuseMemory) wait.remedy = static_cast<Remedy>(&owner - calls_.data());
+  auto free = std::ranges::find_if(waits, isFree);
+  if (free == waits.end()) return;
+  std::map<NodeIndex, const Wait*> joined;
+  for (auto wait = waits.begin(); wait != waits.end(); ++wait) {
+    if (isFree(*wait)) free = wait;
+    if (wait->remedy != Remedy::ReuseMemory || kindOf(*wait) != CallKind::Allocate) continue;
+    joinTo(*free, *wait);
+    joined[wait->node] = &*wait;
   }
+  std::erase_if(calls_.at(indexOf(Remedy::ReuseMemory)),
+                [&](const Call& call) { return joined.contains(call.node); });
+  for (const auto& [node, wait] : joined) calls_.at(indexOf(wait->remedy)).push_back({node, wait->place});
 }
 
 }  // namespace overlapse::explain

@@ -6,6 +6,7 @@
 
 #include "core/analysis/overlap.h"
 #include "core/explain/limits.h"
+#include "core/explain/tally.h"
 #include "core/explain/window_analysis.h"
 #include "core/explain/wording.h"
 #include "core/schedule/simulator.h"
@@ -22,12 +23,25 @@ constexpr int kNegligible = 500;
 /// What one window adds to an explanation.
 struct WindowResult {
   std::vector<Wait> waits;
-  std::array<Nanos, kRemedyCount> gains{};
+  /// Of each remedy everywhere, and at each of its main places.
+  std::map<PlacedRemedy, Nanos> gains;
   std::array<Remedies, kRemedyCount> alongWith;
   Nanos gainOfAll{};
   /// Simulated with no edit, it ends this much later than it did.
   Nanos error{};
 };
+
+/// Those that hold most back, if that is enough to predict a gain for.
+std::vector<PlaceId> mainPlaces(const std::map<PlaceId, Nanos>& held, Nanos least) {
+  constexpr std::size_t kMost = 6;
+  std::vector<PlaceId> places;
+  for (const auto& [place, time] : held) {
+    if (time > least) places.push_back(place);
+  }
+  std::ranges::stable_sort(places, std::greater(), [&](PlaceId place) { return held.at(place); });
+  places.resize(std::min(kMost, places.size()));
+  return places;
+}
 
 WindowResult resultOf(const PartModel& whole, const schedule::Window& window) {
   WindowAnalysis analysis(whole, window);
@@ -36,19 +50,32 @@ WindowResult resultOf(const PartModel& whole, const schedule::Window& window) {
   const Nanos end = simulate(graph.network).end;
   const Nanos recordedEnd = graph.recordedEnd();
   result.error = end - recordedEnd;
+  const auto gainOf = [&](const PlacedRemedies& changes) {
+    return end - simulate(analysis.with(changes).network()).end;
+  };
 
   std::array<Nanos, kRemedyCount> held{};
-  for (const Wait& wait : analysis.waits) held.at(indexOf(wait.remedy)) += wait.time.length();
-  const Nanos length = std::min(whole.part().timeInside(), recordedEnd - graph.network.begin);
-  Remedies all;
+  std::array<std::map<PlaceId, Nanos>, kRemedyCount> heldAt;
+  for (const Wait& wait : analysis.waits) {
+    held.at(indexOf(wait.remedy)) += wait.time.length();
+    heldAt.at(indexOf(wait.remedy))[wait.place] += wait.time.length();
+  }
+  // Work that holds nothing back now can do so once other work has gone.
+  for (const Piece& piece : analysis.host.pieces()) heldAt.at(indexOf(piece.remedy)).try_emplace(piece.place);
+
+  const Nanos least = std::min(whole.part().timeInside(), recordedEnd - graph.network.begin) / kNegligible;
+  PlacedRemedies all;
   for (std::size_t i = 0; i < kRemedyCount; ++i) {
     const auto remedy = static_cast<Remedy>(i);
     result.alongWith.at(i) = analysis.groups.alongWith(remedy);
-    if (!isFix(remedy) || remedy == Remedy::AcceptFullGpu || held.at(i) <= length / kNegligible) continue;
-    all.set(i);
-    result.gainOfAll = result.gains.at(i) = end - simulate(analysis.with(Remedies().set(i)).network()).end;
+    if (!isFix(remedy) || remedy == Remedy::AcceptFullGpu || held.at(i) <= least) continue;
+    all.push_back({remedy});
+    const Nanos gain = result.gainOfAll = result.gains[{remedy}] = gainOf({{remedy}});
+    for (const PlaceId place : mainPlaces(heldAt.at(i), least)) {
+      result.gains[{remedy, place}] = heldAt.at(i).size() == 1 ? gain : gainOf({{remedy, place}});
+    }
   }
-  if (all.count() > 1) result.gainOfAll = end - simulate(analysis.with(all).network()).end;
+  if (all.size() > 1) result.gainOfAll = gainOf(all);
   result.waits = std::move(analysis.waits);
   return result;
 }
@@ -76,44 +103,46 @@ void forEachResult(const PartModel& whole, const Watch& watch, const Take& take)
   }
 }
 
-/// The waits of one remedy.
-class Tally {
-public:
-  void add(const Trace& trace, const Wait& wait) {
-    // Most waits begin within or right after the one before.
-    if (!times_.empty() && times_.back().start <= wait.time.start && wait.time.start <= times_.back().end) {
-      times_.back().end = std::max(times_.back().end, wait.time.end);
-    } else {
-      appendTo(times_, wait.time);
-    }
-    ++count_;
-    auto& [total, longest] =
-        byBlocker_[{wait.cause, wait.blocker.row == kNoRow ? kNoRow : number(trace.nameOf(wait.blocker))}];
-    total += std::min(wait.time.length(), Nanos::max() - total);
-    if (wait.time.length() > longest.time.length()) longest = wait;
-  }
-
-  void add(Nanos gain, Remedies alongWith) {
-    gain_ += gain;
-    alongWith_ |= alongWith;
-  }
-
-  std::optional<Finding> finding() && {
-    if (times_.empty()) return std::nullopt;
-    const auto worst =
-        std::ranges::max_element(byBlocker_, {}, [](const auto& entry) { return entry.second.first; });
-    const Wait& example = worst->second.second;
-    return Finding{example, IntervalUnion(std::move(times_)).length(), count_,
-                   isFix(example.remedy) ? std::optional(gain_) : std::nullopt, alongWith_};
-  }
-
-private:
-  std::vector<Interval> times_;
-  std::uint64_t count_ = 0;
-  std::map<std::pair<Cause, std::uint32_t>, std::pair<Nanos, Wait>> byBlocker_;
-  Nanos gain_{};
-  Remedies alongWith_;
+/// All that the windows say of one remedy.
+struct RemedyTally {
+  std::map<PlaceId, Tally> places;
+  std::map<std::optional<PlaceId>, Nanos> gains;
+  Remedies alongWith;
 };
+
+/// One for each place, unless changing them one at a time would miss most of the gain: the wait then only
+/// moves from one to the next.
+std::vector<Finding> findingsOf(RemedyTally tally, const Explanation& explanation) {
+  const Nanos together = tally.gains[std::nullopt];
+  Nanos sum{};
+  Nanos best{};
+  for (const auto& [place, gain] : tally.gains) {
+    if (!place) continue;
+    sum += std::max(gain, Nanos{});
+    best = std::max(best, gain);
+  }
+  const bool apart = together > Nanos{} && (sum >= together / 10 * 7 || best >= together / 2) &&
+                     explanation.matters(best) == explanation.matters(together);
+  std::vector<Finding> findings;
+  const auto add = [&](Tally own, std::optional<PlaceId> place) {
+    Finding& finding = findings.emplace_back(std::move(own).finding(*explanation.part->trace));
+    if (isFix(finding.remedy())) finding.gain = tally.gains[place];
+    finding.alongWith = tally.alongWith;
+    finding.place = place;
+  };
+  std::optional<Tally> all;
+  for (auto& [place, own] : tally.places) {
+    if (apart) {
+      if (tally.gains.contains(place)) add(std::move(own), place);
+    } else if (all) {
+      all->add(own);
+    } else {
+      all = std::move(own);
+    }
+  }
+  if (all) add(std::move(*all), std::nullopt);
+  return findings;
+}
 
 void file(const Wait& wait, Explanation& explanation) {
   const Trace& trace = *explanation.part->trace;
@@ -158,23 +187,19 @@ Nanos unknownIdleOf(const Explanation& explanation, std::span<const DeviceStats>
   return most;
 }
 
-/// The innermost range around a wait, on the thread that was blocked or that issued its operation.
-std::optional<NameId> rangeAround(const Wait& wait, const Trace& trace) {
-  const Row call = wait.blocksHost() ? wait.blocker.row : trace.issuingCall[wait.operation];
-  if (call == kNoRow) return std::nullopt;
-  const Nanos instant =
-      wait.cause == Cause::HostBound ? wait.time.start + (wait.time.length() / 2) : trace.calls.start[call];
-  Row innermost = kNoRow;
-  for (const Lane& lane : trace.rangeLanes.ofTrack(number(trace.calls.info[call].thread))) {
-    const Lane rows = rowsTouching(trace.ranges, lane, {instant, instant + Nanos(1)});
-    for (Row row = rows.first; row < rows.last; ++row) {
-      if (trace.ranges.time(row).contains(instant) &&
-          (innermost == kNoRow || trace.ranges.time(row).length() < trace.ranges.time(innermost).length())) {
-        innermost = row;
-      }
-    }
+void keepIfItCounts(Finding finding, Nanos gainOfAll, Nanos busy, Explanation& explanation) {
+  const Nanos length = explanation.part->timeInside();
+  const auto rounded = [&](Nanos gain) {
+    return gain < length / kNegligible ? Nanos{} : std::min(gain, length);
+  };
+  // Against the window, a program's start-up would make all else look small.
+  const Nanos leastHeld = std::max(std::min(length, busy) / 50, length / kNegligible);
+  if (finding.held < leastHeld && finding.gain.value_or(Nanos{}) <= length / 100) return;
+  if (finding.gain) {
+    finding.gain = rounded(*finding.gain);
+    explanation.gainOfAll = std::max({explanation.gainOfAll, rounded(gainOfAll), *finding.gain});
   }
-  return innermost == kNoRow ? std::nullopt : std::optional(trace.ranges.info[innermost].name);
+  explanation.findings.push_back(std::move(finding));
 }
 
 // One stream rests on a guess, so it follows all else that matters.
@@ -201,16 +226,16 @@ Explanation explainInWindows(const std::shared_ptr<const Part>& part, const Plat
                           .simulated = part->window.length(),
                           .tracerCost = tracerCostOf(*part),
                           .hasAllCalls = hasAllCalls(trace)};
-  std::array<Tally, kRemedyCount> tallies;
+  std::array<RemedyTally, kRemedyCount> tallies;
   Nanos gainOfAll{};
   forEachResult(whole, watch, [&](const WindowResult& result) {
     for (const Wait& wait : result.waits) {
-      tallies.at(indexOf(wait.remedy)).add(trace, wait);
+      tallies.at(indexOf(wait.remedy)).places[wait.place].add(trace, wait);
       file(wait, explanation);
     }
-    for (std::size_t i = 0; i < kRemedyCount; ++i) {
-      tallies.at(i).add(result.gains.at(i), result.alongWith.at(i));
-    }
+    for (const auto& [change, gain] : result.gains)
+      tallies.at(indexOf(change.remedy)).gains[change.place] += gain;
+    for (std::size_t i = 0; i < kRemedyCount; ++i) tallies.at(i).alongWith |= result.alongWith.at(i);
     gainOfAll += result.gainOfAll;
     explanation.simulated += result.error;
   });
@@ -221,20 +246,10 @@ Explanation explainInWindows(const std::shared_ptr<const Part>& part, const Plat
 
   const std::vector<DeviceStats> devices = overlapOf(*part);
   const Nanos length = part->timeInside();
-  const auto rounded = [&](Nanos gain) {
-    return gain < length / kNegligible ? Nanos{} : std::min(gain, length);
-  };
-  // Against the window, a program's start-up would make all else look small.
-  const Nanos leastHeld = std::max(std::min(length, totalOf(devices).busy) / 50, length / kNegligible);
-  for (Tally& tally : tallies) {
-    auto finding = std::move(tally).finding();
-    if (!finding || (finding->held < leastHeld && finding->gain.value_or(Nanos{}) <= length / 100)) continue;
-    if (finding->gain) {
-      finding->gain = rounded(*finding->gain);
-      explanation.gainOfAll = std::max({explanation.gainOfAll, rounded(gainOfAll), *finding->gain});
+  for (RemedyTally& tally : tallies) {
+    for (Finding& finding : findingsOf(std::move(tally), explanation)) {
+      keepIfItCounts(std::move(finding), gainOfAll, totalOf(devices).busy, explanation);
     }
-    finding->range = rangeAround(finding->example, trace);
-    explanation.findings.push_back(std::move(*finding));
   }
   rank(explanation);
   explanation.unknownIdle = unknownIdleOf(explanation, devices);

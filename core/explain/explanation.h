@@ -12,15 +12,21 @@ namespace overlapse {
 
 /// All waits that one fix would end.
 struct Finding {
-  /// The longest wait behind the name that holds most back.
+  /// The longest wait at the line, and behind the name, that holds most back.
   Wait example;
   /// The time in which they kept anything back: a union, and so never more than the window.
   Nanos held{};
   std::uint64_t waits = 0;
   /// How much shorter the part is predicted to get with this fix alone. Nothing where there is no fix.
   std::optional<Nanos> gain;
-  /// Changes that the fix has to include, or the wait would only move to the next call.
+  /// PlacedRemedies that the fix has to include, or the wait would only move to the next call.
   Remedies alongWith;
+  /// Its site is the line to change. None if the records have no stack for it.
+  StackId stack = StackId::None;
+  /// The other lines that the fix has to change for that gain, as stacks, the most important first.
+  std::vector<StackId> otherLines;
+  /// Nothing where the fix is for all places at which its remedy applies.
+  std::optional<PlaceId> place;
   /// The innermost range that the host was in at the example.
   std::optional<NameId> range;
 
@@ -35,6 +41,7 @@ struct Finding {
 
   [[nodiscard]] Cause cause() const { return example.cause; }
   [[nodiscard]] Remedy remedy() const { return example.remedy; }
+  [[nodiscard]] PlacedRemedy placedRemedy() const { return {remedy(), place}; }
   /// A fix that would gain nothing is not worth a reader's time. The word that there is none is.
   [[nodiscard]] bool deservesAdvice() const { return gain != Nanos{} || remedy() == Remedy::AcceptFullGpu; }
 };

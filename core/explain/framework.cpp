@@ -33,7 +33,29 @@ Framework frameworkOf(const Records& records) {
       return framework;
     }
   }
+  // A program can launch only a library's kernels, whose names do not tell.
+  static constexpr auto kPackages = std::to_array<std::pair<std::string_view, Framework>>(
+      {{"libtorch", PyTorch}, {"torch/", PyTorch}, {"jax/", Jax}, {"cupy/", CuPy}});
+  for (const auto& [sign, framework] : kPackages) {
+    if (std::ranges::any_of(records.stacks.frames(), [text = sign](const Frame& frame) {
+          return frame.file.starts_with(text) || frame.binary.starts_with(text);
+        })) {
+      return framework;
+    }
+  }
   return Cuda;
+}
+
+Remedy remedyOfWork(const Frame& frame) {
+  if (frame.file == "torch/utils/data/dataloader.py" || frame.function.starts_with("enumerate(DataLoader)")) {
+    return Remedy::LoadDataAhead;
+  }
+  // JAX waits on a thread of its own, and has that wake the caller.
+  const bool readsArray =
+      frame.file.starts_with("jax/") &&
+      std::ranges::any_of(spellings("_value", "block_until_ready", "device_get"),
+                          [&](std::string_view name) { return frame.function.ends_with(name); });
+  return readsArray ? Remedy::ReadLater : Remedy::MoveHostWork;
 }
 
 bool isLibraryKernel(std::string_view name) {

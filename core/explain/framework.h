@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/base/spelling.h"
+#include "core/explain/remedy.h"
 #include "core/trace/records.h"
 
 namespace overlapse {
@@ -10,8 +10,12 @@ enum class Framework : std::uint8_t { Cuda, PyTorch, Jax, CuPy, TensorFlow };
 template <>
 inline constexpr auto kSpellings<Framework> = spellings("cuda", "pytorch", "jax", "cupy", "tensorflow");
 
-/// By the names of its kernels and ranges.
+/// By the names of its kernels, ranges and frames.
 Framework frameworkOf(const Records& records);
+
+/// LoadDataAhead for a frame of a data loader, ReadLater for one that waits for the GPU outside any CUDA
+/// call, and else MoveHostWork.
+Remedy remedyOfWork(const Frame& frame);
 
 /// Whether a kernel of that name comes from a maths or communication library, so that the program's author
 /// did not write its launch.

@@ -293,6 +293,7 @@ std::vector<Wait> waitsOfCalls(const Model& model, const SmallCopies& smallCopie
     auto wait = queues.waitOf(call);
     if (!wait) wait = firstRuleThatFits(call);
     if (!wait) continue;
+    wait->stack = model.trace().calls.info[wait->blocker.row].stack;
     wait->time = wait->time.clippedTo(*within);
     wait->time.end =
         std::max(wait->time.start, std::min(wait->time.end, model.trace().operations.start[wait->operation]));

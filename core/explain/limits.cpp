@@ -39,7 +39,7 @@ std::vector<std::string> limitsOf(const Part& part, const Platform& platform) {
     limits.emplace_back(
         "This file does not have the GPU's limits, so only very large grids are seen to fill it.");
   }
-  if (hasCall(CallKind::LaunchGraph)) {
+  if (hasCall(CallKind::LaunchGraph) && trace.graphNodes.empty()) {
     limits.emplace_back(
         "This file does not have the edges of its CUDA graphs, so the order within a graph is inferred from "
         "the times.");

@@ -22,7 +22,7 @@ public:
     }
     const Nanos free = std::max(s.stream.time, model_->part().window.start);
     if (s.inGraph && !s.firstOfCall) {
-      addIdleInGraph(s);
+      addWaitsInGraph(s);
     } else {
       const std::size_t before = waits_->size();
       const Nanos ready = addOrdering(s, s.call == kNoRow ? free : std::max(free, s.issued));
@@ -89,7 +89,11 @@ private:
     constexpr Nanos kShortestStall = std::chrono::microseconds(3);
     for (int i = 0; i < kMostCauses && time.length() > kShortestStall; ++i) {
       const auto wait = explainEndOf({model_, slices_, &loading_, &s, time});
-      if (!wait && time.length() > model_->latency() && s.call != kNoRow) keepUnexplained(s, time);
+      if (!wait && s.inGraph && !s.firstOfCall) {
+        addIdleInGraph(s, time);
+      } else if (!wait && time.length() > model_->latency() && s.call != kNoRow) {
+        keepUnexplained(s, time);
+      }
       if (!wait) return;
       keep(*wait);
       if (s.call == kNoRow) return;
@@ -97,10 +101,30 @@ private:
     }
   }
 
-  // The edges of a graph are not recorded, so nothing tells why the GPU is idle within one.
-  void addIdleInGraph(const Situation& s) {
-    const Nanos idleSince = std::max(s.issued, s.history->lastEndOfThoseBefore(s.time.start).time);
-    if (s.time.start - idleSince > model_->latency()) keepUnexplained(s, {idleSince, s.time.start});
+  // Without its edges, nothing tells when a node was ready.
+  void addWaitsInGraph(const Situation& s) {
+    const GraphNodes::Node* node = model_->trace().nodes.of(model_->trace(), s.row);
+    const Interval stall{std::max({s.issued, s.stream.time, s.event.time, s.defaultStream.time}),
+                         s.time.start};
+    if (node == nullptr) {
+      addIdleInGraph(s, {s.issued, s.time.start});
+    } else if (node->afterHostFunction) {
+      keep({.time = stall,
+            .operation = s.row,
+            .blocker = {SpanKind::Call, s.call},
+            .cause = Cause::HostFunction,
+            .remedy = Remedy::HandOffHostFunction,
+            .node = s.node,
+            .stack = *node->afterHostFunction});
+    } else {
+      addStall(s, stall);
+    }
+  }
+
+  // The driver orders the nodes of a graph in ways of its own. So only an idle GPU calls for a cause.
+  void addIdleInGraph(const Situation& s, Interval time) {
+    time.start = std::max(time.start, s.history->lastEndOfThoseBefore(time.end).time);
+    if (time.length() > model_->latency()) keepUnexplained(s, time);
   }
 
   // Only the time since the host issued the operation before counts. Or a stream that is seldom used would

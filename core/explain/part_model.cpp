@@ -8,7 +8,11 @@
 namespace overlapse::explain {
 
 PartModel::PartModel(const Part& part, const Platform& platform, std::size_t operationsPerWindow)
-    : Context(part, platform, operationsPerWindow), framework_(frameworkOf(trace())) {
+    : Context(part, platform, operationsPerWindow), framework_(frameworkOf(trace())), places_(trace()) {
+  for (std::uint32_t i = 1; i < trace().stacks.size(); ++i) {
+    const Remedy outer = remedyOfWorkIn(trace().stacks.callerOf(StackId{i}));
+    workIn_.push_back(outer == Remedy::MoveHostWork ? remedyOfWork(trace().stacks[StackId{i}]) : outer);
+  }
   for (const std::string& name : trace().names) {
     own_.push_back(framework_ == Framework::Cuda && !isLibraryKernel(name));
   }

@@ -3,6 +3,7 @@
 #include <unordered_map>
 
 #include "core/explain/framework.h"
+#include "core/explain/places.h"
 #include "core/explain/wait.h"
 #include "core/schedule/context.h"
 
@@ -15,6 +16,10 @@ public:
             std::size_t operationsPerWindow = kOperationsPerWindow);
 
   [[nodiscard]] Framework framework() const { return framework_; }
+  [[nodiscard]] const Places& places() const { return places_; }
+  /// What would end the host's work in that stack: MoveHostWork, unless it is loading data or reading a
+  /// result.
+  [[nodiscard]] Remedy remedyOfWorkIn(StackId stack) const { return workIn_[number(stack)]; }
   /// Whether the program's author wrote the launch of that kernel, and so can change it.
   [[nodiscard]] bool isOwnKernel(Row operation) const {
     return own_[number(trace().shapeOf(operation).name)];
@@ -39,7 +44,9 @@ private:
   void findBandwidth();
 
   Framework framework_;
-  std::vector<bool> own_;  ///< By NameId.
+  Places places_;
+  std::vector<Remedy> workIn_{Remedy::MoveHostWork};  ///< By StackId.
+  std::vector<bool> own_;                             ///< By NameId.
   /// With whether each loaded its kernel.
   std::unordered_map<Row, std::optional<Confidence>> firstLaunches_;
   std::set<std::pair<std::uint32_t, Correlation>> compiling_;

@@ -6,14 +6,15 @@
 
 namespace overlapse {
 
-Prediction predict(const Part& part, const Platform& platform, Remedies remedies, const Watch& watch) {
+Prediction predict(const Part& part, const Platform& platform, const PlacedRemedies& changes,
+                   const Watch& watch) {
   const explain::PartModel whole(part, platform);
   Records records = schedule::tablesOf(*part.trace);
   Nanos gain{};
   for (const schedule::Window& window : whole.windows()) {
     watch.throwIfStopped();
     const explain::WindowAnalysis analysis(whole, window);
-    const schedule::Edited edited = analysis.with(remedies);
+    const schedule::Edited edited = analysis.with(changes);
     const schedule::Simulated simulated = simulate(edited.network());
     addPredicted(edited, simulated, gain, records);
     gain += analysis.model.graph().recordedEnd() - simulated.end;

@@ -14,7 +14,8 @@ struct Prediction {
 };
 
 /// The part as it would run with those fixes.
-Prediction predict(const Part& part, const Platform& platform, Remedies remedies, const Watch& watch = {});
+Prediction predict(const Part& part, const Platform& platform, const PlacedRemedies& changes,
+                   const Watch& watch = {});
 
 /// The calls and operations that the part's length depends on, by kind and row.
 std::vector<Item> criticalPathOf(const Part& part, const Platform& platform, const Watch& watch = {});

@@ -23,8 +23,13 @@ std::string moreWork(const Part& slow, const Part& usual) {
 
 std::string moreWaiting(const Explanation& slow, const Explanation& usual) {
   const auto extra = [&](const Finding& finding) {
-    const auto same = std::ranges::find(usual.findings, finding.remedy(), &Finding::remedy);
-    return finding.held - (same == usual.findings.end() ? Nanos{} : same->held);
+    Nanos more = finding.held;
+    for (const Finding& other : usual.findings) {
+      if (other.remedy() == finding.remedy() &&
+          (!other.place || !finding.place || other.place == finding.place))
+        more -= other.held;
+    }
+    return more;
   };
   const auto worst = std::ranges::max_element(slow.findings, {}, extra);
   return worst == slow.findings.end() || extra(*worst) <= Nanos{} ? "The records do not say why."

@@ -2,13 +2,15 @@
 
 #include <bitset>
 #include <cstdint>
+#include <optional>
+#include <vector>
 
 #include "core/base/spelling.h"
 
 namespace overlapse {
 
-/// What would end a wait. One cause can call for different ones, and the waits with one remedy make a
-/// finding.
+/// What would end a wait. One cause can call for different ones, and the waits with one remedy at one place
+/// make a finding.
 enum class Remedy : std::uint8_t {
   None,
   /// The event guards data, as far as can be told.
@@ -32,6 +34,9 @@ enum class Remedy : std::uint8_t {
   MoveSyncingCall,
   UnsetLaunchBlocking,
   MoveHostWork,
+  LoadDataAhead,
+  CollectLess,
+  FreeTheGil,
   FewerLaunches,
   ReuseGraph,
   SpreadKernels,
@@ -50,9 +55,10 @@ inline constexpr auto kSpellings<Remedy> = spellings(
     "none", "keep-event-wait", "accept-full-gpu", "use-less-of-sm", "raise-priority", "plain-launch",
     "load-early", "non-blocking-streams", "narrow-event-wait", "more-hardware-queues", "larger-copies",
     "pin-memory", "async-copy", "sync-later", "read-later", "reuse-memory", "move-syncing-call",
-    "unset-launch-blocking", "move-host-work", "fewer-launches", "reuse-graph", "spread-kernels",
-    "pipeline-copies", "branch-graph", "flush-queue", "start-early", "hand-off-host-function",
-    "longer-launch-queue", "move-locking-call", "batch-copies", "share-context");
+    "unset-launch-blocking", "move-host-work", "load-data-ahead", "collect-less", "free-the-gil",
+    "fewer-launches", "reuse-graph", "spread-kernels", "pipeline-copies", "branch-graph", "flush-queue",
+    "start-early", "hand-off-host-function", "longer-launch-queue", "move-locking-call", "batch-copies",
+    "share-context");
 
 inline constexpr std::size_t kRemedyCount = kSpellings<Remedy>.size();
 
@@ -66,6 +72,32 @@ using Remedies = std::bitset<kRemedyCount>;
 /// Whether there is a fix to give, and so a gain to predict.
 constexpr bool isFix(Remedy remedy) {
   return remedy != Remedy::None && remedy != Remedy::KeepEventWait;
+}
+
+/// Tells the places in a program apart at which one remedy can be applied: its sites or, where there are
+/// none, its ranges. It means something only within one trace.
+enum class PlaceId : std::uint32_t { Unknown = 0 };
+
+/// A remedy at one place, or without one wherever it applies.
+struct PlacedRemedy {
+  Remedy remedy = Remedy::None;
+  std::optional<PlaceId> place;
+
+  [[nodiscard]] bool covers(Remedy other, PlaceId at) const {
+    return remedy == other && (!place || place == at);
+  }
+
+  auto operator<=>(const PlacedRemedy&) const = default;
+};
+
+using PlacedRemedies = std::vector<PlacedRemedy>;
+
+inline PlacedRemedies everywhere(Remedies remedies) {
+  PlacedRemedies changes;
+  for (std::size_t i = 0; i < kRemedyCount; ++i) {
+    if (remedies[i]) changes.push_back({static_cast<Remedy>(i)});
+  }
+  return changes;
 }
 
 }  // namespace overlapse

@@ -11,16 +11,17 @@ using schedule::ExactNanos;
 /// One fix, as it is being made.
 class Fixing {
 public:
-  Fixing(Remedy remedy, const WindowAnalysis& analysis, Edited& edited)
-      : remedy_(remedy),
+  Fixing(PlacedRemedy change, const WindowAnalysis& analysis, Edited& edited)
+      : change_(change),
         analysis_(&analysis),
         model_(&analysis.model),
         graph_(&analysis.model.graph()),
         edited_(&edited) {}
 
   [[nodiscard]] auto waits() const {
-    return analysis_->waits |
-           std::views::filter([remedy = remedy_](const Wait& wait) { return wait.remedy == remedy; });
+    return analysis_->waits | std::views::filter([change = change_](const Wait& wait) {
+             return change.covers(wait.remedy, wait.place);
+           });
   }
 
   /// What was held up, a call or an operation, no longer is.
@@ -109,7 +110,8 @@ public:
 
   void mendBlockingCalls() {
     std::vector<NodeIndex> moved;
-    for (const NodeIndex call : analysis_->groups.callsOf(remedy_)) {
+    for (const auto [call, place] : analysis_->groups.callsOf(change_.remedy)) {
+      if (!change_.covers(change_.remedy, place)) continue;
       const NodeIndex own = model_->operationOf(call);
       edited_->unblock(call,
                        own != kNoNode && (*graph_)[call].kind == NodeKind::Call ? usualLaunch() : Nanos{});
@@ -123,18 +125,6 @@ public:
       if (remedyOfCall(*model_, call) == Remedy::AsyncCopy) moved.push_back(own);
     }
     if (!moved.empty()) moveOffDefaultStream(moved);
-  }
-
-  /// What is left of each is what counts as the cost of launching: the result has to be handed over.
-  void cutStretches() {
-    for (const auto& [time, node, isCall] : analysis_->host.stretches()) {
-      const Nanos less = std::max(Nanos{}, time.length() - model_->whole().shortestHostWork());
-      if (isCall) {
-        edited_->shorten(node, (*graph_)[node].time.length() - less);
-      } else {
-        edited_->cutHostWork(node, less);
-      }
-    }
   }
 
   /// Each run of launches between two calls that wait becomes one graph, and costs one launch.
@@ -168,7 +158,7 @@ public:
 
   /// The first launch of a graph also uploads it, which later ones need not.
   void reuseGraphs() {
-    for (const auto& [first, launch] : analysis_->host.rebuilds()) {
+    for (const auto& [first, launch, instantiation] : analysis_->host.rebuilds()) {
       for (NodeIndex node = first; node <= launch; node = model_->nextOnThread(node)) {
         if (node != first) edited_->cutHostWork(node, graph_->hostWorkBefore(node).length());
         edited_->shorten(node, node == launch ? 4 * usualLaunch() : Nanos{});
@@ -284,22 +274,41 @@ private:
     });
   }
 
-  Remedy remedy_;
+  PlacedRemedy change_;
   const WindowAnalysis* analysis_;
   const Model* model_;
   const Graph* graph_;
   Edited* edited_;
 };
 
-}  // namespace
+/// What is left of a stretch is what counts as the cost of launching: the result has to be handed over.
+void cutHostWork(const PlacedRemedies& changes, const WindowAnalysis& analysis, Edited& edited) {
+  const std::vector<Stretch>& stretches = analysis.host.stretches();
+  std::vector<Nanos> cut(stretches.size());
+  for (const Piece& piece : analysis.host.pieces()) {
+    const auto removes = [&](const PlacedRemedy& change) { return change.covers(piece.remedy, piece.place); };
+    if (std::ranges::any_of(changes, removes)) cut[piece.stretch] += piece.time.length();
+  }
+  for (std::size_t i = 0; i < stretches.size(); ++i) {
+    const auto& [time, node, isCall] = stretches[i];
+    const Nanos less = std::min(cut[i], time.length() - analysis.model.whole().shortestHostWork());
+    if (less <= Nanos{}) continue;
+    isCall ? edited.shorten(node, edited.graph()[node].time.length() - less) : edited.cutHostWork(node, less);
+  }
+}
 
-void applyRemedy(Remedy remedy, const WindowAnalysis& analysis, Edited& edited) {
-  Fixing fixing(remedy, analysis, edited);
-  switch (remedy) {
+void apply(PlacedRemedy change, const WindowAnalysis& analysis, Edited& edited) {
+  Fixing fixing(change, analysis, edited);
+  switch (change.remedy) {
     using enum Remedy;
     case None:
     case KeepEventWait:
-    case AcceptFullGpu: break;
+    case AcceptFullGpu:
+    // These four only cut the host's work.
+    case MoveHostWork:
+    case LoadDataAhead:
+    case CollectLess:
+    case FreeTheGil: break;
     case UseLessOfSm: fixing.useLessOfSm(); break;
     case RaisePriority: fixing.raisePriority(); break;
     case PlainLaunch: fixing.launchPlainly(); break;
@@ -321,7 +330,7 @@ void applyRemedy(Remedy remedy, const WindowAnalysis& analysis, Edited& edited) 
     case ReadLater:
     case ReuseMemory:
     case MoveSyncingCall: fixing.mendBlockingCalls(); break;
-    case MoveHostWork: fixing.cutStretches(); break;
+
     case FewerLaunches: fixing.replayAsGraph(); break;
     case ReuseGraph: fixing.reuseGraphs(); break;
     case SpreadKernels:
@@ -332,6 +341,15 @@ void applyRemedy(Remedy remedy, const WindowAnalysis& analysis, Edited& edited) 
     case BatchCopies: fixing.batchCopies(); break;
     case ShareContext: fixing.shareContext(); break;
   }
+}
+
+}  // namespace
+
+Edited WindowAnalysis::with(const PlacedRemedies& changes) const {
+  Edited edited(model.graph());
+  for (const PlacedRemedy change : changes) apply(change, *this, edited);
+  cutHostWork(changes, *this, edited);
+  return edited;
 }
 
 }  // namespace overlapse::explain

@@ -18,6 +18,9 @@ Remedy remedyOfCall(const Model& model, NodeIndex call);
 void addWaitsOfOperations(const Model& model, const SmallCopies& smallCopies, const TimeSlices& slices,
                           const HostWork& host, std::vector<Wait>& waits);
 
+/// Gives it the stack of the line that its remedy would change, unless it has one, and its place.
+void placeWaitOfOperation(const Model& model, Wait& wait);
+
 /// An operation was ready by all known rules of order, and had not started.
 struct Stall {
   const Model* model = nullptr;

@@ -120,7 +120,7 @@ std::optional<Wait> likelyEvent(const Stall& stall) {
 
 // No record says when a host function ran, or in which stream.
 std::optional<Wait> hostFunction(const Stall& stall) {
-  if (stall.s->hostFunction == kNoRow) return {};
+  if (stall.s->hostFunction == kNoRow || (stall.s->inGraph && !stall.s->firstOfCall)) return {};
   auto wait = waitIn(stall, Cause::HostFunction, Remedy::HandOffHostFunction, Inferred, kNoRow);
   wait->blocker = {SpanKind::Call, stall.s->hostFunction};
   return wait;

@@ -5,8 +5,12 @@ namespace overlapse::explain {
 namespace {
 
 /// Whether a node of a graph started only when all nodes before it had ended.
-bool followsInChain(const Situation& s) {
-  return !s.firstOfCall && s.stream.exists() && s.device.row == s.stream.row;
+bool followsInChain(const Trace& trace, const Situation& s) {
+  if (s.firstOfCall || !s.stream.exists() || s.device.row != s.stream.row) return false;
+  // With the edges, a chain can be told from branches that only ran one after the other.
+  const GraphNodes::Node* node = trace.nodes.of(trace, s.row);
+  return node == nullptr ||
+         (node->after.size() == 1 && node->after.front() == trace.shapeOf(s.stream.row).graphNode);
 }
 
 }  // namespace
@@ -17,7 +21,7 @@ OneStream::OneStream(const Model& model)
 void OneStream::add(const Situation& s, std::vector<Wait>& waits) {
   if (model_->whole().framework() != Framework::Cuda || (!s.inGraph && model_->spreadsItsWork(s.row))) return;
   if (!s.inGraph) addQueuedCopy(s, waits);
-  if (s.stream.exists() && (!s.inGraph || followsInChain(s))) addQueuedKernel(s, waits);
+  if (s.stream.exists() && (!s.inGraph || followsInChain(model_->trace(), s))) addQueuedKernel(s, waits);
 }
 
 void OneStream::addQueuedKernel(const Situation& s, std::vector<Wait>& waits) const {

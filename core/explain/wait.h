@@ -63,6 +63,12 @@ struct Wait {
   Row blockedCall = kNoRow;
   /// That call or else the operation, in the graph of its window.
   schedule::NodeIndex node = schedule::kNoNode;
+  /// Its site is the line that the remedy would change.
+  StackId stack = StackId::None;
+  /// Unknown for a remedy that is applied to the whole program at once.
+  PlaceId place = PlaceId::Unknown;
+  /// For the host's own work, the sample that stands for it; else kNoRow.
+  Row sample = kNoRow;
 
   [[nodiscard]] bool blocksHost() const { return blockedCall != kNoRow; }
 };

@@ -12,6 +12,7 @@ WindowAnalysis::WindowAnalysis(const PartModel& whole, const schedule::Window& w
   addWaitsOfOperations(model, smallCopies, slices, host, waits);
   const Part& part = whole.part();
   for (Wait& wait : waits) {
+    if (!wait.blocksHost()) placeWaitOfOperation(model, wait);
     wait.time = wait.time.clippedTo(part.window);
     if (part.occurrences.empty()) continue;
     const auto occurrence = std::ranges::upper_bound(part.occurrences, whole.trace().issuedAt(wait.operation),
@@ -19,14 +20,6 @@ WindowAnalysis::WindowAnalysis(const PartModel& whole, const schedule::Window& w
     if (occurrence != part.occurrences.end()) wait.time = wait.time.clippedTo(*occurrence);
   }
   std::erase_if(waits, [](const Wait& wait) { return wait.time.length() == Nanos{}; });
-}
-
-schedule::Edited WindowAnalysis::with(Remedies remedies) const {
-  schedule::Edited edited(model.graph());
-  for (std::size_t i = 0; i < kRemedyCount; ++i) {
-    if (remedies[i]) applyRemedy(static_cast<Remedy>(i), *this, edited);
-  }
-  return edited;
 }
 
 }  // namespace overlapse::explain

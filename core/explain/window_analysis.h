@@ -15,8 +15,8 @@ public:
   WindowAnalysis& operator=(const WindowAnalysis&) = delete;
   ~WindowAnalysis() = default;
 
-  /// The graph with those fixes made.
-  [[nodiscard]] schedule::Edited with(Remedies remedies) const;
+  /// The graph with those fixes made: all that each would change.
+  [[nodiscard]] schedule::Edited with(const PlacedRemedies& changes) const;
 
   const Model model;
   const SmallCopies smallCopies;
@@ -26,8 +26,5 @@ public:
   const BlockingGroups groups;
   const HostWork host;
 };
-
-/// Makes one fix in the graph: all that it would change.
-void applyRemedy(Remedy remedy, const WindowAnalysis& analysis, schedule::Edited& edited);
 
 }  // namespace overlapse::explain

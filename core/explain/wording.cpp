@@ -4,6 +4,7 @@
 
 #include "core/base/units.h"
 #include "core/explain/advice.h"
+#include "core/explain/host_wording.h"
 #include "core/explain/limits.h"
 #include "core/explain/verdict.h"
 #include "core/schedule/occupancy.h"
@@ -53,7 +54,7 @@ constexpr std::array<Words, kCauseCount> kWords{{
      "{blocker} took {time} to make the context or compile code, before {who} could be issued."},
     {"Allocations take long", "slow allocations", "{blocker} took {time}{detail}, so {who} was issued late."},
     {"Host functions hold up their streams", "host functions",
-     "{who} started {time} late after {blocker}. A stream waits for its host functions, and those of all "
+     "{who} started {time} late after {detail}. A stream waits for its host functions, and those of all "
      "streams take turns on one thread."},
     {"The launch queue is full", "a full launch queue",
      "{blocker} waited {time} for room in its stream's launch queue, while {who} had not been issued and "
@@ -113,14 +114,6 @@ std::string fullnessOf(const Wait& wait, const Trace& trace, const SmLimits& lim
                      formatShare(shareOfThreads(own, limits)), fmt::join(less, " and "));
 }
 
-std::string hostActivityOf(const Wait& wait, const Trace& trace) {
-  if (wait.remedy == Remedy::ReuseGraph) return "built a CUDA graph again";
-  if (trace.calls.time(wait.blocker.row).clippedTo(wait.time).length() > wait.time.length() / 2) {
-    return "was in " + nameOf(trace, wait.blocker);
-  }
-  return wait.remedy == Remedy::FewerLaunches ? "went from one launch to the next" : "ran its own code";
-}
-
 std::string allocationOf(Row call, const Trace& trace) {
   const HostSpan& span = trace.calls.info[call];
   const auto change = std::ranges::find_if(trace.memoryChanges, [&](const MemoryChange& c) {
@@ -167,12 +160,16 @@ std::string detailOf(const Wait& wait, const Trace& trace, const Platform& platf
     case Cause::HostSync: return wait.confidence == Confidence::Inferred ? "A loop of " : "";
     case Cause::PageableCopy: return pageableBytesOf(wait.blocker.row, trace);
     case Cause::SlowAllocation: return allocationOf(wait.blocker.row, trace);
-    case Cause::HostBound: return hostActivityOf(wait, trace);
+    case Cause::HostBound: return explain::hostActivityOf(wait, trace);
     case Cause::DefaultStream:
       return trace.streamOf(wait.operation).kind == StreamKind::Default ||
                      trace.streamOf(wait.blocker.row).kind == StreamKind::Default
                  ? ""
                  : ", and an event was recorded or waited for in the default stream between the two";
+    case Cause::HostFunction:
+      return trace.shapeOf(wait.operation).graphNode && wait.blocker.row == trace.issuingCall[wait.operation]
+                 ? "a host function in its graph"
+                 : nameOf(trace, wait.blocker);
     case Cause::SmallCopies: return formatBytes(trace.shapeOf(wait.operation).bytes.value_or(0));
     case Cause::SingleStream: {
       if (wait.remedy == Remedy::PipelineCopies) return " and the rest of the round before";
@@ -195,7 +192,9 @@ std::string_view phraseOf(Cause cause) {
   return wordsOf(cause).phrase;
 }
 
-std::string sentenceOn(const Wait& wait, const Part& part, const Platform& platform) {
+std::string sentenceOn(Wait wait, const Part& part, const Platform& platform) {
+  // A wait for a result outside CUDA has no call to name.
+  if (wait.sample != kNoRow) wait.cause = Cause::HostBound;
   const Trace& trace = *part.trace;
   return fmt::format(fmt::runtime(wordsOf(wait.cause).sentence),
                      fmt::arg("who", nameOf(trace, {SpanKind::Operation, wait.operation})),

@@ -11,7 +11,7 @@ std::string_view titleOf(Cause cause);
 std::string_view phraseOf(Cause cause);
 
 /// Who waited, for what and how long, with the trace's own figures.
-std::string sentenceOn(const Wait& wait, const Part& part, const Platform& platform);
+std::string sentenceOn(Wait wait, const Part& part, const Platform& platform);
 
 /// Fills in all wording of an explanation and its findings. `devices` are the figures of its part.
 void putIntoWords(Explanation& explanation, const Platform& platform, std::span<const DeviceStats> devices);

@@ -32,9 +32,9 @@ std::vector<Records> splitIntoPoints(Records records) {
                                   .streams = records.streams,
                                   .threads = records.threads,
                                   .processes = records.processes,
-.stacks = records.stacks,
-.graphNodes = records.graphNodes,
-.graphEdges = records.graphEdges,
+                                  .stacks = records.stacks,
+                                  .graphNodes = records.graphNodes,
+                                  .graphEdges = records.graphEdges,
                                   .dropped = records.dropped});
   for (const auto table : {&Records::calls, &Records::ranges, &Records::overheads}) {
     const Spans<HostSpan>& spans = records.*table;

@@ -44,11 +44,14 @@ std::string whyEmpty(const RecordRequest& request, const Spool::Contents& conten
     return fmt::format("Nothing was recorded: the program {} and never used CUDA.", ending.describe());
   }
   if (request.followsProfilerCalls) {
-    return "Nothing was recorded: the program did not use the GPU between cudaProfilerStart and cudaProfilerStop.";
+    return "Nothing was recorded: the program did not use the GPU between cudaProfilerStart and "
+           "cudaProfilerStop.";
   }
   if (request.fromRange) {
-    return fmt::format("Nothing was recorded: the program did not get to NVTX range {} of those named “{}”, or did not use the GPU from there on.",
-                       request.fromRange->nth, printable(request.fromRange->name));
+    return fmt::format(
+        "Nothing was recorded: the program did not get to NVTX range {} of those named “{}”, or did not use "
+        "the GPU from there on.",
+        request.fromRange->nth, printable(request.fromRange->name));
   }
   if (request.delay > Nanos{} || request.duration) {
     return "Nothing was recorded: the program did not use the GPU between the delay and the end of the "
@@ -81,7 +84,8 @@ void tellTracer(const RecordRequest& request, Command& command) {
       "{},{}", from.count(), (request.duration ? from + *request.duration : Nanos::max()).count());
   if (request.followsProfilerCalls) command.variables[kTriggerVariable] = kProfilerTrigger;
   if (const auto& range = request.fromRange) {
-    command.variables[kTriggerVariable] = fmt::format("{},{},{}", range->nth, range->count.value_or(0), range->name);
+    command.variables[kTriggerVariable] =
+        fmt::format("{},{},{}", range->nth, range->count.value_or(0), range->name);
   }
   command.variables[kDetailVariable] = spell(request.detail);
   if (!request.allCalls) command.variables[kFewerCallsVariable] = "1";
@@ -89,7 +93,8 @@ void tellTracer(const RecordRequest& request, Command& command) {
 
 Workplace workplaceOf(const Command& command) {
   const fs::path home = variable(kOnWindows ? "USERPROFILE" : "HOME");
-  return {fs::canonical(command.folder.empty() ? "." : command.folder).generic_string(), home.filename().string()};
+  return {fs::canonical(command.folder.empty() ? "." : command.folder).generic_string(),
+          home.filename().string()};
 }
 
 /// Each process has its own ordinals, which need not be those of the `probed` GPUs.
@@ -156,7 +161,8 @@ Recording recordProgram(const RecordRequest& request, const Installation& instal
   }
   noteEnd(contents, recording.ending, capture);
   watch.report(-1, "Naming the frames of stacks");
-  std::ranges::move(symbols::resolveStacks(*contents.records, resolving), std::inserter(contents.notes, contents.notes.end()));
+  std::ranges::move(symbols::resolveStacks(*contents.records, resolving),
+                    std::inserter(contents.notes, contents.notes.end()));
   for (const std::string& note : contents.notes) capture.notes.push_back({Severity::Info, note});
   capture.platform.cupti = cuptiOf(*contents.records);
   capture.platform.gpus = identifyGpus(*contents.records, gpusSeen(*contents.records, machine.platform.gpus));

@@ -40,7 +40,7 @@ void explaining(benchmark::State& state) {
 void previewing(benchmark::State& state) {
   const Part part = judgedPart(captureOf(state.range(0))).value();
   for ([[maybe_unused]] auto round : state) {
-    benchmark::DoNotOptimize(predict(part, generatedPlatform(), Remedies().set()));
+    benchmark::DoNotOptimize(predict(part, generatedPlatform(), everywhere(Remedies().set())));
   }
 }
 

@@ -53,7 +53,7 @@ void analyse(const Capture& capture) {
   if (!stats.report.part) return;
   const std::string findings = findingsText(explainProgram(partInScope(stats.point, {}), capture.platform));
   require(printableLines(findings) == findings, "The findings are printable.");
-  predict(*stats.report.part, capture.platform, Remedies().set());
+  predict(*stats.report.part, capture.platform, everywhere(Remedies().set()));
   criticalPathOf(*stats.report.part, capture.platform);
 }
 

@@ -131,6 +131,9 @@ void editFor(Remedy remedy, const Wait& wait, const Trace& trace, const Platform
     case PlainLaunch:
     case MoveSyncingCall:
     case MoveHostWork:
+    case LoadDataAhead:
+    case CollectLess:
+    case FreeTheGil:
     case ReuseGraph:
     case StartEarly:
     case ShareContext: break;

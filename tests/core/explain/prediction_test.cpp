@@ -49,8 +49,7 @@ TEST_F(Loop, AdviceIsInTheFrameworksTerms) {
 TEST_F(Loop, ThePreviewHasTheSameOperationsAtTheirPredictedTimes) {
   readsAndThinks(400);
   const Explanation explanation = explained();
-  const Prediction prediction =
-      predict(*explanation.part, platform(), Remedies().set(indexOf(Remedy::ReadLater)));
+  const Prediction prediction = predict(*explanation.part, platform(), {{Remedy::ReadLater}});
   EXPECT_EQ(prediction.gain, explanation.findings.at(0).gain);
   const SpanTimes& times = prediction.part->trace->operations;
   ASSERT_EQ(times.size(), 20);
