@@ -83,6 +83,14 @@ void readArguments(json::value arguments, ChromeEvent& event, XlaArguments& xla)
   });
 }
 
+void readOperatorArguments(json::value arguments, ChromeEvent& event) {
+  forEachField(arguments, [&](std::string_view key, json::value value) {
+    if (key == "Input Dims" && value.type() == json::json_type::array)
+      event.inputSizes = simdjson::to_json_string(value).value();
+    if (key == "Call stack") event.callStack = textOf(value);
+  });
+}
+
 ChromeEvent eventOf(json::value object, XlaArguments& xla) {
   ChromeEvent event;
   forEachField(object, [&](std::string_view key, json::value value) {
@@ -93,7 +101,8 @@ ChromeEvent eventOf(json::value object, XlaArguments& xla) {
     if (key == "tid") event.thread = numberOf(value);
     if (key == "ts") event.start = numberOf(value, kMicrosecond);
     if (key == "dur") event.duration = numberOf(value, kMicrosecond);
-    if (key == "args" && event.category != "cpu_op") readArguments(value, event, xla);
+    if (key != "args" || event.category == "python_function") return;
+    event.is({"cpu_op", "Operator"}) ? readOperatorArguments(value, event) : readArguments(value, event, xla);
   });
   return event;
 }

@@ -2,7 +2,7 @@
 #include <deque>
 #include <set>
 
-#include "core/import/chrome_event.h"
+#include "core/import/kineto_frames.h"
 
 namespace overlapse::import {
 namespace {
@@ -24,7 +24,7 @@ Shape copyShape(const ChromeEvent& event) {
 
 class KinetoReader : public ChromeReader {
 public:
-  explicit KinetoReader(Builder& out) : out_(&out) {}
+  explicit KinetoReader(Builder& out) : out_(&out), frames_(out) {}
 
   void add(const ChromeEvent& e, const XlaArguments& /*xla*/) override {
     if (e.phase != "X") return;
@@ -38,6 +38,11 @@ public:
       calls_.push_back({e.correlation, e.start, e.pid});
     } else if (e.is({"user_annotation"}) || (e.is({"Operator", "cpu_op"}) && isOldAnnotation(e.name))) {
       addHostSpan(out_->records().ranges, e);
+      if (e.name.starts_with("enumerate(DataLoader)")) frames_.addOperator(e, threadOf(e));
+    } else if (e.is({"Operator", "cpu_op"})) {
+      frames_.addOperator(e, threadOf(e));
+    } else if (e.is({"python_function"})) {
+      frames_.addPython(e, threadOf(e));
     } else if (e.is({"overhead"})) {
       addHostSpan(out_->records().overheads, e);
     }
@@ -46,6 +51,7 @@ public:
   /// The GPU's events do not name their process. It is that of the latest call before them with their
   /// correlation id.
   void finish() override {
+    std::move(frames_).finish();
     std::ranges::sort(calls_);
     std::map<Number, Number> processOfDevice;
     for (ChromeEvent& e : onGpu_) {
@@ -106,11 +112,13 @@ private:
     out_->addOperation(e.start, e.end(), e.place(), shape, e.correlation, e.channel);
   }
 
+  ThreadId threadOf(const ChromeEvent& e) {
+    return out_->thread(idOf(e.pid), static_cast<std::uint32_t>(e.ownThread.value_or(e.thread.value_or(0))));
+  }
+
   void addHostSpan(Spans<HostSpan>& spans, const ChromeEvent& e) {
-    const ThreadId thread =
-        out_->thread(idOf(e.pid), static_cast<std::uint32_t>(e.ownThread.value_or(e.thread.value_or(0))));
     out_->addHostSpan(spans, e.start, e.end(),
-                      {thread, out_->name(e.name), Correlation{idOf(e.correlation)}});
+                      {threadOf(e), out_->name(e.name), Correlation{idOf(e.correlation)}});
   }
 
   /// The file has no event records, but a wait names the call that made its own.
@@ -130,6 +138,7 @@ private:
   }
 
   Builder* out_;
+  KinetoFrames frames_;
   std::vector<Call> calls_;
   std::set<std::string, std::less<>> words_;
   std::deque<ChromeEvent> onGpu_;

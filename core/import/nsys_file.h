@@ -17,6 +17,10 @@ inline std::uint32_t processOf(Number globalId) {
 /// A process, and one of its ids: of a context, or a correlation id.
 using IdInProcess = std::pair<std::uint32_t, std::uint32_t>;
 
+inline std::uint32_t threadIdOf(Number globalId) {
+  return idOf(globalId.value_or(0) & kIdMask);
+}
+
 /// What the readers of one file share.
 struct File {
   Database& database;
@@ -29,6 +33,10 @@ struct File {
 void readPlatform(Database& database, Builder& out);
 void readOperations(File& file);
 void readHost(File& file);
+/// The stacks in a table of call chains, by their ids.
+std::unordered_map<std::int64_t, StackId> readCallChains(File& file, std::string_view tableName);
+/// The calls to the system, and the samples, of the threads that are known by then.
+void readThreadActivity(File& file);
 /// After the operations and the host.
 void readStreams(File& file);
 

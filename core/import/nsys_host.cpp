@@ -6,7 +6,7 @@ namespace overlapse::import::nsys {
 namespace {
 
 ThreadId threadOf(File& file, Number globalId) {
-  return file.out.thread(processOf(globalId), idOf(globalId.value_or(0) & kIdMask));
+  return file.out.thread(processOf(globalId), threadIdOf(globalId));
 }
 
 struct Call {
@@ -33,21 +33,25 @@ void readCalls(File& file) {
   const auto correlation = table.required("correlationId");
   const auto result = table.optional("returnValue");
   const auto eventClass = table.optional("eventClass");
+  const auto chain = table.optional("callchainId");
+  auto stacks = readCallChains(file, "CUDA_CALLCHAINS");
   std::map<std::pair<ThreadId, Correlation>, Call> backtraces;
   table.forEachRow([&](const Database::Row& row) {
     const Call call{
         row[time.start],
         row[time.end],
         {threadOf(file, row[thread]), file.strings.requiredName(row[name], callNameWithoutVersion),
-         Correlation{idOf(row[correlation])}, idOf(row[result])}};
+         Correlation{idOf(row[correlation])}, idOf(row[result]),
+         row[chain] ? stacks[*row[chain]] : StackId::None}};
     if (row[eventClass] == kBacktrace) {
       backtraces.try_emplace({call.span.thread, call.span.correlation}, call);
     } else {
       addCall(file, call);
     }
   });
-  for (const HostSpan& call : file.out.records().calls.info) {
-    backtraces.erase({call.thread, call.correlation});
+  for (HostSpan& call : file.out.records().calls.info) {
+    if (const auto other = backtraces.extract({call.thread, call.correlation}))
+      call.stack = other.mapped().span.stack;
   }
   for (const auto& [key, onlyRow] : backtraces) addCall(file, onlyRow);
 }
@@ -95,13 +99,31 @@ void readNvtx(File& file) {
   });
 }
 
+// Older releases write these as NVTX ranges.
+void readMpi(File& file) {
+  for (const char* name :
+       {"MPI_P2P_EVENTS", "MPI_COLLECTIVES_EVENTS", "MPI_START_WAIT_EVENTS", "MPI_OTHER_EVENTS"}) {
+    auto table = file.database.table(name);
+    const TimeColumns time(table);
+    const auto thread = table.optional("globalTid");
+    const auto text = table.optional("textId");
+    // A wait for several requests has a row for each.
+    std::set<std::pair<Number, Number>> seen;
+    table.forEachRow([&](const Database::Row& row) {
+      if (!seen.emplace(row[thread], row[time.start]).second) return;
+      file.out.addHostSpan(file.out.records().ranges, row[time.start], row[time.end],
+                           {threadOf(file, row[thread]), file.strings.name(row[text])});
+    });
+  }
+}
+
 void nameThreads(File& file) {
   auto table = file.database.table("ThreadNames");
   const auto globalThread = table.optional("globalTid");
   const auto name = table.optional("nameId");
   std::map<IdInProcess, Number> names;
   table.forEachRow([&](const Database::Row& row) {
-    names[{processOf(row[globalThread]), idOf(row[globalThread].value_or(0) & kIdMask)}] = row[name];
+    names[{processOf(row[globalThread]), threadIdOf(row[globalThread])}] = row[name];
   });
   Records& records = file.out.records();
   for (std::uint32_t i = 0; i < records.threads.size(); ++i) {
@@ -123,7 +145,9 @@ void readRanks(File& file) {
 }  // namespace
 
 void readHost(File& file) {
-  for (const auto read : {readCalls, readOverheads, readNvtx, nameThreads, readRanks}) read(file);
+  for (const auto read :
+       {readCalls, readOverheads, readNvtx, readMpi, readThreadActivity, nameThreads, readRanks})
+    read(file);
 }
 
 }  // namespace overlapse::import::nsys
