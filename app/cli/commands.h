@@ -52,6 +52,7 @@ struct RecordOptions {
 
 struct StatsOptions {
   std::string file;
+  std::optional<std::string> sourceFolder;
   Scope scope;
   std::optional<std::size_t> point;
   bool json = false;

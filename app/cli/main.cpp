@@ -34,6 +34,12 @@ void addPoint(CLI::App& command, std::optional<std::size_t>& point) {
       ->type_name("N");
 }
 
+void addSourceFolder(CLI::App& command, std::optional<std::string>& folder) {
+  command
+      .add_option("--source", folder, "Where the program's source files are, if not under the current folder")
+      ->type_name("FOLDER");
+}
+
 CLI::App* addRun(CLI::App& app, RunOptions& options) {
   auto* command =
       app.add_subcommand("run", "Run a scenario on the GPU, save the capture and print its statistics");
@@ -61,21 +67,46 @@ CLI::App* addRecord(CLI::App& app, RecordOptions& options) {
       ->add_option("-o,--output", options.output,
                    "Where to save; by default a new file here, named after the program")
       ->type_name("OUT.ovl");
-  auto* delay = command->add_option("--delay", options.delay, "Begin to record this many seconds after the program starts")
-      ->type_name("S");
-  auto* duration = command->add_option("--duration", options.duration, "Record for this many seconds; the program then goes on")
-      ->type_name("S");
-  auto* range = command->add_option("--from-range", options.fromRange, "Begin to record with an NVTX range of this name, or pattern with * and ?")
-      ->type_name("NAME")->excludes(delay, duration);
+  auto* delay =
+      command
+          ->add_option("--delay", options.delay, "Begin to record this many seconds after the program starts")
+          ->type_name("S");
+  auto* duration = command
+                       ->add_option("--duration", options.duration,
+                                    "Record for this many seconds; the program then goes on")
+                       ->type_name("S");
+  auto* range = command
+                    ->add_option("--from-range", options.fromRange,
+                                 "Begin to record with an NVTX range of this name, or pattern with * and ?")
+                    ->type_name("NAME")
+                    ->excludes(delay, duration);
   const CLI::Range fromOne(1U, 1'000'000'000U, "");
-  command->add_option("--nth", options.nth, "Begin with the Nth of those ranges, and not the first")->type_name("N")->check(fromOne)->needs(range);
-  command->add_option("--count", options.count, "End when this many of those ranges have")->type_name("N")->check(fromOne)->needs(range);
-  command->add_flag("--profiler-calls", options.followsProfilerCalls, "Record only between cudaProfilerStart and cudaProfilerStop")
+  command->add_option("--nth", options.nth, "Begin with the Nth of those ranges, and not the first")
+      ->type_name("N")
+      ->check(fromOne)
+      ->needs(range);
+  command->add_option("--count", options.count, "End when this many of those ranges have")
+      ->type_name("N")
+      ->check(fromOne)
+      ->needs(range);
+  command
+      ->add_flag("--profiler-calls", options.followsProfilerCalls,
+                 "Record only between cudaProfilerStart and cudaProfilerStop")
       ->excludes(delay, duration, range);
-  auto* light = command->add_flag("--light", options.light, "Record only the GPU's work and NVTX ranges, which slows the program least");
-  auto* noStacks = command->add_flag("--no-stacks", options.noStacks, "Record calls without their stacks, and do not sample Python")->excludes(light);
-  command->add_flag("--all-calls", options.allCalls, "Also record calls that tell nothing, such as cudaGetDevice")->excludes(light);
-  command->add_flag("--with-source", options.storesSources, "Store the text of your own source files in the capture")->excludes(light, noStacks);
+  auto* light = command->add_flag(
+      "--light", options.light, "Record only the GPU's work and NVTX ranges, which slows the program least");
+  auto* noStacks = command
+                       ->add_flag("--no-stacks", options.noStacks,
+                                  "Record calls without their stacks, and do not sample Python")
+                       ->excludes(light);
+  command
+      ->add_flag("--all-calls", options.allCalls,
+                 "Also record calls that tell nothing, such as cudaGetDevice")
+      ->excludes(light);
+  command
+      ->add_flag("--with-source", options.storesSources,
+                 "Store the text of your own source files in the capture")
+      ->excludes(light, noStacks);
   command->add_option("program", options.command, "The program and its arguments, after --");
   return command;
 }
@@ -143,8 +174,10 @@ CLI::App* addExport(CLI::App& app, ExportOptions& options) {
       ->type_name("NAME");
   command
       ->add_option("--table", options.table,
-                   "For .csv: operations (the default), statistics, summary, ranges, findings or points")
+                   "For .csv: operations (the default), statistics, summary, ranges, findings, lines, "
+                   "operators, modules or points")
       ->type_name("NAME");
+  addSourceFolder(*command, options.sourceFolder);
   command->add_option("--size", options.size, "For pictures: pixels, such as 1600x900")->type_name("WxH");
   command->add_option("--theme", options.theme, "For pictures and .html: light (the default) or dark")
       ->type_name("NAME");
@@ -188,8 +221,9 @@ int dispatch(int argc, char** argv) {
   const auto* statsCommand = addReading(
       app, "stats", "Print the statistics of a capture, or the table of a sweep, and the conclusion",
       statsOptions);
-  const auto* explainCommand = addReading(
+  auto* explainCommand = addReading(
       app, "explain", "Say why the work of a capture did not overlap, and what to do about it", statsOptions);
+  addSourceFolder(*explainCommand, statsOptions.sourceFolder);
   const auto* proveCommand = addProve(app, proveOptions);
   const auto* compareCommand = addCompare(app, compareOptions);
   const auto* exportCommand = addExport(app, exportOptions);

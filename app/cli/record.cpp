@@ -13,10 +13,11 @@ namespace overlapse::cli {
 namespace {
 
 RecordRequest requestOf(const RecordOptions& options) {
-  RecordRequest request{.command = {options.command.front(), {options.command.begin() + 1, options.command.end()}},
-                        .followsProfilerCalls = options.followsProfilerCalls,
-                        .allCalls = options.allCalls,
-                        .storesSources = options.storesSources};
+  RecordRequest request{
+      .command = {options.command.front(), {options.command.begin() + 1, options.command.end()}},
+      .followsProfilerCalls = options.followsProfilerCalls,
+      .allCalls = options.allCalls,
+      .storesSources = options.storesSources};
   if (options.delay) request.delay = parseSeconds("--delay", *options.delay);
   if (options.duration) request.duration = parseSeconds("--duration", *options.duration);
   if (options.fromRange) request.fromRange = {*options.fromRange, options.nth, options.count};

@@ -17,13 +17,14 @@ ExitStatus printStats(const Context& context, const StatsOptions& options) {
 }
 
 ExitStatus printFindings(const Context& context, const StatsOptions& options) {
+  const fs::path sources = sourceFolderNamed(options.sourceFolder);
   const auto [capture, findings] = explainFile(options.file, options.point, options.scope, context.watch);
   if (options.json) {
-    Json json = toJson(findings);
+    Json json = toJson(findings, sources);
     json.update({{"title", capture.title}, {"complete", capture.complete}, {"notes", toJson(capture.notes)}});
     print(toText(json, 2) + "\n");
   } else {
-    print(headingText(capture, capture.notes) + "\n" + findingsText(findings));
+    print(headingText(capture, capture.notes) + "\n" + findingsText(findings, sources));
   }
   return ExitStatus::Done;
 }

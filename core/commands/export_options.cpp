@@ -36,6 +36,13 @@ ExportRequest::Content contentOf(const ExportOptions& options, FileFormat format
 
 }  // namespace
 
+fs::path sourceFolderNamed(const std::optional<std::string>& folder) {
+  if (std::error_code error; folder && !fs::is_directory(*folder, error)) {
+    throw InputError(fmt::format("--source {}: there is no such folder.", printable(*folder)));
+  }
+  return folder.value_or(".");
+}
+
 Theme themeNamed(const std::string& word) {
   if (const auto theme = fromSpelling<Theme>(word)) return *theme;
   throw InputError(unknownWord("theme", word, kSpellings<Theme>));
@@ -61,6 +68,7 @@ FileFormat checkExport(const ExportOptions& options) {
   onlyFor({Csv, Png, Pdf}, options.plot.has_value(), "--plot");
   onlyFor({Csv, Png, Pdf, Html, ChromeTrace, Scenario, Code}, options.point.has_value(), "--point");
   onlyFor({Csv}, options.table.has_value(), "--table");
+  onlyFor({Html}, options.sourceFolder.has_value(), "--source");
   onlyFor({Png, Pdf}, options.size.has_value(), "--size");
   onlyFor({Png, Pdf, Html}, options.theme.has_value(), "--theme");
   if (options.plot && (options.point || options.scope.narrows() || options.table)) {
@@ -81,7 +89,8 @@ Export resolveExport(const ExportOptions& options, const Watch& watch) {
   const FileFormat format = checkExport(options);
   ExportSource source{.whole = std::make_shared<const Capture>(openCapture(options.file, watch)),
                       .number = options.point,
-                      .scope = options.scope};
+                      .scope = options.scope,
+                      .sourceFolder = sourceFolderNamed(options.sourceFolder)};
   const Capture& whole = *source.whole;
   const Content content = contentOf(options, format, whole);
   if (content == Content::Timeline || content == Content::Table || content == Content::ChromeTrace) {

@@ -16,11 +16,14 @@ struct ExportOptions {
   std::optional<std::string> table;
   std::optional<std::string> size;
   std::optional<std::string> theme;
+  std::optional<std::string> sourceFolder;
 };
 
 /// Checks all that can be checked without reading the file.
 FileFormat checkExport(const ExportOptions& options);
 
+/// The one that `--source` names, or else the current one.
+fs::path sourceFolderNamed(const std::optional<std::string>& folder);
 Theme themeNamed(const std::string& word);
 PictureOptions pictureOptionsOf(const ExportOptions& options);
 

@@ -57,7 +57,7 @@ void writeExport(const ExportRequest& request, const ExportSource& source, const
         stats.report = chosenReport(request, source);
         stats.steady.reset();
       }
-      replaceFile(path, htmlReport(stats, request.picture.theme));
+      replaceFile(path, htmlReport(stats, request.picture.theme, source.sourceFolder));
       break;
     }
     case Content::Table:

@@ -37,6 +37,8 @@ struct ExportSource {
   std::optional<std::size_t> number;
   /// What the user asked to be judged.
   Scope scope;
+  /// Source files are read only under this.
+  fs::path sourceFolder = ".";
 };
 
 struct ExportRequest {

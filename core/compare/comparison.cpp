@@ -111,8 +111,10 @@ void leaveUnmatched(Comparison& comparison) {
 
 std::string Comparison::heading(std::size_t side) const {
   const Capture& capture = ofSweeps ? *captures.at(side) : sides.at(side)->point;
-  return printable(
-      fmt::format("{}: {} · {}", kSideNames.at(side), capture.title, platformLabel(capture.platform)));
+  const std::string judged =
+      ofSweeps || capture.scenario || part(side) == nullptr ? "" : " · " + part(side)->label;
+  return printable(fmt::format("{}: {}{} · {}", kSideNames.at(side), captureLabel(capture), judged,
+                               platformLabel(capture.platform)));
 }
 
 Answer Comparison::answer() const {

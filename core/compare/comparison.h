@@ -29,7 +29,8 @@ struct Comparison {
 
   /// Null if that side has no timeline.
   [[nodiscard]] const Part* part(std::size_t side) const { return sides.at(side)->report.part.get(); }
-  /// "A: title · platform".
+  /// "A: file · title · part · platform". Of a scenario the part is always its median repeat, and is left
+  /// out.
   [[nodiscard]] std::string heading(std::size_t side) const;
   /// The verdict and the sentences, with the plots.
   [[nodiscard]] Answer answer() const;

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "core/analysis/breakdown.h"
 #include "core/analysis/range_list.h"
 #include "core/output/findings_output.h"
 #include "core/output/stats_keys.h"
@@ -156,6 +157,27 @@ void writeRanges(const Part& part, OutputFile& file, const Watch& watch) {
   }
 }
 
+void writeBreakdown(const Part& part, Grouping grouping, OutputFile& file) {
+  const Trace& trace = *part.trace;
+  if (trace.stacks.empty()) {
+    throw InputError("This capture has no stacks. Record it without --light and --no-stacks.");
+  }
+  const auto cells = [](const Cost& cost) {
+    return fmt::format("{},{},{},{},{}", cost.gpu.count(), cost.operations, cost.idle.count(), cost.syncs,
+                       cost.inSyncs.count());
+  };
+  file.write(
+      "name,file,line,function,gpu_ns,operations,idle_ns,syncs,sync_ns,"
+      "total_gpu_ns,total_operations,total_idle_ns,total_syncs,total_sync_ns\r\n");
+  for (const auto& [stack, own, total] : flatBreakdownOf(trace, costsByStack(part), grouping)) {
+    const Frame frame = stack == StackId::None ? Frame{} : trace.stacks[stack];
+    const bool hasLine = grouping == Grouping::Line && frame.line != 0;
+    file.write(csvRow({csvText(breakdownLabel(trace, stack, grouping)), csvText(frame.file),
+                       hasLine ? std::to_string(frame.line) : "", csvText(frame.function), cells(own),
+                       cells(total)}));
+  }
+}
+
 }  // namespace
 
 std::string csvNumber(double value) {
@@ -193,14 +215,16 @@ void exportCsv(const Capture& capture, const Report& report, CsvTable table, con
   }
   const Part& part = *report.part;
   replaceFile(path, [&](OutputFile& file) {
-    if (table == CsvTable::Operations) {
-      writeOperations(part, file, watch);
-    } else if (table == CsvTable::Findings) {
-      file.write(findingsCsv(explainPart(report.part, capture.platform, watch)));
-    } else if (table == CsvTable::Ranges) {
-      writeRanges(part, file, watch);
-    } else {
-      writeSummary(part, file);
+    switch (table) {
+      case CsvTable::Operations: writeOperations(part, file, watch); break;
+      case CsvTable::Findings:
+        file.write(findingsCsv(explainPart(report.part, capture.platform, watch)));
+        break;
+      case CsvTable::Ranges: writeRanges(part, file, watch); break;
+      case CsvTable::Lines: writeBreakdown(part, Grouping::Line, file); break;
+      case CsvTable::Operators: writeBreakdown(part, Grouping::Operator, file); break;
+      case CsvTable::Modules: writeBreakdown(part, Grouping::Module, file); break;
+      default: writeSummary(part, file);
     }
   });
 }

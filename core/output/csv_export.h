@@ -10,10 +10,19 @@
 
 namespace overlapse {
 
-enum class CsvTable : std::uint8_t { Operations, Statistics, Summary, Ranges, Findings };
+enum class CsvTable : std::uint8_t {
+  Operations,
+  Statistics,
+  Summary,
+  Ranges,
+  Findings,
+  Lines,
+  Operators,
+  Modules
+};
 template <>
 inline constexpr auto kSpellings<CsvTable> =
-    spellings("operations", "statistics", "summary", "ranges", "findings");
+    spellings("operations", "statistics", "summary", "ranges", "findings", "lines", "operators", "modules");
 
 /// Writes RFC 4180 in UTF-8. docs/formats.md lists the columns. Throws InputError if the table needs a
 /// timeline and there is none.

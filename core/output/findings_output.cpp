@@ -20,19 +20,16 @@ Json itemJson(const Part& part, Item item) {
           {"duration_ns", trace.timeOf(item).length().count()}};
 }
 
-Json siteJson(const Finding& finding, const Trace& trace) {
-  if (!finding.range) return {};
-  return {
-      {"file", {}}, {"line", {}}, {"function", {}}, {"operator", {}}, {"range", trace.names[*finding.range]}};
-}
-
-std::string listOf(const Explanation& explanation, std::size_t steps) {
+std::string listOf(const Explanation& explanation, std::size_t steps, SourceFinder sources) {
   const Part& part = *explanation.part;
   std::string text = fmt::format("{}:\n{}", printable(part.label), wrappedText({explanation.verdict}));
   std::size_t rank = 0;
   for (const Finding& finding : explanation.findings) {
-    text += fmt::format("\n{}. {} ({})\n{}", ++rank, headingOf(finding, part, steps), spell(finding.cause()),
-                        wrappedText({summaryOf(finding, part)}));
+    const std::string site = siteWordsOf(*part.trace, finding.stack, sources).joined();
+    text += fmt::format("\n{}. {}{}{} ({})\n{}{}", ++rank, site, site.empty() ? "" : "\n  ",
+                        headingOf(finding, part, steps), spell(finding.cause()),
+                        wrappedText({summaryOf(finding, part)}),
+                        wrappedText(siteRemarksOn(finding, *part.trace, sources)));
     if (!finding.deservesAdvice()) continue;
     text += wrappedText({"Fix: " + finding.fix});
     for (const std::string_view line : split(finding.code, '\n')) text += fmt::format("      {}\n", line);
@@ -75,11 +72,11 @@ std::string summaryOf(const Finding& finding, const Part& part) {
 }
 
 std::string findingsText(const Explanation& explanation) {
-  return listOf(explanation, 1);
+  return listOf(explanation, 1, SourceFinder());
 }
 
-std::string findingsText(const ProgramFindings& findings) {
-  if (!findings.steps) return findingsText(*findings.ofPart);
+std::string findingsText(const ProgramFindings& findings, const fs::path& sourceFolder) {
+  if (!findings.steps) return listOf(*findings.ofPart, 1, SourceFinder(sourceFolder));
   const Explanation& shown = findings.stepsLead ? *findings.ofSteadySteps : *findings.ofPart;
   const Part& steady = *findings.ofSteadySteps->part;
   std::string text = fmt::format("{}, GPU idle {} of that\n", describeSteps(*findings.steps),
@@ -89,18 +86,20 @@ std::string findingsText(const ProgramFindings& findings) {
   }
   if (!findings.slowestStep.empty()) text += wrappedText({findings.slowestStep});
   return text + "\n" +
-         listOf(shown, &shown == findings.ofSteadySteps.get() ? findings.steps->spread.count : 1);
+         listOf(shown, &shown == findings.ofSteadySteps.get() ? findings.steps->spread.count : 1,
+                SourceFinder(sourceFolder));
 }
 
-Json toJson(const ProgramFindings& findings) {
-  Json json = toJson(*findings.ofPart);
+Json toJson(const ProgramFindings& findings, const fs::path& sourceFolder) {
+  Json json = toJson(*findings.ofPart, sourceFolder);
   json["steps"] = toJson(findings.steps);
-  json["steady"] = findings.ofSteadySteps ? toJson(*findings.ofSteadySteps) : Json();
+  json["steady"] = findings.ofSteadySteps ? toJson(*findings.ofSteadySteps, sourceFolder) : Json();
   json["slowest_step"] = findings.slowestStep.empty() ? Json() : Json(findings.slowestStep);
   return json;
 }
 
-Json toJson(const Explanation& explanation) {
+Json toJson(const Explanation& explanation, const fs::path& sourceFolder) {
+  SourceFinder sources(sourceFolder);
   const Part& part = *explanation.part;
   Json json{{"part", part.label},
             {"window_ns", part.window.length().count()},
@@ -122,7 +121,7 @@ Json toJson(const Explanation& explanation) {
                                 {"title", finding.title},
                                 {"gain_ns", finding.gain ? Json(finding.gain->count()) : Json()},
                                 {"assumes", finding.assumes},
-                                {"site", siteJson(finding, *part.trace)},
+                                {"site", siteJsonOf(finding, *part.trace, sources)},
                                 {"held_ns", finding.held.count()},
                                 {"confidence", spell(wait.confidence)},
                                 {"summary", finding.summary},
@@ -141,14 +140,18 @@ Json toJson(const Explanation& explanation) {
 
 std::string findingsCsv(const Explanation& explanation) {
   std::string text = csvRow({"cause", "held_ns", "window_ns", "confidence", "waits", "summary", "fix",
-                             "inside_ns", "gain_ns", "assumes", "remedy"});
+                             "inside_ns", "gain_ns", "assumes", "remedy", "file", "line", "function"});
+  const Trace& trace = *explanation.part->trace;
   for (const Finding& f : explanation.findings) {
+    const StackId line = trace.sites.of(f.stack).line;
+    const Frame frame = line == StackId::None ? Frame{} : trace.stacks[line];
     text += csvRow({std::string(spell(f.cause())), std::to_string(f.held.count()),
                     std::to_string(explanation.part->window.length().count()),
                     std::string(spell(f.example.confidence)), std::to_string(f.waits), csvText(f.summary),
                     csvText(f.fix), std::to_string(explanation.part->timeInside().count()),
                     f.gain ? std::to_string(f.gain->count()) : "", csvText(f.assumes),
-                    std::string(spell(f.remedy()))});
+                    std::string(spell(f.remedy())), csvText(frame.file),
+                    frame.line == 0 ? "" : std::to_string(frame.line), csvText(frame.function)});
   }
   return text;
 }

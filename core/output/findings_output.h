@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/explain/program_findings.h"
-#include "core/storage/json.h"
+#include "core/output/site_output.h"
 
 // docs/causes.md has the keys and the columns.
 namespace overlapse {
@@ -14,11 +14,12 @@ std::string headingOf(const Finding& finding, const Part& part, std::size_t step
 /// Its summary, with the range that it is in.
 std::string summaryOf(const Finding& finding, const Part& part);
 
-std::string findingsText(const ProgramFindings& findings);
-Json toJson(const ProgramFindings& findings);
+// The text of a line comes from the capture, or from under `sourceFolder`.
+std::string findingsText(const ProgramFindings& findings, const fs::path& sourceFolder = {});
+Json toJson(const ProgramFindings& findings, const fs::path& sourceFolder = {});
 
 std::string findingsText(const Explanation& explanation);
-Json toJson(const Explanation& explanation);
+Json toJson(const Explanation& explanation, const fs::path& sourceFolder = {});
 std::string findingsCsv(const Explanation& explanation);
 
 }  // namespace overlapse

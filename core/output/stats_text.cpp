@@ -61,9 +61,8 @@ void addRanges(const Part& part, std::string& text) {
 }  // namespace
 
 std::string headingText(const Capture& capture, std::span<const Note> notes) {
-  std::string text =
-      fmt::format("{}{}\n{}\n", printable(capture.title), capture.complete ? "" : " (incomplete)",
-                  printable(platformLabel(capture.platform)));
+  std::string text = fmt::format("{}{}\n{}\n", captureLabel(capture), capture.complete ? "" : " (incomplete)",
+                                 printable(platformLabel(capture.platform)));
   for (const Note& note : notes) text += fmt::format("{}: {}\n", spell(note.severity), printable(note.text));
   return text;
 }

@@ -175,11 +175,11 @@ TEST_F(Cli, BadArgumentsEndWith2) {
 }
 
 TEST_F(Cli, ExportsThePartThatStatsJudges) {
-  for (const char* name : {"é x.CSV", "copy.ovl", "scenario.toml"}) {
+  for (const char* name : {"é x.CSV", "pipeline.ovl", "scenario.toml"}) {
     expectStatus(0, {"export", recording("pipeline"), "-o", name}, "");
   }
   EXPECT_EQ(std::ranges::count(contentsOf("é x.CSV"), '\n'), 1 + 36);
-  EXPECT_EQ(overlapse({"stats", "copy.ovl"}).output, overlapse({"stats", recording("pipeline")}).output);
+  EXPECT_EQ(overlapse({"stats", "pipeline.ovl"}).output, overlapse({"stats", recording("pipeline")}).output);
   EXPECT_EQ(loadScenario("scenario.toml").scenario, preset("pipeline").scenario);
 }
 

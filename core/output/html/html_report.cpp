@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "core/analysis/breakdown.h"
 #include "core/analysis/headline.h"
 #include "core/base/version.h"
 #include "core/output/findings_output.h"
@@ -38,7 +39,8 @@ constexpr const char* kStyle = R"(
 
 class Page {
 public:
-  Page(std::string_view title, Theme theme) : palette_(paletteOf(theme)) {
+  Page(std::string_view title, Theme theme, const fs::path& sourceFolder = {})
+      : palette_(paletteOf(theme)), sources_(sourceFolder) {
     const Palette& p = palette_;
     text_ = fmt::format(
         R"(<!doctype html><html lang="en" style="background:{}"><meta charset="utf-8"><meta name="viewport" content="width=device-width"><title>{}</title><style>{}</style><div class="overlapse"><h1>{}</h1>)",
@@ -113,8 +115,13 @@ public:
     for (const Finding& finding : explanation.findings) {
       text_ += fmt::format(R"(<div class="box" style="border-left:4px solid {}">)",
                            css(colourOf(finding.cause())));
+      const Trace& trace = *explanation.part->trace;
+      if (const auto [place, code] = siteWordsOf(trace, finding.stack, sources_); !place.empty()) {
+        text_ += fmt::format("<p>{} &ensp;<code>{}</code></p>", escaped(place), escaped(code));
+      }
       line(headingOf(finding, *explanation.part), "");
       line(summaryOf(finding, *explanation.part), "");
+      for (const std::string& remark : siteRemarksOn(finding, trace, sources_)) line(remark, "");
       line(finding.fix);
       for (const std::string_view code : split(finding.code, '\n')) {
         text_ += fmt::format("<p><code>{}</code></p>", escaped(code));
@@ -124,6 +131,20 @@ public:
     }
     for (const std::string& caveat : explanation.caveats) line(caveat);
     for (const std::string& limit : explanation.limits) line(limit);
+  }
+
+  void lines(const Part& part) {
+    const Trace& trace = *part.trace;
+    if (trace.stacks.empty()) return;
+    TextTable rows{{{"Line", "Source", "GPU time", "Operations", "GPU idle", "Syncs", "In syncs"}},
+                   {true, true, false, false, false, false, false}};
+    for (const auto& [stack, own, total] : flatBreakdownOf(trace, costsByStack(part), Grouping::Line)) {
+      if (stack == StackId::None || own == Cost{} || rows.cells.size() > kMostRows) continue;
+      const auto [place, code] = siteWordsOf(trace, stack, sources_);
+      rows.cells.push_back({place, code, formatDuration(own.gpu), formatCount(own.operations),
+                            formatDuration(own.idle), formatCount(own.syncs), formatDuration(own.inSyncs)});
+    }
+    table("Lines", rows);
   }
 
   void plots(const std::vector<Plot>& plots) {
@@ -154,6 +175,7 @@ public:
 
 private:
   Palette palette_;
+  SourceFinder sources_;
   std::string text_;
 };
 
@@ -172,10 +194,10 @@ TextTable namesTable(const Part& part, SpanKind kind) {
 
 }  // namespace
 
-std::string htmlReport(const Stats& stats, Theme theme) {
+std::string htmlReport(const Stats& stats, Theme theme, const fs::path& sourceFolder) {
   const Capture& capture = stats.overview ? *stats.whole : stats.point;
   const Report& report = stats.leading();
-  Page page(capture.title + (capture.complete ? "" : " (incomplete)"), theme);
+  Page page(captureLabel(capture) + (capture.complete ? "" : " (incomplete)"), theme, sourceFolder);
   page.line(platformLabel(capture.platform));
   page.notes(report.notes);
   page.sentences(stats.answer.conclusion);
@@ -192,6 +214,7 @@ std::string htmlReport(const Stats& stats, Theme theme) {
     const auto explanation = std::make_shared<const Explanation>(explainPart(part, capture.platform));
     page.timeline(stats, explanation, openingView(capture, *part));
     page.findings("Findings", *explanation);
+    page.lines(*part);
     page.table("Operations", namesTable(*part, SpanKind::Operation));
     page.table("Calls", namesTable(*part, SpanKind::Call));
   }
@@ -200,7 +223,7 @@ std::string htmlReport(const Stats& stats, Theme theme) {
 }
 
 std::string htmlReport(const Comparison& comparison, Theme theme) {
-  Page page("Comparison", theme);
+  Page page("Comparison", theme, ".");
   for (const std::size_t side : {0U, 1U}) page.line(comparison.heading(side));
   page.notes(comparison.notes);
   page.sentences(comparison.answer().conclusion);

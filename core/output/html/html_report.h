@@ -6,7 +6,7 @@
 // One self-contained page, with no script and no link. Names in it stay text.
 namespace overlapse {
 
-std::string htmlReport(const Stats& stats, Theme theme = Theme::Light);
+std::string htmlReport(const Stats& stats, Theme theme = Theme::Light, const fs::path& sourceFolder = {});
 std::string htmlReport(const Comparison& comparison, Theme theme = Theme::Light);
 std::string htmlReport(const Scoreboard& board, Theme theme = Theme::Light);
 

@@ -1,0 +1,88 @@
+#include "core/output/site_output.h"
+
+#include <fmt/core.h>
+
+namespace overlapse {
+namespace {
+
+Json textOrNull(const std::string& text) {
+  return text.empty() ? Json() : Json(text);
+}
+
+Json frameJson(const Frame& frame) {
+  return {{"file", textOrNull(frame.file)},
+          {"line", frame.line == 0 ? Json() : Json(frame.line)},
+          {"function", textOrNull(frame.function)}};
+}
+
+}  // namespace
+
+SiteWords siteWordsOf(const Trace& trace, StackId stack, SourceFinder& sources) {
+  const Site& site = trace.sites.of(stack);
+  if (site.line == StackId::None) {
+    return {site.operatorFrame == StackId::None ? "" : functionLabel(trace.stacks[site.operatorFrame])};
+  }
+  const Frame& frame = trace.stacks[site.line];
+  if (frame.line == 0) return {fmt::format("{} ({})", functionLabel(frame), placeLabel(frame))};
+  const std::string code = sources.lineOf(trace, frame);
+  return {placeLabel(frame),
+          code.empty() ? "in " + functionLabel(frame) : shortened(code, kLongestShownName)};
+}
+
+std::vector<std::string> siteRemarksOn(const Finding& finding, const Trace& trace, SourceFinder& sources) {
+  std::vector<std::string> remarks;
+  const Site& site = trace.sites.of(finding.stack);
+  if (site.line == StackId::None) return remarks;
+  std::vector<std::string> through;
+  if (site.inPackage != StackId::None) {
+    const Frame& frame = trace.stacks[site.inPackage];
+    through.push_back(fmt::format("{} ({})", functionLabel(frame), placeLabel(frame)));
+  }
+  if (site.operatorFrame != StackId::None) through.push_back(functionLabel(trace.stacks[site.operatorFrame]));
+  if (!through.empty()) remarks.push_back(fmt::format("That line goes through {}.", listed(through)));
+  for (const StackId other : finding.otherLines) {
+    // Several lines of a package can lie behind one of the user's.
+    const Site& own = trace.sites.of(other);
+    const bool sameLine = trace.sites.placeOf(own.line) == trace.sites.placeOf(site.line);
+    if (sameLine && own.inPackage == StackId::None) continue;
+    const Frame& inPackage = trace.stacks[sameLine ? own.inPackage : own.line];
+    remarks.push_back(sameLine
+                          ? fmt::format("The gain also needs a change in {} ({}).", functionLabel(inPackage),
+                                        placeLabel(inPackage))
+                          : "The gain also needs a change at " + siteWordsOf(trace, other, sources).joined());
+  }
+  const Frame& frame = trace.stacks[site.line];
+  const SourceText* text = frame.line == 0 ? nullptr : sources.find(trace, frame.file);
+  if (text != nullptr && text->match == SourceText::Match::Changed) {
+    remarks.push_back(fmt::format("{} has changed since the recording, so that line may have moved.",
+                                  readableName(frame.file)));
+  }
+  return remarks;
+}
+
+Json siteJsonOf(const Finding& finding, const Trace& trace, SourceFinder& sources) {
+  if (finding.stack == StackId::None && !finding.range) return {};
+  const Site& site = trace.sites.of(finding.stack);
+  const auto frameOf = [&](StackId stack) { return stack == StackId::None ? Frame{} : trace.stacks[stack]; };
+  Json json = frameJson(frameOf(site.line));
+  json.update(
+      {{"operator", textOrNull(frameOf(site.operatorFrame).function)},
+       {"range", finding.range ? Json(trace.names[*finding.range]) : Json()},
+       {"module", site.module == StackId::None ? Json() : Json(moduleLabel(trace.stacks[site.module]))},
+       {"source", textOrNull(sources.lineOf(trace, frameOf(site.line)))},
+       {"other_lines", Json::array()},
+       {"stack", Json::array()}});
+  for (const StackId other : finding.otherLines)
+    json["other_lines"].push_back(frameJson(frameOf(trace.sites.of(other).line)));
+  for (const StackId level : trace.stacks.pathTo(finding.stack)) {
+    const Frame& frame = trace.stacks[level];
+    json["stack"]
+        .emplace_back(frameJson(frame))
+        .update({{"binary", textOrNull(frame.binary)},
+                 {"kind", spell(frame.kind)},
+                 {"owner", spell(frame.owner)}});
+  }
+  return json;
+}
+
+}  // namespace overlapse

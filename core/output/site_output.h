@@ -1,0 +1,27 @@
+#pragma once
+
+#include "core/explain/explanation.h"
+#include "core/storage/json.h"
+#include "core/trace/source_text.h"
+
+// Where a finding is, for people and for scripts.
+namespace overlapse {
+
+struct SiteWords {
+  /// "train.py:52", or without a line the function or the operator. Empty if nothing is known.
+  std::string place;
+  /// The text of that line, or else "in train". Empty without a line.
+  std::string code;
+
+  [[nodiscard]] std::string joined() const { return code.empty() ? place : place + "  " + code; }
+};
+
+SiteWords siteWordsOf(const Trace& trace, StackId stack, SourceFinder& sources);
+
+/// Sentences on what its line goes through, and on the other lines that its fix changes.
+std::vector<std::string> siteRemarksOn(const Finding& finding, const Trace& trace, SourceFinder& sources);
+
+/// Null if nothing is known.
+Json siteJsonOf(const Finding& finding, const Trace& trace, SourceFinder& sources);
+
+}  // namespace overlapse
