@@ -30,7 +30,7 @@ public:
             std::shared_ptr<const Highlight> highlight = {});
 
   [[nodiscard]] Colour of(const Trace& trace, Item item) const {
-    return highlight_ && highlight_->fades(item) ? blend(byName(trace, item), surface_, kFade)
+    return highlight_ && highlight_->fades(item) ? blend(byName(trace, item), palette_.surface, kFade)
                                                  : byName(trace, item);
   }
 
@@ -40,19 +40,21 @@ public:
 private:
   static constexpr double kFade = 0.82;
 
+  [[nodiscard]] Colour ofFrame(const FrameSpan& span) const;
   [[nodiscard]] Colour byName(const Trace& trace, Item item) const {
     if (item.kind == SpanKind::Operation) return shapes_[number(trace.operations.info[item.row].shape)];
     if (item.kind == SpanKind::Block) return of(trace.blocks.info[item.row].shape);
     if (item.kind == SpanKind::Migration) return of(trace.migrations.info[item.row].shape);
+    if (isOfFlameChart(item.kind)) return ofFrame(trace.frameSpans(item.kind).info[item.row]);
     const NameId name = item.kind == SpanKind::Call ? trace.calls.info[item.row].name : trace.nameOf(item);
     return names_[number(name)][static_cast<std::size_t>(item.kind)];
   }
 
   NameFilter filter_;
   std::shared_ptr<const Highlight> highlight_;
-  Colour surface_{};
+  Palette palette_{};
   std::vector<Colour> shapes_;
-  std::vector<std::array<Colour, 5>> names_;  ///< By SpanKind.
+  std::vector<std::array<Colour, 6>> names_;  ///< By SpanKind up to EventMark, and then as a frame.
 };
 
 /// The telling part of the item's name, for a box too narrow for all of it: "HtoD", "LaunchKernel".

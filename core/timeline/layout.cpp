@@ -31,18 +31,55 @@ double naturalHeight(SpanKind kind) {
   }
 }
 
+/// Whether the operations of a lane only just overlap those of the lanes above, as with programmatic
+/// dependent launch. A few of them tell.
+bool onlyGrazes(const SpanTimes& times, Lane shown, std::span<const Band> above) {
+  constexpr Row kMostLookedAt = 64;
+  constexpr Nanos kHairline = std::chrono::microseconds(3);
+  Nanos length{};
+  Nanos overlap{};
+  Nanos allowed{};
+  for (Row row = shown.first; row < shown.last; row += ((shown.last - shown.first) / kMostLookedAt) + 1) {
+    length += times.time(row).length();
+    allowed += kHairline;
+    for (const Band& band : above) {
+      const Lane others = rowsTouching(times, band.lane, times.time(row));
+      if (others.last - others.first > 2) return false;
+      for (Row other = others.first; other < others.last; ++other)
+        overlap += times.time(other).clippedTo(times.time(row)).length();
+    }
+  }
+  return !above.empty() && (10 * overlap < length || (overlap < allowed && length > allowed / 2));
+}
+
 LayoutRow trackRow(const Part& part, std::uint32_t track, std::initializer_list<SpanKind> kinds) {
+  constexpr std::size_t kMostInOneBand = 4;
   LayoutRow row;
   double y = kPadding;
   for (const SpanKind kind : kinds) {
+    const SpanTimes& times = part.trace->times(kind);
     for (const Lane& lane : part.trace->lanes(kind).ofTrack(track)) {
-      const Lane shown = rowsTouching(part.trace->times(kind), lane, part.window);
+      const Lane shown = rowsTouching(times, lane, part.window);
       if (shown.first == shown.last) continue;
+      if (kind == SpanKind::Operation && row.bands.size() < kMostInOneBand &&
+          onlyGrazes(times, shown, row.bands)) {
+        row.bands.push_back({kind, lane, row.bands.back().top, naturalHeight(kind)});
+        continue;
+      }
       row.bands.push_back({kind, lane, y, naturalHeight(kind)});
       y += naturalHeight(kind) + kGap;
     }
   }
-  row.height = std::max(y - kGap, kPadding + naturalHeight(SpanKind::Call)) + kPadding;
+  row.height = std::max(y - kGap, kPadding + naturalHeight(SpanKind::EventMark)) + kPadding;
+  return row;
+}
+
+LayoutRow threadRow(const Part& part, ThreadId thread, SpanKind frames) {
+  LayoutRow row =
+      trackRow(part, number(thread), {SpanKind::Range, frames, SpanKind::Call, SpanKind::Overhead});
+  row.key = {RowKey::Kind::Thread, number(thread)};
+  row.label = threadLabel(*part.trace, thread);
+  row.unfolded = frames == SpanKind::Frame;
   return row;
 }
 
@@ -137,10 +174,11 @@ Layout hostLayout(const Part& part) {
   const Trace& trace = *part.trace;
   std::map<std::uint32_t, std::vector<LayoutRow>> byProcess;
   for (std::uint32_t i = 0; i < trace.threads.size(); ++i) {
-    LayoutRow row = trackRow(part, i, {SpanKind::Range, SpanKind::Call, SpanKind::Overhead});
+    LayoutRow row = threadRow(part, ThreadId{i}, SpanKind::Site);
     if (row.bands.empty()) continue;
-    row.key = {RowKey::Kind::Thread, i};
-    row.label = threadLabel(trace, ThreadId{i});
+    if (std::ranges::count(row.bands, SpanKind::Site, &Band::kind) > 0) {
+      row.withFlameChart = std::make_shared<const LayoutRow>(threadRow(part, ThreadId{i}, SpanKind::Frame));
+    }
     if (row.bands.front().kind == SpanKind::Overhead) row.detail = std::exchange(row.label, "Overhead");
     byProcess[trace.threads[ThreadId{i}].process].push_back(std::move(row));
   }

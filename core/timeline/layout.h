@@ -49,6 +49,12 @@ struct LayoutRow {
   bool pinned = false;
   /// For a heading: whether the rows under it are folded away.
   bool collapsed = false;
+  /// For a thread with stacks, which shows only its sites: the same row with its whole flame chart.
+  std::shared_ptr<const LayoutRow> withFlameChart;
+  /// Whether it is such a row.
+  bool unfolded = false;
+
+  [[nodiscard]] bool folds() const { return unfolded || withFlameChart != nullptr; }
 };
 
 /// Host threads, then for each device its streams, their concurrency, its migrations, its SMs and its memory.

@@ -20,7 +20,7 @@ constexpr Palette kLight{.surface = rgb(0xffffff),
                          .failure = rgb(0xc0362c),
                          .call = rgb(0x66758c),
                          .waitingCall = rgb(0xd3d9e2),
-                         .range = rgb(0xe6eefa),
+
                          .overhead = rgb(0xe9d9a8),
                          .event = rgb(0x3a2f6b)};
 
@@ -35,7 +35,7 @@ constexpr Palette kDark{.surface = rgb(0x15181e),
                         .failure = rgb(0xf2766b),
                         .call = rgb(0x93a2ba),
                         .waitingCall = rgb(0x394150),
-                        .range = rgb(0x212d40),
+
                         .overhead = rgb(0x5e5230),
                         .event = rgb(0xd9cffc)};
 
@@ -92,6 +92,23 @@ Colour seriesColour(std::size_t look) {
 
 Colour callColour(const Palette& palette, std::string_view name) {
   return isHostSync(callKindOf(name)) ? palette.waitingCall : palette.call;
+}
+
+Colour rangeColour(const Palette& palette, std::string_view name) {
+  // A dark surface swallows more of a tint.
+  const double strength = inkOn(palette.surface) == rgb(0xffffff) ? 0.36 : 0.2;
+  return blend(palette.surface, kKernelColours.at(stableHash(name) % kKernelColours.size()).second, strength);
+}
+
+Colour frameColour(const Palette& palette, std::string_view name) {
+  constexpr std::array kTints{rgb(0x4f9d69), rgb(0x8aa63b), rgb(0x3a9c9c),
+                              rgb(0xb39b3c), rgb(0x6f9f4c), rgb(0x4c8fa8)};
+  return blend(palette.surface, kTints.at(stableHash(name) % kTints.size()), 0.42);
+}
+
+Colour stateColour(const Palette& palette, ThreadState state) {
+  const bool interrupted = state == ThreadState::Collecting || state == ThreadState::WaitingForGil;
+  return interrupted ? blend(palette.surface, palette.failure, 0.42) : palette.waitingCall;
 }
 
 Colour colourOf(const Shape& shape, std::string_view name) {

@@ -41,7 +41,7 @@ struct Palette {
   Colour failure;
   Colour call;
   Colour waitingCall;
-  Colour range;
+
   Colour overhead;
   Colour event;
 };
@@ -54,6 +54,12 @@ Colour colourOf(const Shape& shape, std::string_view name);
 
 /// Calls that only wait are paler than those that do something.
 Colour callColour(const Palette& palette, std::string_view name);
+
+// Ranges and frames are pale, so that operations stand out. Each has a tint that depends on its name alone.
+Colour rangeColour(const Palette& palette, std::string_view name);
+Colour frameColour(const Palette& palette, std::string_view name);
+/// For a site in which a thread did not run its own code.
+Colour stateColour(const Palette& palette, ThreadState state);
 
 /// For the series of a plot. They come round again after eight.
 Colour seriesColour(std::size_t look);

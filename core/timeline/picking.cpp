@@ -7,31 +7,37 @@ namespace {
 
 constexpr double kReach = 5;
 
-const Band* bandAt(const Layout& layout, double y) {
+/// Lanes that only just overlap share their place.
+std::vector<const Band*> bandsAt(const Layout& layout, double y) {
   const LayoutRow* row = layout.rowAt(y);
-  if (row == nullptr || row->bands.empty()) return nullptr;
+  if (row == nullptr || row->bands.empty()) return {};
   const auto distance = [&](const Band& band) { return std::abs(y - band.middle()) - (band.height / 2); };
   const Band& nearest = *std::ranges::min_element(row->bands, {}, distance);
-  return row->kind == LayoutRow::Kind::Sms && distance(nearest) > kReach ? nullptr : &nearest;
+  std::vector<const Band*> bands;
+  if (row->kind == LayoutRow::Kind::Sms && distance(nearest) > kReach) return bands;
+  for (const Band& band : row->bands) {
+    if (band.top == nearest.top) bands.push_back(&band);
+  }
+  return bands;
 }
 
 }  // namespace
 
 std::optional<Item> itemAt(const Scene& scene, double x, double y) {
-  const Band* band = bandAt(scene.layout, y);
-  if (band == nullptr || x < scene.viewport.left || x > scene.viewport.right()) return std::nullopt;
-  const SpanTimes& times = scene.trace().times(band->kind);
+  if (x < scene.viewport.left || x > scene.viewport.right()) return std::nullopt;
   const Nanos instant = scene.viewport.timeAt(x);
-  const Lane shown = rowsTouching(times, band->lane, scene.part->window);
-  const Row next = rowsTouching(times, shown, {instant, instant + Nanos(1)}).last;
-
   std::optional<Item> nearest;
   Nanos least = scene.viewport.durationOf(kReach) + Nanos(1);
-  for (Row row = std::max(next, shown.first + 1) - 1; row < std::min(next + 1, shown.last); ++row) {
-    const Nanos distance = std::max({times.start[row] - instant, instant - times.end[row], Nanos{}});
-    if (distance >= least) continue;
-    least = distance;
-    nearest = Item{band->kind, row};
+  for (const Band* band : bandsAt(scene.layout, y)) {
+    const SpanTimes& times = scene.trace().times(band->kind);
+    const Lane shown = rowsTouching(times, band->lane, scene.part->window);
+    const Row next = rowsTouching(times, shown, {instant, instant + Nanos(1)}).last;
+    for (Row row = std::max(next, shown.first + 1) - 1; row < std::min(next + 1, shown.last); ++row) {
+      const Nanos distance = std::max({times.start[row] - instant, instant - times.end[row], Nanos{}});
+      if (distance >= least) continue;
+      least = distance;
+      nearest = Item{band->kind, row};
+    }
   }
   return nearest;
 }

@@ -26,6 +26,11 @@ void forEachRow(const Layout& layout, const Visit& visit) {
 void RowChoices::reveal(const Layout& natural, Item item) {
   const LayoutRow* wanted = natural.rowOf(item);
   forEachRow(natural, [&](const LayoutRow& row, const LayoutRow* heading) {
+    if (item.kind == SpanKind::Frame && row.withFlameChart &&
+        Layout{{*row.withFlameChart}}.rowOf(item) != nullptr) {
+      wanted = &row;
+      unfolded.insert(row.key);
+    }
     if (&row != wanted || pinned.contains(row.key)) return;
     hidden.erase(row.key);
     if (heading != nullptr) collapsed.erase(heading->key);
@@ -34,8 +39,10 @@ void RowChoices::reveal(const Layout& natural, Item item) {
 
 RowChoices toggled(RowChoices choices, std::set<RowKey> RowChoices::* set, RowKey key) {
   if ((choices.*set).erase(key) > 0) return choices;
-  choices.hidden.erase(key);
-  choices.pinned.erase(key);
+  if (set != &RowChoices::unfolded) {
+    choices.hidden.erase(key);
+    choices.pinned.erase(key);
+  }
   (choices.*set).insert(key);
   return choices;
 }
@@ -54,11 +61,14 @@ RowChoices openingRows(const Layout& natural) {
 
 Layout arranged(const Layout& natural, const RowChoices& choices) {
   Layout layout;
+  const auto asChosen = [&](const LayoutRow& row) {
+    return row.withFlameChart && choices.unfolded.contains(row.key) ? *row.withFlameChart : row;
+  };
   const bool severalGpus = std::ranges::count(natural.rows, RowKey::Kind::Device,
                                               [](const LayoutRow& row) { return row.key.kind; }) > 1;
   forEachRow(natural, [&](const LayoutRow& row, const LayoutRow* heading) {
     if (!choices.pinned.contains(row.key)) return;
-    layout.append(row);
+    layout.append(asChosen(row));
     layout.rows.back().pinned = true;
     if (severalGpus && heading != nullptr) layout.rows.back().detail = heading->label;
   });
@@ -74,7 +84,7 @@ Layout arranged(const Layout& natural, const RowChoices& choices) {
       layout.append(row);
       layout.rows.back().collapsed = folded;
     } else if (!choices.hidden.contains(row.key) && (!folded || row.kind == LayoutRow::Kind::Concurrency)) {
-      layout.append(row);
+      layout.append(asChosen(row));
     } else if (heading != nullptr) {
       layout.rows[ownHeading].detail =
           formatCount(++outOfSight, "row", "rows") + (folded ? " collapsed" : " hidden");

@@ -12,6 +12,8 @@ struct RowChoices {
   std::set<RowKey> collapsed;
   std::set<RowKey> hidden;
   std::set<RowKey> pinned;
+  /// Threads that show their whole flame chart.
+  std::set<RowKey> unfolded;
 
   /// Undoes whatever keeps that item out of sight.
   void reveal(const Layout& natural, Item item);

@@ -129,18 +129,29 @@ private:
   void paintRow(const LayoutRow& row, bool striped) const {
     const double top = y(row.top);
     const double bottom = y(row.top + row.height);
-    const double middle = (top + bottom) / 2;
     if (striped) fill({0, top, canvas_.width, bottom}, palette_.stripe);
     if (row.height < kLowestLabelled - 2) return;
     if (row.pinned) fill({0, top, 3, bottom}, palette_.accent);
     constexpr double kHeightForTwoLines = 32;
     const bool twoLines = !row.detail.empty() && row.height >= kHeightForTwoLines;
-    const double room = kGutterWidth - kLabelIndent - (row.kind == LayoutRow::Kind::Concurrency ? 22 : 6);
-    surface_->text(row.height < 16 ? Font::Tiny : Font::Label, {kLabelIndent, middle - (twoLines ? 6 : 0)},
+    const double indent = kLabelIndent + (row.folds() ? 12 : 0);
+    const double room = kGutterWidth - indent - (row.kind == LayoutRow::Kind::Concurrency ? 22 : 6);
+    // A flame chart can be taller than the view.
+    const double middle =
+        row.unfolded ? std::min(std::max(top, kRulerHeight) + 14, bottom - 8) : (top + bottom) / 2;
+    surface_->text(row.height < 16 ? Font::Tiny : Font::Label, {indent, middle - (twoLines ? 6 : 0)},
                    row.label, palette_.text, room);
     if (twoLines) {
-      surface_->text(Font::Tiny, {kLabelIndent, middle + 8}, row.detail, palette_.quietText, room);
+      surface_->text(Font::Tiny, {indent, middle + 8}, row.detail, palette_.quietText, room);
     }
+    if (row.folds()) paintChevron(middle, row.unfolded);
+  }
+
+  void paintChevron(double middle, bool open) const {
+    auto chevron = open ? std::to_array<Point>({{-3, -1.5}, {0, 1.5}, {3, -1.5}})
+                        : std::to_array<Point>({{-1.5, -3}, {1.5, 0}, {-1.5, 3}});
+    for (Point& point : chevron) point = {point.x + kLabelIndent + 3, point.y + middle};
+    surface_->line(chevron, {palette_.quietText});
   }
 
   void paintHeading(const LayoutRow& row) const {
@@ -155,10 +166,7 @@ private:
     if (!row.detail.empty() && used < room) {
       surface_->text(Font::Small, {kIndent + used, middle}, row.detail, palette_.quietText, room - used);
     }
-    auto chevron = row.collapsed ? std::to_array<Point>({{-1.5, -3}, {1.5, 0}, {-1.5, 3}})
-                                 : std::to_array<Point>({{-3, -1.5}, {0, 1.5}, {3, -1.5}});
-    for (Point& point : chevron) point = {point.x + kLabelIndent + 3, point.y + middle};
-    surface_->line(chevron, {palette_.quietText});
+    paintChevron(middle, !row.collapsed);
   }
 
   [[nodiscard]] std::string tipOf(const DrawList::Box& box) const {
@@ -216,8 +224,13 @@ private:
         blend(inkOn(box.fill), box.fill, scene_->colours.faded(trace.nameOf(box.item)) ? 0.6 : 0);
     const double used = surface_->text(Font::Small, {box.left + kLabelPadding, middle}, name, ink, room);
     if (room - used < kRoomForDuration) return;
+    const ThreadState state = box.item.kind == SpanKind::Site
+                                  ? trace.frameSpans(box.item.kind).info[box.item.row].state
+                                  : ThreadState::Running;
+    const std::string duration = formatDuration(box.time.length());
     surface_->text(Font::Small, {box.left + kLabelPadding + used + 7, middle},
-                   formatDuration(box.time.length()), blend(ink, box.fill, 0.25), room - used);
+                   state == ThreadState::Running ? duration : fmt::format("{} {}", spell(state), duration),
+                   blend(ink, box.fill, 0.25), room - used - 7);
   }
 
   void paintMarks(const DrawList::Strip& strip) const {
