@@ -84,7 +84,8 @@ std::string readFile(const fs::path& path, std::uint64_t limit) {
 
 std::uint32_t stampOfFile(const fs::path& path) {
   std::error_code error;
-  const auto changed = static_cast<std::uint64_t>(fs::last_write_time(path, error).time_since_epoch().count());
+  const auto changed =
+      static_cast<std::uint64_t>(fs::last_write_time(path, error).time_since_epoch().count());
   const std::uint64_t both = changed + fs::file_size(path, error);
   return error ? 0 : static_cast<std::uint32_t>(both ^ (both >> 32U)) | 0x8000'0000U;
 }

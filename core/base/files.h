@@ -23,7 +23,8 @@ std::ifstream openInput(const fs::path& path, std::uint64_t limit);
 /// The whole of a file of at most `limit` bytes, or throws InputError.
 std::string readFile(const fs::path& path, std::uint64_t limit);
 
-/// From its size and the time of its last change, so it differs once the file has been written. 0 if there is none.
+/// From its size and the time of its last change, so it differs once the file has been written. 0 if there is
+/// none.
 std::uint32_t stampOfFile(const fs::path& path);
 
 /// Fewer bytes if the input ends first.

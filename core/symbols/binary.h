@@ -21,6 +21,7 @@ using Locations = std::vector<Location>;
 
 /// For each of the ascending addresses of a program or library. It reads files and lines only `withLines`,
 /// and never asks a server.
-std::vector<Locations> lookUp(const fs::path& binary, std::span<const std::uint64_t> addresses, bool withLines);
+std::vector<Locations> lookUp(const fs::path& binary, std::span<const std::uint64_t> addresses,
+                              bool withLines);
 
 }  // namespace overlapse::symbols

@@ -26,7 +26,8 @@ std::string textOf(const char* text) {
 
 class Search {
 public:
-  explicit Search(std::span<const std::uint64_t> addresses) : addresses_(addresses), found_(addresses.size()) {}
+  explicit Search(std::span<const std::uint64_t> addresses)
+      : addresses_(addresses), found_(addresses.size()) {}
 
   void readUnits(Dwfl_Module* module) {
     for (Dwarf_Die* unit = dwfl_module_nextcu(module, nullptr, &bias_); unit != nullptr;
@@ -72,7 +73,8 @@ private:
     Dwarf_Addr end = 0;
     for (std::ptrdiff_t next = 0; (next = dwarf_ranges(&entry, next, &base, &start, &end)) > 0;) {
       // The linker moves what it has dropped to 0.
-      if (start != 0) forEachIn(start + bias_, end + bias_, [&](std::size_t index) { indices.push_back(index); });
+      if (start != 0)
+        forEachIn(start + bias_, end + bias_, [&](std::size_t index) { indices.push_back(index); });
     }
     return indices;
   }
@@ -100,7 +102,8 @@ private:
     for (int status = dwarf_child(&parent, &entry); status == 0; status = dwarf_siblingof(&entry, &entry)) {
       const int tag = dwarf_tag(&entry);
       const bool isInlined = tag == DW_TAG_inlined_subroutine;
-      const std::vector<std::size_t> own = isInlined || tag == DW_TAG_subprogram ? indicesIn(entry) : std::vector<std::size_t>();
+      const std::vector<std::size_t> own =
+          isInlined || tag == DW_TAG_subprogram ? indicesIn(entry) : std::vector<std::size_t>();
       for (const std::size_t i : own) addFunction(entry, isInlined, found_[i]);
       if (!isInlined || !own.empty()) readChildren(entry);
     }
@@ -109,7 +112,8 @@ private:
   void addFunction(Dwarf_Die& entry, bool isInlined, Locations& locations) const {
     if (!isInlined) locations.clear();
     if (!locations.empty()) {
-      locations.back().file = pathOf(dwarf_filesrc(files_, numberOf(entry, DW_AT_call_file), nullptr, nullptr));
+      locations.back().file =
+          pathOf(dwarf_filesrc(files_, numberOf(entry, DW_AT_call_file), nullptr, nullptr));
       locations.back().line = static_cast<std::uint32_t>(numberOf(entry, DW_AT_call_line));
     }
     locations.push_back({nameOf(entry)});
@@ -134,8 +138,10 @@ private:
 
 }  // namespace
 
-std::vector<Locations> lookUp(const fs::path& binary, std::span<const std::uint64_t> addresses, bool withLines) {
-  const Dwfl_Callbacks callbacks{.find_debuginfo = findDebugFile, .section_address = dwfl_offline_section_address};
+std::vector<Locations> lookUp(const fs::path& binary, std::span<const std::uint64_t> addresses,
+                              bool withLines) {
+  const Dwfl_Callbacks callbacks{.find_debuginfo = findDebugFile,
+                                 .section_address = dwfl_offline_section_address};
   const std::unique_ptr<Dwfl, decltype(&dwfl_end)> session(dwfl_begin(&callbacks), dwfl_end);
   Dwfl_Module* module = dwfl_report_elf(session.get(), "", binary.c_str(), -1, 0, true);
   dwfl_report_end(session.get(), nullptr, nullptr);

@@ -39,7 +39,8 @@ Locations locationsOf(DWORD64 address, bool withLines) {
 
 }  // namespace
 
-std::vector<Locations> lookUp(const fs::path& binary, std::span<const std::uint64_t> addresses, bool withLines) {
+std::vector<Locations> lookUp(const fs::path& binary, std::span<const std::uint64_t> addresses,
+                              bool withLines) {
   constexpr DWORD64 kBase = 0x1'0000'0000;
   static std::mutex oneAtATime;
   const std::scoped_lock lock(oneAtATime);
@@ -47,7 +48,8 @@ std::vector<Locations> lookUp(const fs::path& binary, std::span<const std::uint6
   SymSetOptions(SYMOPT_UNDNAME | SYMOPT_LOAD_LINES | SYMOPT_FAIL_CRITICAL_ERRORS | SYMOPT_NO_PROMPTS);
   if (SymInitializeW(noProcess(), binary.parent_path().c_str(), FALSE) == 0) return found;
   if (SymLoadModuleExW(noProcess(), nullptr, binary.c_str(), nullptr, kBase, 0, nullptr, 0) != 0) {
-    for (std::size_t i = 0; i < addresses.size(); ++i) found[i] = locationsOf(kBase + addresses[i], withLines);
+    for (std::size_t i = 0; i < addresses.size(); ++i)
+      found[i] = locationsOf(kBase + addresses[i], withLines);
   }
   SymCleanup(noProcess());
   return found;

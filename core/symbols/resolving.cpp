@@ -57,9 +57,13 @@ std::map<std::string, Lookup> lookUpAll(const Records& records) {
 
 class Resolver {
 public:
-  Resolver(const Records& records, const Resolving& how) : records_(&records), how_(&how), lookups_(lookUpAll(records)),
+  Resolver(const Records& records, const Resolving& how)
+      : records_(&records),
+        how_(&how),
+        lookups_(lookUpAll(records)),
         isPython_(std::ranges::any_of(records.stacks.frames(), [](const Frame& frame) {
-          return frame.kind == FrameKind::Python || fs::path(frame.binary).filename().string().starts_with("python");
+          return frame.kind == FrameKind::Python ||
+                 fs::path(frame.binary).filename().string().starts_with("python");
         })) {}
 
   /// What one frame of the tracer's stands for, the outermost first.
@@ -72,7 +76,8 @@ public:
     std::vector<Frame> frames;
     for (const auto& [function, file, line] : locations) {
       const std::string name = functionNameOf(function);
-      if (auto operation = operatorOf(name)) frames.push_back({.kind = FrameKind::Operator, .function = std::move(*operation)});
+      if (auto operation = operatorOf(name))
+        frames.push_back({.kind = FrameKind::Operator, .function = std::move(*operation)});
       // Without its address, the calls that one line or one function makes share a frame.
       frames.push_back(keep({.function = name, .file = file, .line = line, .binary = raw.binary}));
     }
@@ -87,11 +92,18 @@ public:
       if (isPython_ || isInstalledBinary(binary) || withLines_.contains(binary)) continue;
       const std::string name = readableName(fs::path(binary).filename().string());
       if (lookup.changed) {
-        notes.push_back(fmt::format("{} was changed or removed while the program ran, so its frames have no names.", name));
+        notes.push_back(fmt::format(
+            "{} was changed or removed while the program ran, so its frames have no names.", name));
       } else if (withNames_.contains(binary)) {
-        notes.push_back(fmt::format("{} has no debug information, so its frames have functions and no lines. Building it with -g gives lines, and does not slow it.", name));
+        notes.push_back(
+            fmt::format("{} has no debug information, so its frames have functions and no lines. Building it "
+                        "with -g gives lines, and does not slow it.",
+                        name));
       } else {
-        notes.push_back(fmt::format("{} is stripped, so its frames have no names. Building it with -g, and not stripping it, gives functions and lines.", name));
+        notes.push_back(
+            fmt::format("{} is stripped, so its frames have no names. Building it with -g, and not stripping "
+                        "it, gives functions and lines.",
+                        name));
       }
     }
     return notes;
@@ -103,7 +115,8 @@ private:
     if (frame.owner != Owner::User) return frame;
     if (frame.line != 0 && !sources_.contains(frame.file)) noteSource(raw, frame.file);
     // Libraries come with a Python environment in many ways. The user's own extension has its source here.
-    if (isPython_ && frame.kind == FrameKind::Native && !sources_.contains(frame.file)) frame.owner = Owner::Platform;
+    if (isPython_ && frame.kind == FrameKind::Native && !sources_.contains(frame.file))
+      frame.owner = Owner::Platform;
     (frame.line == 0 ? withNames_ : withLines_).insert(raw.binary);
     return frame;
   }
@@ -113,10 +126,13 @@ private:
     std::optional<std::string> text = readSource(path);
     if (!text) return;
     std::error_code missing;
-    const bool edited = raw.binary.empty() ? hasChanged(*records_, path.string())
-                                           : fs::last_write_time(path, missing) > fs::last_write_time(raw.binary, missing);
+    const bool edited = raw.binary.empty()
+                            ? hasChanged(*records_, path.string())
+                            : fs::last_write_time(path, missing) > fs::last_write_time(raw.binary, missing);
     // What ran is gone then, and no text will match.
-    sources_[name] = edited ? SourceFile{} : SourceFile{checksumOfSource(*text), how_->storesSources ? std::move(text) : std::nullopt};
+    sources_[name] =
+        edited ? SourceFile{}
+               : SourceFile{checksumOfSource(*text), how_->storesSources ? std::move(text) : std::nullopt};
   }
 
   const Records* records_;

@@ -111,23 +111,25 @@ std::uint32_t makeCall(CUpti_CallbackId id) {
   const std::uint64_t start = now();
   tell(CUPTI_CB_DOMAIN_RUNTIME_API, id, &call);
   if (has(state().kinds, CUPTI_ACTIVITY_KIND_RUNTIME) && !has(state().leftOut, id)) {
-    keep(CUpti_ActivityAPI{CUPTI_ACTIVITY_KIND_RUNTIME, id, start, now(), 0, overlapse::threadId(), call.correlationId});
+    keep(CUpti_ActivityAPI{CUPTI_ACTIVITY_KIND_RUNTIME, id, start, now(), 0, overlapse::threadId(),
+                           call.correlationId});
   }
   return call.correlationId;
 }
 
-CUpti_ActivityKernel9 kernelRecord(const char* name, unsigned blocks, std::uint64_t start, std::uint64_t end) {
+CUpti_ActivityKernel9 kernelRecord(const char* name, unsigned blocks, std::uint64_t start,
+                                   std::uint64_t end) {
   return {.kind = CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL,
-                             .start = start,
-                             .end = end,
-                             .streamId = kStream,
-                             .gridX = static_cast<std::int32_t>(blocks),
-                             .gridY = 1,
-                             .gridZ = 1,
-                             .blockX = 1,
-                             .blockY = 1,
-                             .blockZ = 1,
-                             .name = lasting(name)};
+          .start = start,
+          .end = end,
+          .streamId = kStream,
+          .gridX = static_cast<std::int32_t>(blocks),
+          .gridY = 1,
+          .gridZ = 1,
+          .blockX = 1,
+          .blockY = 1,
+          .blockZ = 1,
+          .name = lasting(name)};
 }
 
 void runKernel(const char* name, std::uint64_t graphNode) {
@@ -154,7 +156,8 @@ void getDevice() {
 }
 
 void switchProfiler(bool on) {
-  makeCall(on ? CUPTI_RUNTIME_TRACE_CBID_cudaProfilerStart_v4000 : CUPTI_RUNTIME_TRACE_CBID_cudaProfilerStop_v4000);
+  makeCall(on ? CUPTI_RUNTIME_TRACE_CBID_cudaProfilerStart_v4000
+              : CUPTI_RUNTIME_TRACE_CBID_cudaProfilerStop_v4000);
 }
 
 void addGraphNode(std::uint64_t id, std::uint64_t cloneOf, std::uint64_t after) {
@@ -247,7 +250,8 @@ CUptiResult cuptiActivityEnableRuntimeApi(CUpti_CallbackId id, std::uint8_t enab
   return include(state().leftOut, id, enable == 0);
 }
 
-CUptiResult cuptiEnableCallback(std::uint32_t enable, CUpti_SubscriberHandle, CUpti_CallbackDomain domain, CUpti_CallbackId id) {
+CUptiResult cuptiEnableCallback(std::uint32_t enable, CUpti_SubscriberHandle, CUpti_CallbackDomain domain,
+                                CUpti_CallbackId id) {
   return include(state().callbacks, {domain, id}, enable != 0);
 }
 

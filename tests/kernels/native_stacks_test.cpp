@@ -25,7 +25,8 @@ protected:
 
   [[nodiscard]] std::vector<std::string> linesOf(std::string_view kernel) const {
     std::vector<std::string> lines;
-    for (const StackId stack : stacksOfKernel(trace(), kernel)) lines.push_back(sourceOfSite(trace(), stack, OVERLAPSE_SOURCE_DIR));
+    for (const StackId stack : stacksOfKernel(trace(), kernel))
+      lines.push_back(sourceOfSite(trace(), stack, OVERLAPSE_SOURCE_DIR));
     return lines;
   }
 
@@ -39,14 +40,17 @@ protected:
 
   [[nodiscard]] std::vector<std::string> namesIn(SpanKind kind) const {
     std::vector<std::string> names;
-    for (Row row = 0; row < trace().times(kind).size(); ++row) names.push_back(trace().names[trace().nameOf({kind, row})]);
+    for (Row row = 0; row < trace().times(kind).size(); ++row)
+      names.push_back(trace().names[trace().nameOf({kind, row})]);
     return names;
   }
 
   void useCopyStrippedWith(const std::string& flag) {
     request().command.program = folder_.path() / "stripped";
     request().command.variables["LD_LIBRARY_PATH"] = helper("").string();
-    ASSERT_EQ(outcomeOf({OVERLAPSE_STRIP, {flag, "-o", request().command.program, helper("stacks-program")}}).status, 0);
+    ASSERT_EQ(outcomeOf({OVERLAPSE_STRIP, {flag, "-o", request().command.program, helper("stacks-program")}})
+                  .status,
+              0);
   }
 
 private:
@@ -65,12 +69,14 @@ TEST_F(NativeStacks, EachCallHasItsOwnLineEveryTime) {
 
 TEST_F(NativeStacks, AreWholeWithTheirInlinedFrames) {
   record({"places"});
-  EXPECT_THAT(functionsOf(stacksOfKernel(trace(), "inlined").back()), ElementsAre("main", "callFromManyPlaces", "inlinedHelper"));
+  EXPECT_THAT(functionsOf(stacksOfKernel(trace(), "inlined").back()),
+              ElementsAre("main", "callFromManyPlaces", "inlinedHelper"));
   for (const StackId stack : stacksOfKernel(trace(), "sized")) {
     EXPECT_THAT(functionsOf(stack), ElementsAre("main", "callFromManyPlaces", "withFrameOf"));
   }
   std::vector<std::ptrdiff_t> depths;
-  for (const StackId stack : stacksOfKernel(trace(), "deep")) depths.push_back(std::ranges::count(functionsOf(stack), "recurse"));
+  for (const StackId stack : stacksOfKernel(trace(), "deep"))
+    depths.push_back(std::ranges::count(functionsOf(stack), "recurse"));
   EXPECT_THAT(depths, ElementsAre(1, 21, 41));
 }
 
@@ -90,7 +96,8 @@ TEST_F(NativeStacks, PathsAreRelativeAndTextIsStoredOnlyOnRequest) {
 TEST_F(NativeStacks, WithoutDebugInformationHaveFunctions) {
   useCopyStrippedWith("--strip-debug");
   record({"places"});
-  EXPECT_THAT(functionsOf(stacksOfKernel(trace(), "sized").front()), ElementsAre("main", "callFromManyPlaces", "withFrameOf"));
+  EXPECT_THAT(functionsOf(stacksOfKernel(trace(), "sized").front()),
+              ElementsAre("main", "callFromManyPlaces", "withFrameOf"));
   EXPECT_THAT(notes().at(0).text, HasSubstr("-g gives lines"));
 }
 
@@ -104,7 +111,8 @@ TEST_F(NativeStacks, OfAStrippedProgramHaveAddresses) {
 TEST_F(NativeStacks, ALibraryThatTakesTheAddressOfAnUnloadedOneIsNotTakenForIt) {
   record({"libraries", helper("libpluginA.so"), helper("libpluginB.so"), helper("libpluginA.so")});
   std::vector<std::string> functions;
-  for (const StackId stack : stacksOfKernel(trace(), "plugin")) functions.push_back(trace().stacks[stack].function);
+  for (const StackId stack : stacksOfKernel(trace(), "plugin"))
+    functions.push_back(trace().stacks[stack].function);
   EXPECT_THAT(functions, ElementsAre("pluginA", "pluginB", "pluginA"));
 }
 

@@ -9,7 +9,8 @@ using namespace std::chrono_literals;
 
 /// Where ./dev test puts that release.
 fs::path pythonOf(const std::string& release) {
-  return release == "system" ? "/usr/bin/python3" : fs::path(variable("OVERLAPSE_PYTHONS")) / release / "bin/python3";
+  return release == "system" ? "/usr/bin/python3"
+                             : fs::path(variable("OVERLAPSE_PYTHONS")) / release / "bin/python3";
 }
 
 class PythonStacks : public testing::TestWithParam<std::string> {
@@ -19,15 +20,20 @@ protected:
   }
 
   const Trace& record(const std::string& mode, int status = 0) {
-    const Recording recording = recordWithDouble({{pythonOf(GetParam()), {"subject.py", mode}, {}, fixture("python")}});
+    const Recording recording =
+        recordWithDouble({{pythonOf(GetParam()), {"subject.py", mode}, {}, fixture("python")}});
     EXPECT_EQ(recording.ending.kind, Ending::Kind::Exited);
     EXPECT_EQ(recording.ending.code, status);
     trace_ = recording.capture.value().runs.at(0).trace;
     return *trace_;
   }
 
-  [[nodiscard]] std::string lineOf(StackId stack) const { return sourceOfSite(*trace_, stack, fixture("python")); }
-  [[nodiscard]] const Frame& siteOf(StackId stack) const { return trace_->stacks[trace_->sites.of(stack).line]; }
+  [[nodiscard]] std::string lineOf(StackId stack) const {
+    return sourceOfSite(*trace_, stack, fixture("python"));
+  }
+  [[nodiscard]] const Frame& siteOf(StackId stack) const {
+    return trace_->stacks[trace_->sites.of(stack).line];
+  }
 
   /// The state that the main thread was in longest, on the line with that text.
   [[nodiscard]] ThreadState stateOn(std::string_view text) const {
@@ -48,7 +54,8 @@ private:
 
 TEST_P(PythonStacks, EachCallHasItsOwnLineEveryTime) {
   const Trace& trace = record("lines");
-  for (const std::string kernel : {"first", "second", "in a generator", "in a method", "in other letters", "in a handler"}) {
+  for (const std::string kernel :
+       {"first", "second", "in a generator", "in a method", "in other letters", "in a handler"}) {
     std::set<std::string> lines;
     for (const StackId stack : stacksOfKernel(trace, kernel)) lines.insert(lineOf(stack));
     EXPECT_THAT(lines, testing::ElementsAre("launch(b\"" + kernel + "\")"));
@@ -57,7 +64,8 @@ TEST_P(PythonStacks, EachCallHasItsOwnLineEveryTime) {
   EXPECT_THAT(siteOf(stacksOfKernel(trace, "in a method").at(0)).function, testing::EndsWith("forward"));
   EXPECT_EQ(siteOf(stacksOfKernel(trace, "first").at(0)).file, "subject.py");
   const std::vector<StackId> deep = trace.stacks.pathTo(stacksOfKernel(trace, "deep").at(0));
-  EXPECT_EQ(std::ranges::count(deep, "recurse", [&](StackId level) { return trace.stacks[level].function; }), 301);
+  EXPECT_EQ(std::ranges::count(deep, "recurse", [&](StackId level) { return trace.stacks[level].function; }),
+            301);
   EXPECT_EQ(trace.stacks[deep.front()].function, "<module>");
   EXPECT_EQ(trace.stacks[deep.back()].kind, FrameKind::Native);
 }
@@ -81,17 +89,23 @@ TEST_P(PythonStacks, SamplesTellWhatAThreadDoes) {
   }
   std::map<std::string, Nanos> byHolder;
   for (Row row = 0; row < trace.samples.size(); ++row) {
-    if (const auto holder = trace.samples.info[row].gilHolder) byHolder[threadLabel(trace, *holder)] += trace.samples.time(row).length();
+    if (const auto holder = trace.samples.info[row].gilHolder)
+      byHolder[threadLabel(trace, *holder)] += trace.samples.time(row).length();
   }
-  EXPECT_THAT(byHolder, testing::Contains(testing::Pair(testing::AnyOf(testing::HasSubstr("hold_the_gil"), testing::StartsWith("Thread-")), testing::Gt(100ms))));
+  EXPECT_THAT(byHolder, testing::Contains(testing::Pair(testing::AnyOf(testing::HasSubstr("hold_the_gil"),
+                                                                       testing::StartsWith("Thread-")),
+                                                        testing::Gt(100ms))));
 }
 
 TEST_P(PythonStacks, TheProgramDoesNotNotice) {
   EXPECT_GE(stacksOfKernel(record("churn", 7), "deep").size(), 320);
 }
 
-INSTANTIATE_TEST_SUITE_P(Release, PythonStacks, testing::Values("system", "3.9", "3.10", "3.11", "3.12", "3.13", "3.14"),
-                         [](const auto& release) { return release.index == 0 ? release.param : "3_" + release.param.substr(2); });
+INSTANTIATE_TEST_SUITE_P(Release, PythonStacks,
+                         testing::Values("system", "3.9", "3.10", "3.11", "3.12", "3.13", "3.14"),
+                         [](const auto& release) {
+                           return release.index == 0 ? release.param : "3_" + release.param.substr(2);
+                         });
 
 TEST(UnknownPython, GetsANoteAndNativeStacks) {
   const fs::path python = pythonOf("3.8");
@@ -99,17 +113,20 @@ TEST(UnknownPython, GetsANoteAndNativeStacks) {
   const Recording recording = recordWithDouble({{python, {"subject.py", "lines"}, {}, fixture("python")}});
   EXPECT_TRUE(recording.ending.succeeded());
   const Trace& trace = *recording.capture->runs.at(0).trace;
-  EXPECT_THAT(recording.capture->notes, testing::ElementsAre(testing::Field(&Note::text, testing::HasSubstr("and this is 3.8."))));
+  EXPECT_THAT(recording.capture->notes,
+              testing::ElementsAre(testing::Field(&Note::text, testing::HasSubstr("and this is 3.8."))));
   EXPECT_EQ(std::ranges::count(trace.stacks.frames(), FrameKind::Python, &Frame::kind), 0);
   EXPECT_NE(trace.stackOf(0), StackId::None);
 }
 
 TEST(UnknownPython, HasNoLayout) {
-  for (const char* version : {"2.7.18 (default)", "3.15.0 (main)", "3.12.0b1 (main)", "3.13.1 (no table at that address)", ""}) {
+  for (const char* version :
+       {"2.7.18 (default)", "3.15.0 (main)", "3.12.0b1 (main)", "3.13.1 (no table at that address)", ""}) {
     EXPECT_FALSE(tracer::layoutOfPython(version, 0)) << version;
   }
   const std::array<std::uint64_t, 3> freeThreaded{0x7970'6775'6265'6478, 0, 1};
-  EXPECT_FALSE(tracer::layoutOfPython("3.13.1 (main)", reinterpret_cast<tracer::Address>(freeThreaded.data())));
+  EXPECT_FALSE(
+      tracer::layoutOfPython("3.13.1 (main)", reinterpret_cast<tracer::Address>(freeThreaded.data())));
   EXPECT_TRUE(tracer::layoutOfPython("3.12.0rc1+ (main, built by a bot)", 0));
 }
 

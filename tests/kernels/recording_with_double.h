@@ -10,10 +10,12 @@ namespace overlapse::test {
 inline Recording recordWithDouble(RecordRequest request, const std::string& build = "") {
   Installation installation = fakeInstallation();
   if (!build.empty()) installation.tracer = helper("liboverlapse-tracer" + build + ".so");
-  request.command.variables.insert({{"OVERLAPSE_CUPTI", helper("libcupti-double" + build + ".so")}, {"DOUBLE_CUPTI", "28"}});
+  request.command.variables.insert(
+      {{"OVERLAPSE_CUPTI", helper("libcupti-double" + build + ".so")}, {"DOUBLE_CUPTI", "28"}});
   const auto run = [](const Command& command) {
     return runProcess(command, [](std::string_view line) {
-      EXPECT_THAT(line, testing::Not(testing::AnyOf(testing::HasSubstr("Sanitizer"), testing::HasSubstr("Error"))));
+      EXPECT_THAT(line,
+                  testing::Not(testing::AnyOf(testing::HasSubstr("Sanitizer"), testing::HasSubstr("Error"))));
     });
   };
   return recordProgram(request, installation, run);

@@ -11,7 +11,9 @@ using testing::HasSubstr;
 class TracerSession : public testing::TestWithParam<std::string> {
 protected:
   static Capture record(const std::string& mode, std::map<std::string, std::string> variables = {}) {
-    return recordWithDouble({{helper("traced-program" + GetParam()), {mode}, std::move(variables)}}, GetParam()).capture.value();
+    return recordWithDouble({{helper("traced-program" + GetParam()), {mode}, std::move(variables)}},
+                            GetParam())
+        .capture.value();
   }
 
   static std::vector<DeviceStats> devicesOf(const Capture& capture) {

@@ -1,17 +1,17 @@
 // Makes calls to the stand-in for CUPTI from lines that the tests look for: stacks-program MODE [LIBRARY...].
 // A line that launches the kernel "x" is the only one with that word in quotes.
 
-#include <alloca.h>
-#include <dlfcn.h>
-#include <nvtx3/nvToolsExt.h>
-#include <sys/wait.h>
-#include <unistd.h>
-
 #include <map>
 #include <span>
 #include <string>
 #include <thread>
 #include <vector>
+
+#include <alloca.h>
+#include <dlfcn.h>
+#include <nvtx3/nvToolsExt.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
 #include "core/base/system.h"
 #include "tests/kernels/cupti_double.h"

@@ -4,6 +4,14 @@
 #include "core/scenario/scenario_file.h"
 
 namespace overlapse::gui {
+namespace {
+
+fs::path& firstSourceFolder() {
+  static fs::path folder = ".";
+  return folder;
+}
+
+}  // namespace
 
 OpenedPoint::OpenedPoint(Capture loaded)
     : capture(std::make_shared<const Capture>(std::move(loaded))), choices(partChoicesOf(*capture)) {
@@ -14,15 +22,21 @@ OpenedPoint::OpenedPoint(Capture loaded)
     choices.judged = choices.all.size() - 1;
     scoped.part = sliceOf(*scoped.part, steps->steadyTime(), choices.all.back().label);
   }
+  if (scoped.part && !capture->scenario) {
+    std::ranges::move(mainRangeChoices(scoped.part->trace), std::back_inserter(choices.all));
+    scoped.part->trace->flames.wait();
+  }
   report = std::make_shared<const Report>(reportOn(*capture, std::move(scoped.part)));
 }
 
 CaptureDocument::CaptureDocument(OpenedPoint opened, JobMonitor& monitor)
     : opened_(std::move(opened)),
       monitor_(&monitor),
+      sources_(firstSourceFolder()),
       partJob_(monitor),
       rangeJob_(monitor),
       matchJob_(monitor),
+      countJob_(monitor),
       explainJob_(monitor) {
   explain();
 }
@@ -40,6 +54,10 @@ void CaptureDocument::explain() {
        slow](const Watch& watch) {
         Findings found{std::make_shared<const Explanation>(explainPart(part, capture->platform, watch))};
         if (slow) found.slowStep = whyStepIsSlow(*whole, *steps, *slow, capture->platform, watch);
+        if (!part->trace->stacks.empty()) {
+          found.costs = costsByStack(*part);
+          found.lines = flatBreakdownOf(*part->trace, found.costs, Grouping::Line);
+        }
         // A fix is measured on repeats, so it is of no use for what happens in a run's set-up.
         const bool ofRepeat = capture->scenario && !part->processes.empty();
         for (const Finding& finding : found.explanation->findings) {
@@ -53,6 +71,13 @@ void CaptureDocument::explain() {
       [this](Findings found) {
         findings_ = std::move(found);
         emit findingsChanged();
+        if (item_) return;
+        const auto& all = findings_.explanation->findings;
+        const auto first = std::ranges::find_if(all, [&](const Finding& finding) {
+          return part()->trace->sites.of(finding.stack).line != StackId::None;
+        });
+        if (first != all.end()) selectStack(first->stack);
+        if (stack_ == StackId::None && !findings_.lines.empty()) selectStack(findings_.lines.front().stack);
       });
 }
 
@@ -106,6 +131,7 @@ void CaptureDocument::choosePart(std::size_t index, std::optional<Interval> rang
         range_.reset();
         rangeReport_.reset();
         item_.reset();
+        stack_ = StackId::None;
         refilter();
         emit partChanged();
         explain();
@@ -139,7 +165,28 @@ void CaptureDocument::selectRange(std::optional<Interval> range) {
 }
 
 void CaptureDocument::selectItem(std::optional<Item> item) {
-  if (std::exchange(item_, item) != item) emit itemChanged();
+  if (std::exchange(item_, item) == item) return;
+  emit itemChanged();
+  if (item) selectStack(part()->trace->stackOf(*item));
+}
+
+void CaptureDocument::selectStack(StackId stack) {
+  if (stack != StackId::None && std::exchange(stack_, stack) != stack) emit stackChanged();
+}
+
+void CaptureDocument::showSource(StackId stack) {
+  selectStack(stack);
+  if (stack != StackId::None) emit sourceRequested();
+}
+
+void CaptureDocument::chooseSourceFolder(const fs::path& folder) {
+  setFirstSourceFolder(folder);
+  sources_ = SourceFinder(folder);
+  emit sourcesChanged();
+}
+
+void CaptureDocument::setFirstSourceFolder(const fs::path& folder) {
+  firstSourceFolder() = folder;
 }
 
 void CaptureDocument::goTo(Item item) {
@@ -166,6 +213,14 @@ void CaptureDocument::goToNextMatch(bool backwards) {
 
 void CaptureDocument::refilter() {
   filter_ = NameFilter(part()->trace->names, searchText_);
+  if (searchText_.empty()) {
+    countJob_.abandon();
+    emit matchesCounted(std::nullopt);
+    return;
+  }
+  countJob_.start(
+      "Searching", [part = part(), filter = filter_](const Watch&) { return countMatches(*part, filter); },
+      [this](std::uint64_t count) { emit matchesCounted(count); });
 }
 
 }  // namespace overlapse::gui

@@ -4,10 +4,12 @@
 #include <optional>
 
 #include "app/gui/support/background_job.h"
+#include "core/analysis/breakdown.h"
 #include "core/analysis/operation_list.h"
 #include "core/analysis/report.h"
 #include "core/analysis/steps.h"
 #include "core/run/prove/fix.h"
+#include "core/trace/source_text.h"
 
 namespace overlapse::gui {
 
@@ -29,6 +31,9 @@ struct Findings {
   std::vector<std::optional<Fix>> fixes;
   /// Why the selected step, or else the slowest steady one, was slow. Empty if it was not.
   std::string slowStep;
+  /// By StackId. Empty without stacks.
+  std::vector<Cost> costs;
+  std::vector<FlatRow> lines;
 };
 
 /// One open point and what is chosen in it. Its views change it and follow it, and never each other.
@@ -57,6 +62,9 @@ public:
   [[nodiscard]] std::optional<Interval> range() const { return range_; }
   [[nodiscard]] std::optional<Item> item() const { return item_; }
   [[nodiscard]] const NameFilter& filter() const { return filter_; }
+  /// The one whose source is shown.
+  [[nodiscard]] StackId stack() const { return stack_; }
+  [[nodiscard]] SourceFinder& sources() { return sources_; }
   [[nodiscard]] JobMonitor& monitor() const { return *monitor_; }
 
   /// `range` is then selected in it.
@@ -70,6 +78,11 @@ public:
   /// Selects it and asks the timeline to bring it into view.
   void goTo(Item item);
   void goToWait(const Wait& wait);
+  /// Asks for its source to be brought to the front.
+  void showSource(StackId stack);
+  /// Also for the documents that are opened from here on.
+  void chooseSourceFolder(const fs::path& folder);
+  static void setFirstSourceFolder(const fs::path& folder);
   void search(const QString& text);
   void goToNextMatch(bool backwards);
 
@@ -82,6 +95,11 @@ signals:
   void itemChanged();
   void filterChanged();
   void findingsChanged();
+  void stackChanged();
+  void sourceRequested();
+  void sourcesChanged();
+  /// Nothing while there is no search.
+  void matchesCounted(std::optional<std::uint64_t> count);
   void revealRequested(overlapse::Item item);
   void timeRequested(overlapse::Interval time);
   void waitRequested(const overlapse::Wait& wait);
@@ -90,6 +108,7 @@ signals:
 private:
   void refilter();
   void explain();
+  void selectStack(StackId stack);
 
   OpenedPoint opened_;
   JobMonitor* monitor_;
@@ -99,9 +118,12 @@ private:
   std::string searchText_;
   NameFilter filter_;
   Findings findings_;
+  StackId stack_ = StackId::None;
+  SourceFinder sources_;
   BackgroundJob partJob_;
   BackgroundJob rangeJob_;
   BackgroundJob matchJob_;
+  BackgroundJob countJob_;
   BackgroundJob explainJob_;
 };
 

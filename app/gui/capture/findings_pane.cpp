@@ -11,7 +11,7 @@
 namespace overlapse::gui {
 namespace {
 
-QWidget* previewBox(WhatIf& whatIf, Remedy remedy) {
+QWidget* previewBox(WhatIf& whatIf, PlacedRemedy remedy) {
   auto* box = new QCheckBox("Preview");
   box->setObjectName("previewFix");
   box->setToolTip("Shows the timeline that is predicted with this fix, and with any others that are ticked");
@@ -23,27 +23,55 @@ QWidget* previewBox(WhatIf& whatIf, Remedy remedy) {
   return box;
 }
 
-QLayout* headOf(CaptureDocument& document, WhatIf& whatIf, const Finding& finding,
+QLabel* gainLabel(const CaptureDocument& document, const Finding& finding) {
+  QLabel* gain = plainLabel(
+      qt(gainOf(finding, *document.findings().explanation->part, document.stepsJudged())), "quiet");
+  gain->setObjectName("gain");
+  gain->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
+  return gain;
+}
+
+void addTitle(QHBoxLayout& row, const CaptureDocument& document, const Finding& finding) {
+  QLabel* title = plainLabel(qt(finding.title), "heading");
+  title->setObjectName("finding");
+  row.addWidget(title);
+  row.addWidget(gainLabel(document, finding), 1);
+}
+
+void addSite(QHBoxLayout& row, CaptureDocument& document, const Finding& finding, const SiteWords& site) {
+  auto* place = new QToolButton;
+  place->setObjectName("site");
+  place->setProperty("role", "link");
+  place->setText(withoutMnemonics(place->fontMetrics().elidedText(qt(site.place), Qt::ElideLeft, 260)));
+  place->setToolTip("Shows its source and its stack");
+  place->setCursor(Qt::PointingHandCursor);
+  QObject::connect(place, &QToolButton::clicked, &document,
+                   [&document, stack = finding.stack] { document.showSource(stack); });
+  QLabel* code = plainLabel(qt(site.code));
+  code->setObjectName("siteCode");
+  code->setFont(codeFont());
+  code->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
+  row.addWidget(place);
+  row.addWidget(code, 1);
+}
+
+QLayout* headOf(CaptureDocument& document, WhatIf& whatIf, const Finding& finding, const SiteWords& site,
                 const std::optional<Fix>& fix) {
   auto* head = boxOf<QHBoxLayout>(nullptr, {}, 6);
   auto* swatch = new QLabel;
   swatch->setPixmap(swatchOf(colourOf(finding.cause())).pixmap({16, 16}, swatch->devicePixelRatioF()));
   head->addWidget(swatch);
-  QLabel* title = plainLabel(qt(finding.title), "heading");
-  title->setObjectName("finding");
-  head->addWidget(title);
-  QLabel* gain = plainLabel(
-      qt(gainOf(finding, *document.findings().explanation->part, document.stepsJudged())), "quiet");
-  gain->setObjectName("gain");
-  gain->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
-  head->addWidget(gain, 1);
-  if (finding.gain > Nanos{}) head->addWidget(previewBox(whatIf, finding.remedy()));
+  site.place.empty() ? addTitle(*head, document, finding) : addSite(*head, document, finding, site);
+  if (finding.gain > Nanos{}) head->addWidget(previewBox(whatIf, finding.placedRemedy()));
 
   auto* show = new QPushButton("Show");
   show->setObjectName("showFinding");
   show->setToolTip("Zooms to the operation that waited, and to what it waited for");
   QObject::connect(show, &QPushButton::clicked, &document,
-                   [&document, wait = finding.example] { document.goToWait(wait); });
+                   [&document, wait = finding.example, stack = finding.stack] {
+                     document.goToWait(wait);
+                     document.showSource(stack);
+                   });
   head->addWidget(show);
   if (!fix) return head;
   auto* prove = new QPushButton(finding.gain == Nanos{} ? "Measure the gain" : "Try the fix");
@@ -58,11 +86,20 @@ QLayout* headOf(CaptureDocument& document, WhatIf& whatIf, const Finding& findin
 
 void addCard(QVBoxLayout& layout, CaptureDocument& document, WhatIf& whatIf, const Finding& finding,
              const std::optional<Fix>& fix) {
-  layout.addLayout(headOf(document, whatIf, finding, fix));
+  const Trace& trace = *document.part()->trace;
+  const SiteWords site = siteWordsOf(trace, finding.stack, document.sources());
+  layout.addLayout(headOf(document, whatIf, finding, site, fix));
   auto* body = boxOf<QVBoxLayout>(nullptr, {22, 0, 0, 10}, 3);
+  if (!site.place.empty()) {
+    auto* title = boxOf<QHBoxLayout>(nullptr, {}, 6);
+    addTitle(*title, document, finding);
+    body->addLayout(title);
+  }
   const bool inferred = finding.example.confidence == Confidence::Inferred;
   body->addWidget(paragraph(qt(summaryOf(finding, *document.findings().explanation->part) +
                                (inferred ? " This is inferred." : ""))));
+  for (const std::string& remark : siteRemarksOn(finding, trace, document.sources()))
+    body->addWidget(paragraph(qt(remark)));
   if (finding.deservesAdvice()) body->addWidget(paragraph(qt(finding.fix), "quiet"));
   if (finding.deservesAdvice() && !finding.code.empty()) {
     QLabel* code = paragraph(qt(finding.code));
@@ -78,22 +115,24 @@ void addCard(QVBoxLayout& layout, CaptureDocument& document, WhatIf& whatIf, con
 
 void fill(QVBoxLayout& layout, CaptureDocument& document, WhatIf& whatIf) {
   clearLayout(&layout);
-  const auto& [explanation, fixes, slowStep] = document.findings();
+  const auto& [explanation, fixes, slowStep, costs, lines] = document.findings();
   if (!explanation) {
     layout.addWidget(paragraph("Looking for what held the work back…", "quiet"));
   } else {
-    if (!slowStep.empty()) {
-      QLabel* why = paragraph(qt(slowStep));
+    const auto addSlowStep = [&layout, &text = slowStep] {
+      QLabel* why = paragraph(qt(text));
       why->setObjectName("slowStep");
       why->setContentsMargins(0, 0, 0, 6);
       layout.addWidget(why);
-    }
+    };
+    if (!slowStep.empty() && document.step()) addSlowStep();
     if (explanation->findings.empty() || !explanation->matters(explanation->findings.front().gain)) {
       layout.addWidget(paragraph(qt(explanation->verdict), "heading"));
     }
     for (std::size_t i = 0; i < fixes.size(); ++i) {
       addCard(layout, document, whatIf, explanation->findings[i], fixes[i]);
     }
+    if (!slowStep.empty() && !document.step()) addSlowStep();
     for (const auto* notes : {&explanation->caveats, &explanation->limits}) {
       for (const std::string& note : *notes) layout.addWidget(paragraph(qt(note), "quiet"));
     }
@@ -108,6 +147,7 @@ QWidget* findingsPane(CaptureDocument& document, WhatIf& whatIf) {
   auto* layout = boxOf<QVBoxLayout>(content, {12, 7, 10, 6}, 3);
   const auto refresh = [layout, &document, &whatIf] { fill(*layout, document, whatIf); };
   QObject::connect(&document, &CaptureDocument::findingsChanged, content, refresh);
+  QObject::connect(&document, &CaptureDocument::sourcesChanged, content, refresh);
   refresh();
   return scrolling(content);
 }

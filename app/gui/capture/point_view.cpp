@@ -5,6 +5,7 @@
 #include <QSplitter>
 #include <QTabWidget>
 
+#include "app/gui/capture/breakdown_pane.h"
 #include "app/gui/capture/details_pane.h"
 #include "app/gui/capture/facts_pane.h"
 #include "app/gui/capture/figure_tiles.h"
@@ -12,6 +13,7 @@
 #include "app/gui/capture/operations_pane.h"
 #include "app/gui/capture/preview_panel.h"
 #include "app/gui/capture/ranges_pane.h"
+#include "app/gui/capture/source_pane.h"
 #include "app/gui/capture/steps_bar.h"
 #include "app/gui/capture/summary_pane.h"
 #include "app/gui/support/notice_bar.h"
@@ -23,7 +25,7 @@
 namespace overlapse::gui {
 
 PointView::PointView(OpenedPoint opened, JobMonitor& monitor, std::span<const Note> shownElsewhere)
-    : document_(std::move(opened), monitor), whatIf_(document_) {
+    : document_(std::move(opened), monitor), whatIf_(document_), highlighting_(document_) {
   auto* notices = new NoticeBar("pointNotices", {12, 8, 12, 0}, NoticeBar::Dismissal::Allowed);
   std::vector<Note> notes = document_.report()->notes;
   std::erase_if(notes, [&](const Note& note) { return std::ranges::count(shownElsewhere, note) > 0; });
@@ -35,11 +37,15 @@ PointView::PointView(OpenedPoint opened, JobMonitor& monitor, std::span<const No
   if (document_.steps()) layout->addWidget(stepsBar(document_));
   if (document_.part()) {
     QWidget* timeline = makeTimeline();
-    QWidget* below = splitterOf(Qt::Horizontal, makeTables(), detailsPane(document_), {7000, 2750});
+    const bool hasStacks = !document_.part()->trace->stacks.empty();
+    QWidget* below =
+        splitterOf(Qt::Horizontal, makeTables(), hasStacks ? makeInspector() : detailsPane(document_),
+                   {7000, hasStacks ? 5200 : 2750});
     const bool needsHeight = document_.part()->trace->blocks.size() > 0;
     QWidget* above =
         splitterOf(Qt::Vertical, timeline, previewPanel(document_, whatIf_, *timeline_), {5500, 4500});
-    layout->addWidget(splitterOf(Qt::Vertical, above, below, {needsHeight ? 30000 : 6600, 3400}), 1);
+    layout->addWidget(
+        splitterOf(Qt::Vertical, above, below, {needsHeight ? 30000 : 6600, hasStacks ? 4800 : 3400}), 1);
     setFocusProxy(timeline);
   } else {
     if (notes.empty() && document_.capture()->complete) {
@@ -79,7 +85,8 @@ void PointView::copyLayoutOf(const PointView& other) {
 }
 
 QWidget* PointView::makeTimeline() {
-  auto* panel = new TimelinePanel({makePartChooser(), makeSearch(), makePathButton(), makeRangeChip()});
+  auto* panel = new TimelinePanel(
+      {makePartChooser(), makeSearch(), makeMatchCount(), makePathButton(), makeRangeChip()});
   timeline_ = &panel->timeline();
   const auto showPart = [this] {
     timeline_->setPart(document_.part(), *document_.capture());
@@ -100,7 +107,7 @@ QWidget* PointView::makeTimeline() {
   connect(&document_, &CaptureDocument::timeRequested, timeline_, [this](Interval time) {
     timeline_->navigate([&](Navigation& navigation) { navigation.frame(time); });
   });
-  connect(&whatIf_, &WhatIf::criticalPathChanged, timeline_, &TimelineView::setHighlight);
+  connect(&highlighting_, &Highlighting::changed, timeline_, &TimelineView::setHighlight);
   connect(timeline_, &TimelineView::itemPicked, &document_, &CaptureDocument::selectItem);
   connect(timeline_, &TimelineView::rangePicked, &document_, &CaptureDocument::selectRange);
   return panel;
@@ -113,7 +120,7 @@ QWidget* PointView::makePartChooser() {
   chooser->setToolTip(
       plainTip(document_.capture()->scenario
                    ? "The repeat that is shown and judged. The whole run has set-up and warm-up too."
-                   : "What is shown and judged. A click in the Ranges table adds a range."));
+                   : "What is shown and judged. The Ranges table has the ranges that are not listed here."));
   chooser->setSizeAdjustPolicy(QComboBox::AdjustToContents);
   chooser->setMaximumWidth(260);
   const auto follow = [this, chooser](std::size_t index) {
@@ -146,6 +153,33 @@ QWidget* PointView::makeSearch() {
   return search_;
 }
 
+QWidget* PointView::makeMatchCount() {
+  QLabel* label = plainLabel({}, "quiet");
+  label->setObjectName("matches");
+  label->hide();
+  connect(&document_, &CaptureDocument::matchesCounted, label, [label](std::optional<std::uint64_t> count) {
+    label->setText(count > 0U ? qt(formatCount(*count, "match", "matches")) : "No match");
+    label->setVisible(count.has_value());
+  });
+  return label;
+}
+
+QWidget* PointView::makeInspector() {
+  auto* tabs = new QTabWidget;
+  tabs->setObjectName("inspector");
+  QWidget* source = sourcePane(document_);
+  QWidget* details = detailsPane(document_);
+  tabs->addTab(source, "Source");
+  tabs->addTab(details, "Details");
+  connect(&document_, &CaptureDocument::sourceRequested, tabs,
+          [tabs, source] { tabs->setCurrentWidget(source); });
+  connect(&document_, &CaptureDocument::itemChanged, tabs, [this, tabs, source, details] {
+    if (const auto item = document_.item())
+      tabs->setCurrentWidget(isOfFlameChart(item->kind) ? source : details);
+  });
+  return tabs;
+}
+
 QWidget* PointView::makePathButton() {
   auto* show = new QAction("Critical path", this);
   show->setObjectName("criticalPath");
@@ -153,7 +187,7 @@ QWidget* PointView::makePathButton() {
   show->setToolTip(
       plainTip("Fades all but the calls and operations that the end had to wait for. Making anything else "
                "faster gains nothing."));
-  connect(show, &QAction::toggled, &whatIf_, &WhatIf::showCriticalPath);
+  connect(show, &QAction::toggled, &highlighting_, &Highlighting::showCriticalPath);
   QToolButton* button = buttonFor(show, Qt::ToolButtonTextOnly);
   button->setProperty("role", "choice");
   return button;
@@ -179,6 +213,7 @@ QWidget* PointView::makeTables() {
   auto* tabs = new QTabWidget;
   tabs->setObjectName("tables");
   tabs->addTab(findingsPane(document_, whatIf_), "Findings");
+  if (!document_.part()->trace->stacks.empty()) tabs->addTab(breakdownPane(document_), "By code");
   tabs->addTab(summaryPane(document_), "Summary");
   tabs->addTab(operationsPane(document_), "Operations");
   if (!document_.capture()->scenario && document_.part()->trace->ranges.size() > 0) {

@@ -7,6 +7,7 @@
 #include <QWidget>
 
 #include "app/gui/capture/capture_document.h"
+#include "app/gui/capture/highlighting.h"
 #include "app/gui/capture/what_if.h"
 #include "core/timeline/row_choices.h"
 
@@ -40,9 +41,12 @@ private:
   QWidget* makeRangeChip();
   QWidget* makePathButton();
   QWidget* makeTables();
+  QWidget* makeInspector();
+  QWidget* makeMatchCount();
 
   CaptureDocument document_;
   WhatIf whatIf_;
+  Highlighting highlighting_;
   TimelineView* timeline_ = nullptr;
   QLineEdit* search_ = nullptr;
 };

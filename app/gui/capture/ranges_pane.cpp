@@ -95,7 +95,9 @@ public:
 
 protected:
   [[nodiscard]] std::size_t size() const override { return rows_.size(); }
-  [[nodiscard]] Colour colour(std::size_t /*row*/) const override { return currentPalette().range; }
+  [[nodiscard]] Colour colour(std::size_t row) const override {
+    return rangeColour(currentPalette(), trace_->names[rows_[row].name]);
+  }
 
   [[nodiscard]] std::string text(std::size_t row, int column) const override {
     const auto key = static_cast<RangeKey>(column);

@@ -2,30 +2,27 @@
 
 namespace overlapse::gui {
 
-WhatIf::WhatIf(CaptureDocument& document)
-    : document_(&document), predictionJob_(document.monitor()), pathJob_(document.monitor()) {
-  connect(document_, &CaptureDocument::partChanged, this, [this] {
-    clearPreview();
-    if (showsPath_) showCriticalPath(true);
-  });
+WhatIf::WhatIf(CaptureDocument& document) : document_(&document), predictionJob_(document.monitor()) {
+  connect(document_, &CaptureDocument::partChanged, this, &WhatIf::clearPreview);
   connect(document_, &CaptureDocument::reportChanged, this, [this] {
-    if (remedies_.any()) predictAgain();
+    if (!remedies_.empty()) predictAgain();
   });
 }
 
-void WhatIf::setPreviewed(Remedy remedy, bool previewed) {
-  remedies_[indexOf(remedy)] = previewed;
+void WhatIf::setPreviewed(PlacedRemedy remedy, bool previewed) {
+  std::erase(remedies_, remedy);
+  if (previewed) remedies_.insert(std::ranges::upper_bound(remedies_, remedy), remedy);
   predictAgain();
 }
 
 void WhatIf::clearPreview() {
-  remedies_.reset();
+  remedies_.clear();
   predictAgain();
 }
 
 void WhatIf::predictAgain() {
   emit previewedChanged();
-  if (remedies_.none()) {
+  if (remedies_.empty()) {
     predictionJob_.abandon();
     prediction_.reset();
     emit predictionChanged();
@@ -39,22 +36,6 @@ void WhatIf::predictAgain() {
         prediction_ = std::move(prediction);
         emit predictionChanged();
       });
-}
-
-void WhatIf::showCriticalPath(bool shown) {
-  showsPath_ = shown;
-  if (!shown) {
-    pathJob_.abandon();
-    emit criticalPathChanged(nullptr);
-    return;
-  }
-  pathJob_.start(
-      "Finding the critical path",
-      [capture = document_->capture(), part = document_->part()](const Watch& watch) {
-        return std::make_shared<const Highlight>(*part->trace,
-                                                 criticalPathOf(*part, capture->platform, watch));
-      },
-      [this](const std::shared_ptr<const Highlight>& path) { emit criticalPathChanged(path); });
 }
 
 }  // namespace overlapse::gui

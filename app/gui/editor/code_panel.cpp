@@ -32,7 +32,7 @@ CodePanel::CodePanel(ScenarioDocument& document, JobMonitor& monitor)
   text_->setObjectName("code");
   text_->setAccessibleName("CUDA code");
   text_->setReadOnly(true);
-  text_->setLineWrapMode(QPlainTextEdit::NoWrap);
+  text_->setWordWrapMode(QTextOption::WrapAtWordBoundaryOrAnywhere);
   QFont font = codeFont();
   font.setPixelSize(12);
   text_->setFont(font);

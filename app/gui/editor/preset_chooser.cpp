@@ -2,6 +2,7 @@
 
 #include <QAbstractItemView>
 #include <QStandardItemModel>
+#include <QStylePainter>
 #include <QStyledItemDelegate>
 
 #include "app/gui/support/widgets.h"
@@ -16,6 +17,10 @@ PresetChooser::PresetChooser(ScenarioDocument& document, std::vector<Preset> pre
   setObjectName("presets");
   setAccessibleName("Preset");
   setSizeAdjustPolicy(AdjustToMinimumContentsLengthWithIcon);
+  QSizePolicy policy = sizePolicy();
+  policy.setHeightForWidth(true);
+  policy.setVerticalPolicy(QSizePolicy::Preferred);
+  setSizePolicy(policy);
   setMaxVisibleItems(32);
   setItemDelegate(new QStyledItemDelegate(this));
   connect(this, &QComboBox::activated, this, [this](int row) {
@@ -75,6 +80,30 @@ void PresetChooser::showPopup() {
   QComboBox::showPopup();
 }
 
+QRect PresetChooser::titleArea(const QSize& size) const {
+  QStyleOptionComboBox option;
+  initStyleOption(&option);
+  option.rect.setSize(size);
+  return style()->subControlRect(QStyle::CC_ComboBox, &option, QStyle::SC_ComboBoxEditField, this);
+}
+
+int PresetChooser::heightForWidth(int width) const {
+  constexpr int kMostLines = 3;
+  const QSize size(width, sizeHint().height());
+  const int line = fontMetrics().height();
+  const int text = fontMetrics().boundingRect(titleArea(size), Qt::TextWordWrap, title()).height();
+  return size.height() + std::clamp(text - line, 0, (kMostLines - 1) * line);
+}
+
+void PresetChooser::paintEvent(QPaintEvent* /*event*/) {
+  QStylePainter painter(this);
+  QStyleOptionComboBox option;
+  initStyleOption(&option);
+  painter.drawComplexControl(QStyle::CC_ComboBox, option);
+  painter.drawItemText(titleArea(size()), int{Qt::AlignVCenter} | int{Qt::TextWordWrap}, palette(),
+                       isEnabled(), title(), QPalette::Text);
+}
+
 const Preset* PresetChooser::preset() const {
   const Scenario& scenario = document_->scenario();
   auto found = std::ranges::find_if(presets_, [&](const Preset& p) { return p.file.scenario == scenario; });
@@ -95,6 +124,7 @@ void PresetChooser::showTitle() {
                       : -1);
   setToolTip(
       plainTip(edited() && origin != nullptr ? "Edited. Pick the preset again to start over." : "Presets"));
+  updateGeometry();
   update();
 }
 

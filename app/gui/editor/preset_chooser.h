@@ -25,12 +25,19 @@ public:
   /// Reads the user's folder again.
   void reload();
   void showPopup() override;
+  [[nodiscard]] int heightForWidth(int width) const override;
 
 signals:
   /// Not for a scenario of the user's own.
   void presetChosen();
 
+protected:
+  /// Wraps the title, which QComboBox would cut off.
+  void paintEvent(QPaintEvent* event) override;
+
 private:
+  [[nodiscard]] QString title() const { return edited() ? placeholderText() : currentText(); }
+  [[nodiscard]] QRect titleArea(const QSize& size) const;
   void showTitle();
 
   ScenarioDocument* document_;

@@ -42,6 +42,9 @@ constexpr auto kFormats = std::to_array<Format>({
     {"Summary by name (CSV)", "-summary", ".csv", Content::Table, CsvTable::Summary},
     {"Findings (CSV)", "-findings", ".csv", Content::Table, CsvTable::Findings},
     {"Ranges (CSV)", "-ranges", ".csv", Content::Table, CsvTable::Ranges},
+    {"By line (CSV)", "-lines", ".csv", Content::Table, CsvTable::Lines},
+    {"By operator (CSV)", "-operators", ".csv", Content::Table, CsvTable::Operators},
+    {"By module (CSV)", "-modules", ".csv", Content::Table, CsvTable::Modules},
     {"Chrome trace, for Perfetto (JSON)", "", ".json", Content::ChromeTrace},
     {"Plots (PNG)", "-plots", ".png", Content::PlotsPicture},
     {"Plots (PDF)", "-plots", ".pdf", Content::PlotsPicture},
@@ -55,6 +58,8 @@ bool offers(const ExportSource& source, const Format& format) {
   if (format.table == CsvTable::Ranges) {
     return source.report->part && source.report->part->trace->ranges.size() > 0;
   }
+  if (format.table >= CsvTable::Lines)
+    return source.report->part && !source.report->part->trace->stacks.empty();
   if (format.isOfPart()) return source.report->part || format.table == CsvTable::Statistics;
   return format.isOfPlots() ? !source.answer->plots.empty() : source.whole->scenario.has_value();
 }

@@ -94,7 +94,7 @@ private:
   void paintHeader(QPainter& painter, double width) {
     const double room = width - (2 * kMargin);
     write(painter, title_, palette_.text, {kMargin, 26},
-          capture_->title + (capture_->complete ? "" : " (incomplete)"), room - 90);
+          captureLabel(*capture_) + (capture_->complete ? "" : " (incomplete)"), room - 90);
     write(painter, text_, palette_.quietText, {width - kMargin - text_.widthOf("Overlapse"), 26}, "Overlapse",
           room);
     write(painter, text_, palette_.quietText, {kMargin, 47},
@@ -150,7 +150,10 @@ private:
     constexpr std::size_t kMostFindings = 3;
     const auto& findings = explanation_->findings;
     for (const Finding& finding : std::span(findings).first(std::min(findings.size(), kMostFindings))) {
-      const QString text = qt(headingOf(finding, *report_->part) + ". " + finding.summary);
+      SourceFinder stored;
+      const std::string place = siteWordsOf(*report_->part->trace, finding.stack, stored).place;
+      const QString text = qt((place.empty() ? "" : place + " · ") + headingOf(finding, *report_->part) +
+                              ". " + finding.summary);
       const QRectF area(kMargin + 16, y, width - (2 * kMargin) - 16, 1);
       if (painter != nullptr) {
         painter->fillRect(QRectF(kMargin, y + 6, 10, 3), qt(colourOf(finding.cause())));

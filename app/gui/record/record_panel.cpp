@@ -1,6 +1,7 @@
 #include "app/gui/record/record_panel.h"
 
 #include <QAction>
+#include <QComboBox>
 #include <QDir>
 #include <QFileDialog>
 #include <QFormLayout>
@@ -43,6 +44,8 @@ RecordPanel::RecordPanel(const QVariantMap& fields)
       variables_(addField("Environment", "NAME=value OTHER=value")),
       delay_(addField("Delay", "Seconds before recording begins")),
       duration_(addField("Duration", "Seconds; else until it ends")),
+      fromRange_(addField("From range", "The NVTX range at which it begins")),
+      detail_(new QComboBox),
       problem_(paragraph()),
       record_(new QPushButton("Record")),
       stop_(new QPushButton("Stop")),
@@ -51,6 +54,12 @@ RecordPanel::RecordPanel(const QVariantMap& fields)
   setAttribute(Qt::WA_StyledBackground);
   setMinimumWidth(300);
   form_->setSpacing(6);
+  detail_->setObjectName("Detail");
+  detail_->addItem("Calls with their stacks", QVariant::fromValue(Detail::Stacks));
+  detail_->addItem("Calls without stacks", QVariant::fromValue(Detail::Calls));
+  detail_->addItem("Light: GPU work and ranges", QVariant::fromValue(Detail::GpuOnly));
+  detail_->setSizeAdjustPolicy(QComboBox::AdjustToMinimumContentsLengthWithIcon);
+  form_->addRow("Detail", detail_);
   problem_->setObjectName("notice");
   problem_->setProperty("severity", "failure");
   problem_->setMargin(8);
@@ -133,6 +142,13 @@ RecordRequest RecordPanel::request() const {
   if (!duration_->text().trimmed().isEmpty()) {
     request.duration = parseSeconds("The duration", duration_->text().toStdString());
   }
+  if (const QString range = fromRange_->text().trimmed(); !range.isEmpty()) {
+    if (request.delay > Nanos{} || request.duration) {
+      throw InputError("Give a range to begin at, or a delay and a duration, but not both.");
+    }
+    request.fromRange = {.name = range.toStdString()};
+  }
+  request.detail = detail_->currentData().value<Detail>();
   return request;
 }
 

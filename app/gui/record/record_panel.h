@@ -10,6 +10,7 @@
 
 #include "core/run/recording.h"
 
+class QComboBox;
 class QFormLayout;
 class QLabel;
 class QLineEdit;
@@ -56,6 +57,8 @@ private:
   QLineEdit* variables_;
   QLineEdit* delay_;
   QLineEdit* duration_;
+  QLineEdit* fromRange_;
+  QComboBox* detail_;
   QLabel* problem_;
   QPushButton* record_;
   QPushButton* stop_;

@@ -18,6 +18,9 @@ void fillRowMenu(QMenu& menu, TimelineView& timeline, const LayoutRow* row) {
   } else {
     const QString name = qt(printable(row->label)).left(40);
     offer((row->pinned ? "Unpin " : "Pin ") + name, toggled(now, &RowChoices::pinned, row->key));
+    if (row->folds())
+      offer(row->unfolded ? "Fold the flame chart" : "Show the flame chart",
+            toggled(now, &RowChoices::unfolded, row->key));
     offer("Hide " + name, toggled(now, &RowChoices::hidden, row->key));
   }
   menu.addSeparator();
@@ -37,10 +40,10 @@ void fillRowMenu(QMenu& menu, TimelineView& timeline, const LayoutRow* row) {
     }
   }
   offer("Collapse all", allCollapsed);
-  offer("Expand all", {{}, now.hidden, now.pinned});
+  offer("Expand all", {{}, now.hidden, now.pinned, now.unfolded});
   offer("Hide the rows with nothing in view", onlyBusy);
-  offer("Show hidden rows", {now.collapsed, {}, now.pinned});
-  offer("Unpin all", {now.collapsed, now.hidden, {}});
+  offer("Show hidden rows", {now.collapsed, {}, now.pinned, now.unfolded});
+  offer("Unpin all", {now.collapsed, now.hidden, {}, now.unfolded});
 }
 
 }  // namespace overlapse::gui

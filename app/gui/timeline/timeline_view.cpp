@@ -307,6 +307,8 @@ void TimelineView::mouseReleaseEvent(QMouseEvent* event) {
     const LayoutRow* row = labelUnder(event->position());
     if (row != nullptr && row->kind == LayoutRow::Kind::Heading) {
       setRows(toggled(rows_, &RowChoices::collapsed, row->key));
+    } else if (row != nullptr && row->folds()) {
+      setRows(toggled(rows_, &RowChoices::unfolded, row->key));
     } else {
       emit itemPicked(itemUnder(event->position()));
     }

@@ -40,16 +40,28 @@ void CaptureTabs::add(ReportPage* page, const QString& title) {
   page->setFocus();
 }
 
-void CaptureTabs::add(const OpenedCapture& capture, const QString& path, std::vector<Note> notes) {
-  constexpr qsizetype kMostLetters = 48;
+void CaptureTabs::add(const OpenedCapture& capture, const QString& path, std::vector<Note> notes,
+                      std::optional<std::uint64_t> turn) {
+  constexpr std::size_t kMostLetters = 48;
   auto* view = new CaptureView(capture, *monitor_, std::move(notes));
-  const QString title = qt(printable(capture.capture->title)).left(kMostLetters);
-  entries_[view] = {unusedTitle(title.isEmpty() ? QFileInfo(path).fileName() : title)};
+  // Recordings of one program have the same title, and only their files tell them apart.
+  const Capture& own = *capture.capture;
+  const bool byFile = !own.file.empty() && (!own.scenario || own.title.empty());
+  const QString title =
+      qt(shortened(printable(byFile ? fs::path(own.file).stem().string() : own.title), kMostLetters));
+  const auto byTitle = [&](const auto& entry) { return entry.second.title == title; };
+  const bool needsFile = !byFile && !own.file.empty() && std::ranges::any_of(entries_, byTitle);
+  entries_[view] = {.title = unusedTitle(needsFile ? title + " · " + qt(printable(own.file)) : title),
+                    .turn = turn ? *turn : takeTurn()};
+  const QList<CaptureView*> others = views();
+  const auto later = std::ranges::find_if(
+      others, [&](CaptureView* other) { return entries_.at(other).turn > entries_.at(view).turn; });
   connect(view, &CaptureView::rerunRequested, this, [this, view] { emit rerunRequested(view->capture()); });
   connect(view, &CaptureView::proofRequested, this,
           [this, view](Remedy remedy) { emit proofRequested(view->point().document().capture(), remedy); });
-  tabs_->addTab(view, {});
+  tabs_->insertTab(later == others.end() ? tabs_->count() : tabs_->indexOf(*later), view, {});
   setPath(view, path);
+  if (later != others.end()) return;
   tabs_->setCurrentWidget(view);
   view->setFocus();
 }
@@ -100,7 +112,8 @@ void CaptureTabs::setPath(CaptureView* view, const QString& path) {
   entry.modified = QFileInfo(path).lastModified();
   const int index = tabs_->indexOf(view);
   tabs_->setTabText(index, (path.isEmpty() ? "• " : "") + withoutMnemonics(entry.title));
-  tabs_->setTabToolTip(index, plainTip(qt(platformLabel(view->capture()->platform)) + '\n' +
+  tabs_->setTabToolTip(index, plainTip(qt(printable(view->capture()->title)) + '\n' +
+                                       qt(platformLabel(view->capture()->platform)) + '\n' +
                                        (path.isEmpty() ? "Not saved" : shownPath(path))));
 }
 

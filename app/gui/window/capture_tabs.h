@@ -18,8 +18,11 @@ class CaptureTabs : public QStackedWidget {
 public:
   CaptureTabs(JobMonitor& monitor, QWidget* placeholder);
 
+  /// For a file that is about to be opened. Tabs stand in the order of these, whichever file is read first.
+  std::uint64_t takeTurn() { return ++turns_; }
   /// An empty `path` is a run that has not been saved.
-  void add(const OpenedCapture& capture, const QString& path, std::vector<Note> notes = {});
+  void add(const OpenedCapture& capture, const QString& path, std::vector<Note> notes = {},
+           std::optional<std::uint64_t> turn = {});
   /// It takes the page.
   void add(ReportPage* page, const QString& title);
   /// Returns false if that file is not open, or has changed since.
@@ -50,6 +53,7 @@ private:
     QString title;
     QString path;
     QDateTime modified;
+    std::uint64_t turn = 0;
   };
 
   void requestClosing(int index);
@@ -58,6 +62,7 @@ private:
   JobMonitor* monitor_;
   QTabWidget* tabs_;
   std::map<CaptureView*, Entry> entries_;
+  std::uint64_t turns_ = 0;
 };
 
 }  // namespace overlapse::gui

@@ -61,13 +61,13 @@ void FileCommands::open(const QString& path) {
         watch.throwIfStopped();
         return opened;
       },
-      [this, path](Contents contents) {
+      [this, path, turn = tabs_->takeTurn()](Contents contents) {
         preferences::addRecentFile(path);
         if (auto* scenario = std::get_if<Scenario>(&contents)) {
           scenario_->replace(std::move(*scenario));
           emit scenarioOpened();
         } else {
-          tabs_->add(std::get<OpenedCapture>(contents), path);
+          tabs_->add(std::get<OpenedCapture>(contents), path, {}, turn);
           emit captureOpened();
         }
       });
@@ -174,18 +174,24 @@ void FileCommands::exportCapture() {
     return;
   }
   CaptureView* view = tabs_->current();
-  const CaptureDocument& document = view->point().document();
+  CaptureDocument& document = view->point().document();
   std::vector<ExportRequest::Stretch> stretches;
   if (const auto visible = view->point().visibleTime(); visible && visible != document.part()->window) {
     stretches.push_back({*visible, "visible range"});
   }
   if (const auto range = document.range()) stretches.push_back({*range, "selected range"});
-  const ExportSource source{
-      view->capture(),      view->answer(),
-      document.capture(),   document.partReport(),
-      view->point().rows(), view->showsPlots() ? std::nullopt : std::optional(view->pointIndex() + 1)};
+  const ExportSource source{view->capture(),
+                            view->answer(),
+                            document.capture(),
+                            document.partReport(),
+                            view->point().rows(),
+                            view->showsPlots() ? std::nullopt : std::optional(view->pointIndex() + 1),
+                            {},
+                            document.sources().folder()};
 
-  ExportDialog dialog(stemFor(tabs_->titleOf(view)), source, view->showsPlots(), std::move(stretches), tabs_);
+  const bool namesPart = document.part() && !document.capture()->scenario;
+  const QString name = tabs_->titleOf(view) + (namesPart ? " " + qt(document.part()->label) : "");
+  ExportDialog dialog(stemFor(name), source, view->showsPlots(), std::move(stretches), tabs_);
   if (dialog.exec() != QDialog::Accepted) return;
   startExport(prepareExport(dialog.request(), source), textOf(dialog.request().path));
 }

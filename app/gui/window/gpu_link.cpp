@@ -67,6 +67,7 @@ void GpuLink::endProbe() {
 }
 
 void GpuLink::record(const RecordRequest& request, const std::function<void(std::string_view)>& onLine) {
+  if (!request.command.folder.empty()) CaptureDocument::setFirstSourceFolder(request.command.folder);
   endProbe();
   runJob_.start(
       "Starting",

@@ -1,0 +1,31 @@
+#pragma once
+
+#include "app/gui/capture/capture_document.h"
+#include "core/timeline/colouring.h"
+
+namespace overlapse::gui {
+
+/// What keeps its colour while all else fades: the operations of the selected frame, or else the critical
+/// path.
+class Highlighting : public QObject {
+  Q_OBJECT
+
+public:
+  explicit Highlighting(CaptureDocument& document);
+
+  void showCriticalPath(bool shown);
+
+signals:
+  /// Null for none.
+  void changed(const std::shared_ptr<const overlapse::Highlight>& highlight);
+
+private:
+  void refresh();
+
+  CaptureDocument* document_;
+  bool showsPath_ = false;
+  bool ofFrame_ = false;
+  BackgroundJob job_;
+};
+
+}  // namespace overlapse::gui

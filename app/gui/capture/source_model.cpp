@@ -1,0 +1,65 @@
+#include "app/gui/capture/source_model.h"
+
+#include "app/gui/support/theme.h"
+#include "app/gui/support/widgets.h"
+#include "core/base/units.h"
+
+namespace overlapse::gui {
+
+void SourceModel::show(const CaptureDocument& document, const std::string& file, const SourceText* text) {
+  beginResetModel();
+  lines_ = text == nullptr ? std::vector<std::string>() : text->lines;
+  losses_.clear();
+  if (const auto& explanation = document.findings().explanation) {
+    const Trace& trace = *explanation->part->trace;
+    length_ = explanation->part->timeInside();
+    const auto keep = [&](StackId line, Field field, Nanos time) {
+      if (line == StackId::None || trace.stacks[line].file != file) return;
+      Nanos& kept = losses_[trace.stacks[line].line].at(static_cast<std::size_t>(field));
+      kept = std::max(kept, time);
+    };
+    for (const Finding& finding : explanation->findings)
+      keep(trace.sites.of(finding.stack).line, Field::Gain, finding.gain.value_or(Nanos{}));
+    for (const FlatRow& row : document.findings().lines) keep(row.stack, Field::Idle, row.total.idle);
+  }
+  endResetModel();
+}
+
+QVariant SourceModel::loss(Field field, Nanos time, int role) const {
+  constexpr double kLeastShown = 0.005;
+  const double share = length_ > Nanos{} ? std::min(1.0, ratio(time, length_)) : 0;
+  if (share < kLeastShown) return {};
+  if (role == Qt::DisplayRole) return QString("%1%").arg(std::lround(100 * share));
+  if (role == Qt::ToolTipRole) return plainTip(qt(formatDuration(time) + " of " + formatDuration(length_)));
+  const Palette& palette = currentPalette();
+  if (role == Qt::ForegroundRole) return qt(field == Field::Gain ? palette.accent : palette.failure);
+  return {};
+}
+
+QVariant SourceModel::data(const QModelIndex& index, int role) const {
+  if (!index.isValid()) return {};
+  const auto field = static_cast<Field>(index.column());
+  const auto line = static_cast<std::uint32_t>(index.row() + 1);
+  if (field == Field::Text) return role == Qt::DisplayRole ? qt(lines_[line - 1]) : QVariant();
+  if (role == Qt::TextAlignmentRole) return static_cast<int>(Qt::AlignRight | Qt::AlignVCenter);
+  if (field == Field::Number) {
+    if (role == Qt::ForegroundRole) return qt(currentPalette().quietText);
+    return role == Qt::DisplayRole ? line : QVariant();
+  }
+  const auto found = losses_.find(line);
+  return found == losses_.end() ? QVariant()
+                                : loss(field, found->second.at(static_cast<std::size_t>(field)), role);
+}
+
+QVariant SourceModel::headerData(int section, Qt::Orientation orientation, int role) const {
+  static constexpr auto kTitles = spellings("Gain", "Idle", "", "");
+  static constexpr auto kHelp = spellings(
+      "The share of the time that the fix of this line's finding is predicted to gain.",
+      "The share of the time in which the GPU was idle and the host was in this line, or in what it calls.",
+      "", "");
+  if (orientation != Qt::Horizontal || section < 0 || section >= columnCount({})) return {};
+  if (role == Qt::DisplayRole) return qt(kTitles.at(static_cast<std::size_t>(section)));
+  return role == Qt::ToolTipRole ? qt(kHelp.at(static_cast<std::size_t>(section))) : QVariant();
+}
+
+}  // namespace overlapse::gui

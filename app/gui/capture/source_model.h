@@ -1,0 +1,35 @@
+#pragma once
+
+#include <QAbstractTableModel>
+
+#include "app/gui/capture/capture_document.h"
+
+namespace overlapse::gui {
+
+/// The lines of one source file, with the time that is lost on each.
+class SourceModel : public QAbstractTableModel {
+public:
+  enum class Field : std::uint8_t { Gain, Idle, Number, Text };
+
+  using QAbstractTableModel::QAbstractTableModel;
+
+  /// With what the document's findings say of that file. `text` may be null.
+  void show(const CaptureDocument& document, const std::string& file, const SourceText* text);
+
+  [[nodiscard]] int rowCount(const QModelIndex& parent) const override {
+    return parent.isValid() ? 0 : static_cast<int>(lines_.size());
+  }
+  [[nodiscard]] int columnCount(const QModelIndex& parent) const override { return parent.isValid() ? 0 : 4; }
+  [[nodiscard]] QVariant data(const QModelIndex& index, int role) const override;
+  [[nodiscard]] QVariant headerData(int section, Qt::Orientation orientation, int role) const override;
+
+private:
+  [[nodiscard]] QVariant loss(Field field, Nanos time, int role) const;
+
+  std::vector<std::string> lines_;
+  /// By line, and then by Field.
+  std::map<std::uint32_t, std::array<Nanos, 2>> losses_;
+  Nanos length_{};
+};
+
+}  // namespace overlapse::gui
