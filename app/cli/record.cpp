@@ -5,6 +5,7 @@
 #include "app/cli/commands.h"
 #include "app/cli/terminal.h"
 #include "core/commands/sources.h"
+#include "core/output/findings_output.h"
 #include "core/output/stats_output.h"
 #include "core/run/recording.h"
 #include "core/storage/capture_file.h"
@@ -24,6 +25,16 @@ RecordRequest requestOf(const RecordOptions& options) {
   if (options.noStacks) request.detail = Detail::Calls;
   if (options.light) request.detail = Detail::GpuOnly;
   return request;
+}
+
+std::string summaryOf(const Capture& capture) {
+  // These take about a second to explain.
+  constexpr std::size_t kMostOperations = 500'000;
+  const Stats stats(capture, std::nullopt, {});
+  const auto& part = stats.leading().part;
+  if (!part || part->operations.size() > kMostOperations) return shortStatsText(stats, "");
+  const Explanation explanation = explainPart(part, capture.platform);
+  return shortStatsText(stats, shortFindingsText(explanation, stats.steady ? stats.steps->spread.count : 1, {}));
 }
 
 }  // namespace
@@ -51,13 +62,14 @@ int record(const Installation& installation, const RecordOptions& options) {
   // Named only now, since other recordings of this program may have ended meanwhile.
   const fs::path output = capturePath(options.output, name);
   auto saved = std::async(std::launch::async, [&own = *capture, &output] { saveCapture(own, output); });
-  tell("\n" + statsText({*capture, std::nullopt, {}}));
+  tell("\n" + summaryOf(*capture));
   try {
     saved.get();
   } catch (const std::exception& error) {
     tell(messageOf(error));
     return status == 0 ? static_cast<int>(ExitStatus::RunFailed) : status;
   }
+  tell("`overlapse explain` has all findings, and `overlapse stats` all figures.");
   tell(fmt::format("Saved {}", output.string()));
   return status;
 }

@@ -214,6 +214,9 @@ void putIntoWords(Explanation& explanation, const Platform& platform, std::span<
       finding.summary +=
           fmt::format(" {} such waits cover {}.", formatCount(finding.waits), formatDuration(finding.held));
     }
+    if (finding.cause() == Cause::HostBound && finding.gain > finding.held * 7 / 4) {
+      finding.summary += " The fix gains more than that, as the host also gets ahead while the GPU is busy.";
+    }
     finding.title = titleOf(finding.cause());
     explain::addAdvice(finding, explanation.framework);
   }

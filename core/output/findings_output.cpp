@@ -75,6 +75,23 @@ std::string findingsText(const Explanation& explanation) {
   return listOf(explanation, 1, SourceFinder());
 }
 
+std::string shortFindingsText(const Explanation& explanation, std::size_t steps, const fs::path& sourceFolder) {
+  constexpr std::size_t kMost = 2;
+  if (explanation.healthy || explanation.findings.empty()) return "\n" + wrappedText({explanation.verdict});
+  const Part& part = *explanation.part;
+  SourceFinder sources(sourceFolder);
+  std::string text;
+  std::size_t rank = 0;
+  for (const Finding& finding : explanation.findings) {
+    if (++rank > kMost || (rank > 1 && !explanation.matters(finding.gain))) break;
+    const std::string site = siteWordsOf(*part.trace, finding.stack, sources).joined();
+    text += fmt::format("\n{}. {}{}{} · {}\n", rank, site, site.empty() ? "" : "\n  ", finding.title,
+                        gainOf(finding, part, steps));
+    if (rank == 1 && finding.deservesAdvice()) text += wrappedText({"Fix: " + finding.fix});
+  }
+  return text;
+}
+
 std::string findingsText(const ProgramFindings& findings, const fs::path& sourceFolder) {
   if (!findings.steps) return listOf(*findings.ofPart, 1, SourceFinder(sourceFolder));
   const Explanation& shown = findings.stepsLead ? *findings.ofSteadySteps : *findings.ofPart;

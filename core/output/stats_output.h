@@ -15,6 +15,8 @@ Json toJson(const std::optional<Steps>& steps);
 /// The title, the platform and the notes.
 std::string headingText(const Capture& capture, std::span<const Note> notes);
 std::string statsText(const Stats& stats);
+/// The main figures of a program, on one screen, with `findings` before them.
+std::string shortStatsText(const Stats& stats, std::string_view findings);
 std::string statsJson(const Stats& stats);
 
 }  // namespace overlapse

@@ -19,12 +19,12 @@ void addFigures(std::span<const Figure> figures, std::string& text) {
   }
 }
 
-void addNames(const Part& part, std::string& text) {
-  const auto names = summariseNames(part);
-  for (const SpanKind kind : {SpanKind::Operation, SpanKind::Call}) {
+void addNames(const Part& part, std::initializer_list<SpanKind> kinds, std::size_t most, std::string& text) {
+ const auto names = summariseNames(part);
+ for (const SpanKind kind : kinds) {
     std::size_t count = 0;
     for (const NameSummary& name : names) {
-      if (name.longest.kind != kind || count++ >= kMostNames) continue;
+      if (name.longest.kind != kind || count++ >= most) continue;
       if (count == 1) {
         text += fmt::format("\n  {:>9}{:>11}{:>11}{:>11}   {}\n", "Count", "Total", "Median", "Longest",
                             kind == SpanKind::Call ? "Call" : "Operation");
@@ -34,8 +34,8 @@ void addNames(const Part& part, std::string& text) {
                           formatDuration(name.durations.most), part.trace->shownName(name.name),
                           name.bytes ? ", " + formatBandwidth(*name.bytes, name.total) : "");
     }
-    if (count > kMostNames) {
-      text += fmt::format("  … and {} more: export --table summary has them all.\n", count - kMostNames);
+    if (count > most) {
+      text += fmt::format("  … and {} more: export --table summary has them all.\n", count - most);
     }
   }
 }
@@ -58,6 +58,29 @@ void addRanges(const Part& part, std::string& text) {
   }
 }
 
+std::string openingOf(const Stats& stats) {
+  std::string text = headingText(stats.point, stats.leading().notes);
+  if (stats.steps) text += fmt::format("\n{}\n", describeSteps(*stats.steps));
+  if (stats.steady) text += describeStartUp(*stats.report.part, *stats.steps) + " --whole has it all.\n";
+  return text;
+}
+
+void addDevices(const Report& report, std::string& text) {
+  if (const auto& part = report.part) {
+    for (const DeviceStats& device : report.devices) {
+      text += fmt::format(
+          "\n{} on GPU {}: {}, {}, {}{}\n", printable(part->label), device.id,
+          formatCount(device.kernels, "kernel", "kernels"), formatCount(device.copies, "copy", "copies"),
+          formatCount(device.memsets, "memset", "memsets"),
+          device.graphs > 0 ? ", " + formatCount(device.graphs, "whole graph", "whole graphs") : "");
+      addFigures(figuresOf(device), text);
+    }
+    if (report.devices.empty()) {
+      text += fmt::format("\n{}: no kernels, copies or memsets\n", printable(part->label));
+    }
+  }
+}
+
 }  // namespace
 
 std::string headingText(const Capture& capture, std::span<const Note> notes) {
@@ -75,28 +98,14 @@ std::string statsText(const Stats& stats) {
   }
   const Capture& capture = stats.point;
   const Report& report = stats.leading();
-  std::string text = headingText(capture, report.notes);
-  if (stats.steps) text += fmt::format("\n{}\n", describeSteps(*stats.steps));
-  if (stats.steady) text += describeStartUp(*stats.report.part, *stats.steps) + " --whole has it all.\n";
-  if (const auto& part = report.part) {
-    for (const DeviceStats& device : report.devices) {
-      text += fmt::format(
-          "\n{} on GPU {}: {}, {}, {}{}\n", printable(part->label), device.id,
-          formatCount(device.kernels, "kernel", "kernels"), formatCount(device.copies, "copy", "copies"),
-          formatCount(device.memsets, "memset", "memsets"),
-          device.graphs > 0 ? ", " + formatCount(device.graphs, "whole graph", "whole graphs") : "");
-      addFigures(figuresOf(device), text);
-    }
-    if (report.devices.empty()) {
-      text += fmt::format("\n{}: no kernels, copies or memsets\n", printable(part->label));
-    }
-  }
+  std::string text = openingOf(stats);
+  addDevices(report, text);
   addFigures(runFiguresOf(report), text);
   if (capture.scenario) text += fmt::format("  {}\n", resultsSentence(report.timing.results));
   if (const std::string events = eventSentence(report.events); !events.empty()) {
     text += fmt::format("\n  Events: {}\n", events);
   }
-  if (report.part) addNames(*report.part, text);
+  if (report.part) addNames(*report.part, {SpanKind::Operation, SpanKind::Call}, kMostNames, text);
   if (report.part && !capture.scenario) addRanges(*report.part, text);
   if (!capture.scenario) return text;
   if (!stats.whole->isSweep()) return text + "\n" + wrappedText(stats.answer.conclusion);
@@ -106,6 +115,15 @@ std::string statsText(const Stats& stats) {
       text += fmt::format("  {:<20}{:>10}\n", column.label, formatValue(column.unit, *cell));
     }
   }
+  return text;
+}
+
+std::string shortStatsText(const Stats& stats, std::string_view findings) {
+  constexpr std::size_t kMostOperations = 5;
+  const Report& report = stats.leading();
+  std::string text = openingOf(stats).append(findings);
+  addDevices(report, text);
+  if (report.part) addNames(*report.part, {SpanKind::Operation}, kMostOperations, text);
   return text;
 }
 

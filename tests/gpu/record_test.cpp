@@ -1,4 +1,5 @@
 #include "core/analysis/report.h"
+#include "core/explain/explanation.h"
 #include "core/run/recording.h"
 #include "tests/gpu/gpu_test.h"
 
@@ -7,11 +8,10 @@ namespace {
 
 using namespace std::chrono_literals;
 
-Capture record(const std::string& script, Nanos delay = {}, std::optional<Nanos> duration = {}) {
+Capture record(const std::string& script, RecordRequest request = {}) {
   const auto run = [](const Command& command) { return runProcess(command, [](std::string_view) {}); };
-  return recordProgram({{"sh", {"-c", script, helper("gpu-subject").string()}}, delay, duration},
-                       Installation::current(), run)
-      .capture.value();
+  request.command = {"sh", {"-c", script, helper("gpu-subject").string()}};
+  return recordProgram(request, Installation::current(), run).capture.value();
 }
 
 std::uint64_t kernelsIn(const Capture& capture) {
@@ -45,9 +45,71 @@ TEST_F(OnGpu, AKilledProgramLosesUnderASecond) {
 }
 
 TEST_F(OnGpu, OnlyTheDurationAfterTheDelayIsRecorded) {
-  EXPECT_THAT(kernelsIn(record(R"("$0" tick; "$0" tick)", 1s, 1s)),
+  EXPECT_THAT(kernelsIn(record(R"("$0" tick; "$0" tick)", {.delay = 1s, .duration = 1s})),
               testing::AllOf(testing::Gt(0), testing::Le(101)));
 }
+
+TEST_F(OnGpu, RangesAndProfilerCallsBeginAndEndARecording) {
+  const std::string steps = R"("$0" steps)";
+  EXPECT_EQ(kernelsIn(record(steps, {.fromRange = FromRange{"step", 3, 2}})), 3 + 4);
+  EXPECT_EQ(kernelsIn(record(steps, {.fromRange = FromRange{"st*", 9}})), 9 + 10);
+  EXPECT_EQ(kernelsIn(record(steps, {.followsProfilerCalls = true})), 4 + 5);
+}
+
+TEST_F(OnGpu, EachLevelOfDetailHasAllKernelsAndRanges) {
+  for (const Detail detail : {Detail::Stacks, Detail::Calls, Detail::GpuOnly}) {
+    const Capture capture = record(R"("$0" steps)", {.detail = detail});
+    const Trace& trace = *capture.runs.at(0).trace;
+    EXPECT_EQ(kernelsIn(capture), 55);
+    EXPECT_EQ(trace.ranges.size(), 10);
+    EXPECT_EQ(trace.calls.size() > 0, detail != Detail::GpuOnly);
+    EXPECT_EQ(trace.stackOf(54) != StackId::None, detail == Detail::Stacks);
+  }
+}
+
+TEST_F(OnGpu, AGraphHasItsEdgesAndTheStacksThatCapturedIt) {
+  const Capture capture = record(R"("$0" graph)");
+  const Trace& trace = *capture.runs.at(0).trace;
+  ASSERT_EQ(trace.operations.size(), 15);
+  std::set<StackId> stacks;
+  for (Row row = 0; row < 15; ++row) {
+    const GraphNodes::Node* node = trace.nodes.of(trace, row);
+    ASSERT_NE(node, nullptr);
+    EXPECT_EQ(node->after.size(), row % 3);
+    EXPECT_EQ(node->afterHostFunction.has_value(), row % 3 == 2);
+    stacks.insert(trace.stackOf(row));
+  }
+  EXPECT_EQ(stacks.size(), 3);
+  const Explanation explanation = explainPart(std::make_shared<const Part>(judgedPart(capture).value()), capture.platform);
+  EXPECT_EQ(explanation.findings.at(0).cause(), Cause::HostFunction);
+}
+
+class FrameworkOnGpu : public OnGpu, public testing::WithParamInterface<const char*> {};
+
+TEST_P(FrameworkOnGpu, RecordingChangesNeitherOutputNorStatus) {
+  constexpr int kNotInstalled = 77;
+  const Command command{"python3", {"frameworks.py", GetParam()}, {}, fixture("python")};
+  std::vector<std::string> printed;
+  const auto run = [&](const Command& own) {
+    printed.clear();
+    return runProcess(own, [&](std::string_view line) {
+      if (line.starts_with("result")) printed.emplace_back(line);
+    });
+  };
+  const int status = run(command).code;
+  if (status == kNotInstalled) GTEST_SKIP() << "This Python lacks the framework.";
+  const std::vector<std::string> untraced = printed;
+  const Recording recording = recordProgram({command}, Installation::current(), run);
+  EXPECT_EQ(status, 5);
+  EXPECT_EQ(recording.ending.code, status);
+  EXPECT_THAT(printed, testing::AllOf(testing::Not(testing::IsEmpty()), untraced));
+  EXPECT_TRUE(recording.capture.value().complete);
+  const Trace& trace = *recording.capture->runs.at(0).trace;
+  EXPECT_GT(std::ranges::count(trace.stacks.frames(), "frameworks.py", &Frame::file), 0);
+}
+
+INSTANTIATE_TEST_SUITE_P(Programs, FrameworkOnGpu, testing::Values("workers", "compiled", "threads", "jitted"),
+                         [](const auto& mode) { return mode.param; });
 
 }  // namespace
 }  // namespace overlapse::test

@@ -1,13 +1,16 @@
-// A CUDA program for the GPU tests to trace or to run beside.
-//   time    prints the nanoseconds that CUDA events measure around each of several kernels
-//   fault   runs a good kernel, then one that writes through a null pointer
-//   cheat   does one iteration too few, and prints what the runner's check makes of that
-//   storm N launches N empty kernels, and prints the microseconds that took
-//   tick    launches a kernel every 10 ms for two seconds, and is then killed
-//   occupancy  prints registers, static shared, block, dynamic shared and CUDA's blocks an SM, for many
-//   launches hold    keeps a context until it is stopped poll    launches 1,000 kernels, and exits while a
-//   thread asks about an event threads launches a kernel from each of 400 threads fork    forks after an NVTX
-//   range and before CUDA starts, and then launches 10 kernels in each process
+// A CUDA program for the GPU tests to trace or to run beside. Its modes:
+// - time: prints the nanoseconds that CUDA events measure around each of several kernels.
+// - fault: runs a good kernel, then one that writes through a null pointer.
+// - cheat: does one iteration too few, and prints what the runner's check makes of that.
+// - storm N: launches N empty kernels, and prints the microseconds that took.
+// - tick: launches a kernel every 10 ms for two seconds, and is then killed.
+// - occupancy: prints registers, static shared, block, dynamic shared and CUDA's blocks an SM, for many launches.
+// - hold: keeps a context until it is stopped.
+// - poll: launches 1,000 kernels, and exits while a thread asks about an event.
+// - threads: launches a kernel from each of 400 threads.
+// - fork: forks after an NVTX range and before CUDA starts, and then launches 10 kernels in each process.
+// - steps: has ten ranges "step", the Nth with N kernels, and the profiler on for the fourth and fifth.
+// - graph: launches a graph five times, in which a host function of 2 ms comes before the join of two branches.
 
 #include <barrier>
 #include <cmath>
@@ -21,6 +24,10 @@
 
 #include "kernels/runner/executor.h"
 #include "kernels/runner/tracer_link.h"
+
+// Their header is not in every toolkit.
+extern "C" cudaError_t cudaProfilerStart();
+extern "C" cudaError_t cudaProfilerStop();
 
 namespace overlapse::runner {
 namespace {
@@ -119,6 +126,43 @@ void launchFromManyThreads(KernelLibrary& kernels) {
   }
 }
 
+void runSteps(KernelLibrary& kernels) {
+  for (std::uint64_t step = 1; step <= 10; ++step) {
+    if (step == 4) check(cudaProfilerStart(), "cudaProfilerStart");
+    nvtxRangePushA("step");
+    storm(kernels, step, {});
+    nvtxRangePop();
+    if (step == 5) check(cudaProfilerStop(), "cudaProfilerStop");
+  }
+}
+
+void runGraph(KernelLibrary& kernels) {
+  const step::Launch spin{.grid = 1, .block = 32, .duration = 100us};
+  cudaStream_t origin = nullptr;
+  cudaStream_t branch = nullptr;
+  for (cudaStream_t* stream : {&origin, &branch}) {
+    check(cudaStreamCreateWithFlags(stream, cudaStreamNonBlocking), "cudaStreamCreateWithFlags");
+  }
+  const OwnedEvent event = createEvent(false);
+  const auto order = [&](cudaStream_t first, cudaStream_t second) {
+    check(cudaEventRecord(event.get(), first), "cudaEventRecord");
+    check(cudaStreamWaitEvent(second, event.get()), "cudaStreamWaitEvent");
+  };
+  check(cudaStreamBeginCapture(origin, cudaStreamCaptureModeGlobal), "cudaStreamBeginCapture");
+  kernels.launch(Kernel::Spin, spin, nullptr, origin);
+  order(origin, branch);
+  kernels.launch(Kernel::Spin, spin, nullptr, branch);
+  check(cudaLaunchHostFunc(origin, [](void*) { std::this_thread::sleep_for(2ms); }, nullptr), "cudaLaunchHostFunc");
+  order(branch, origin);
+  kernels.launch(Kernel::Spin, spin, nullptr, origin);
+  cudaGraph_t graph = nullptr;
+  cudaGraphExec_t ready = nullptr;
+  check(cudaStreamEndCapture(origin, &graph), "cudaStreamEndCapture");
+  check(cudaGraphInstantiate(&ready, graph), "cudaGraphInstantiate");
+  for (int i = 0; i < 5; ++i) check(cudaGraphLaunch(ready, origin), "cudaGraphLaunch");
+  check(cudaStreamSynchronize(origin), "cudaStreamSynchronize");
+}
+
 void act(std::string_view mode, std::string_view count) {
   if (mode == "fork") {
     nvtxRangePushA("before the fork");
@@ -131,6 +175,8 @@ void act(std::string_view mode, std::string_view count) {
   if (mode == "time") timeWithEvents(kernels);
   if (mode == "occupancy") printOccupancies(kernels);
   if (mode == "cheat") cheat();
+  if (mode == "steps") runSteps(kernels);
+  if (mode == "graph") runGraph(kernels);
   if (mode == "poll") pollThroughExit(kernels);
   if (mode == "threads") launchFromManyThreads(kernels);
   if (mode == "fork") storm(kernels, 10, {});
