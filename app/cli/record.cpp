@@ -34,7 +34,8 @@ std::string summaryOf(const Capture& capture) {
   const auto& part = stats.leading().part;
   if (!part || part->operations.size() > kMostOperations) return shortStatsText(stats, "");
   const Explanation explanation = explainPart(part, capture.platform);
-  return shortStatsText(stats, shortFindingsText(explanation, stats.steady ? stats.steps->spread.count : 1, {}));
+  return shortStatsText(stats,
+                        shortFindingsText(explanation, stats.steady ? stats.steps->spread.count : 1, "."));
 }
 
 }  // namespace

@@ -49,7 +49,7 @@ std::string gainOf(const Finding& finding, const Part& part, std::size_t steps) 
   const auto count = static_cast<Nanos::rep>(steps);
   if (finding.gain > Nanos{}) {
     return fmt::format("predicted gain {} of {}{} ({})", formatDuration(*finding.gain / count),
-                       formatDuration(length / count), steps > 1 ? " in an average step" : "",
+                       formatDuration(length / count), steps > 1 ? " a step" : "",
                        formatShare(ratio(*finding.gain, length)));
   }
   return fmt::format("{}, holds work for {} of {}", finding.gain ? "nothing to gain" : "no fix",
@@ -75,7 +75,8 @@ std::string findingsText(const Explanation& explanation) {
   return listOf(explanation, 1, SourceFinder());
 }
 
-std::string shortFindingsText(const Explanation& explanation, std::size_t steps, const fs::path& sourceFolder) {
+std::string shortFindingsText(const Explanation& explanation, std::size_t steps,
+                              const fs::path& sourceFolder) {
   constexpr std::size_t kMost = 2;
   if (explanation.healthy || explanation.findings.empty()) return "\n" + wrappedText({explanation.verdict});
   const Part& part = *explanation.part;
@@ -84,7 +85,8 @@ std::string shortFindingsText(const Explanation& explanation, std::size_t steps,
   std::size_t rank = 0;
   for (const Finding& finding : explanation.findings) {
     if (++rank > kMost || (rank > 1 && !explanation.matters(finding.gain))) break;
-    const std::string site = siteWordsOf(*part.trace, finding.stack, sources).joined();
+    std::string site = siteWordsOf(*part.trace, finding.stack, sources).joined();
+    if (site.empty() && finding.range) site = fmt::format("In “{}”", part.trace->shownName(*finding.range));
     text += fmt::format("\n{}. {}{}{} · {}\n", rank, site, site.empty() ? "" : "\n  ", finding.title,
                         gainOf(finding, part, steps));
     if (rank == 1 && finding.deservesAdvice()) text += wrappedText({"Fix: " + finding.fix});

@@ -17,7 +17,8 @@ std::string summaryOf(const Finding& finding, const Part& part);
 // The text of a line comes from the capture, or from under `sourceFolder`.
 std::string findingsText(const ProgramFindings& findings, const fs::path& sourceFolder = {});
 /// The first two that matter, each with its line and its gain.
-std::string shortFindingsText(const Explanation& explanation, std::size_t steps, const fs::path& sourceFolder);
+std::string shortFindingsText(const Explanation& explanation, std::size_t steps,
+                              const fs::path& sourceFolder);
 Json toJson(const ProgramFindings& findings, const fs::path& sourceFolder = {});
 
 std::string findingsText(const Explanation& explanation);

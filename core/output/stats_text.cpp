@@ -20,8 +20,8 @@ void addFigures(std::span<const Figure> figures, std::string& text) {
 }
 
 void addNames(const Part& part, std::initializer_list<SpanKind> kinds, std::size_t most, std::string& text) {
- const auto names = summariseNames(part);
- for (const SpanKind kind : kinds) {
+  const auto names = summariseNames(part);
+  for (const SpanKind kind : kinds) {
     std::size_t count = 0;
     for (const NameSummary& name : names) {
       if (name.longest.kind != kind || count++ >= most) continue;

@@ -16,6 +16,7 @@ namespace {
 
 constexpr double kPadding = 4;
 constexpr double kGap = 1;
+constexpr double kSpeckHeight = 5;
 constexpr double kHeadingHeight = 22;
 constexpr double kConcurrencyHeight = 38;
 constexpr double kSmsHeight = 200;
@@ -52,6 +53,15 @@ bool onlyGrazes(const SpanTimes& times, Lane shown, std::span<const Band> above)
   return !above.empty() && (10 * overlap < length || (overlap < allowed && length > allowed / 2));
 }
 
+/// Overhead, and calls within calls, are mostly a few specks.
+bool hasOnlySpecks(const SpanTimes& times, Lane shown, Interval window) {
+  constexpr Row kMostSpecks = 256;
+  if (shown.last - shown.first > kMostSpecks) return false;
+  Nanos length{};
+  for (Row row = shown.first; row < shown.last; ++row) length += times.time(row).length();
+  return length < window.length() / 100;
+}
+
 LayoutRow trackRow(const Part& part, std::uint32_t track, std::initializer_list<SpanKind> kinds) {
   constexpr std::size_t kMostInOneBand = 4;
   LayoutRow row;
@@ -66,8 +76,12 @@ LayoutRow trackRow(const Part& part, std::uint32_t track, std::initializer_list<
         row.bands.push_back({kind, lane, row.bands.back().top, naturalHeight(kind)});
         continue;
       }
-      row.bands.push_back({kind, lane, y, naturalHeight(kind)});
-      y += naturalHeight(kind) + kGap;
+      const bool isMinor = kind == SpanKind::Overhead ||
+                           (kind == SpanKind::Call && !row.bands.empty() && row.bands.back().kind == kind);
+      row.bands.push_back(
+          {kind, lane, y,
+           isMinor && hasOnlySpecks(times, shown, part.window) ? kSpeckHeight : naturalHeight(kind)});
+      y += row.bands.back().height + kGap;
     }
   }
   row.height = std::max(y - kGap, kPadding + naturalHeight(SpanKind::EventMark)) + kPadding;

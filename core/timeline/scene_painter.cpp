@@ -203,14 +203,17 @@ private:
     const Colour colour = colourOf(bar.cause);
     surface_->fill({canvas_.snap(bar.left), y(bar.top), canvas_.snap(bar.right), y(bar.top + bar.height)},
                    colour, titleOf(bar.cause));
-    const std::string_view name = spell(bar.cause);
+    const Trace& trace = *scene_->part->trace;
+    const StackId line = trace.sites.of(bar.hostStack).line;
+    const std::string name =
+        line == StackId::None ? std::string(spell(bar.cause)) : "idle: " + functionLabel(trace.stacks[line]);
     const double width = bar.right - bar.left;
     if (!bar.hasRoom || width < kLeastRoomToCut ||
-        width < surface_->widthOf(Font::Tiny, name) + (2 * kLabelPadding)) {
+        (line == StackId::None && width < surface_->widthOf(Font::Tiny, name) + (2 * kLabelPadding))) {
       return;
     }
     surface_->text(Font::Tiny, {bar.left + kLabelPadding, y(bar.top) - 7}, name,
-                   blend(colour, palette_.text, 0.3), width);
+                   blend(colour, palette_.text, 0.3), width - (2 * kLabelPadding));
   }
 
   void paintLabel(const DrawList::Box& box, double middle) const {

@@ -12,6 +12,8 @@ constexpr double kThickness = 3;
 void addBars(const Scene& scene, std::span<const Wait> waits, const Band& band, std::vector<WaitBar>& bars) {
   const Viewport& viewport = scene.viewport;
   const auto first = std::ssize(bars);
+  // Among the waits of the latest bar.
+  Nanos longest{};
   for (double x = viewport.left; x < viewport.right();) {
     const Nanos instant = viewport.timeAt(x + 0.5);
     const std::size_t begun =
@@ -27,16 +29,22 @@ void addBars(const Scene& scene, std::span<const Wait> waits, const Band& band, 
     const double right = std::max(x + 1, std::round(viewport.clampedXOf(wait.time.end)));
     const double left = std::exchange(x, right);
     if (std::ranges::count(scene.explanation->findings, wait.remedy, &Finding::remedy) == 0) continue;
+    const StackId hostStack = wait.sample == kNoRow ? StackId::None : wait.stack;
     if (std::ssize(bars) > first && bars.back().cause == wait.cause && bars.back().right == left) {
       bars.back().right = right;
-      bars.back().hasRoom = false;
+      if (wait.time.length() > longest) bars.back().hostStack = hostStack;
+      longest = std::max(longest, wait.time.length());
+      // Operations can lie between short waits.
+      bars.back().hasRoom = bars.back().hostStack != StackId::None &&
+                            2 * longest > viewport.timeAt(right) - viewport.timeAt(bars.back().left);
       continue;
     }
+    longest = wait.time.length();
     // Other waits lie where their stream is empty, and these under a call or a kernel.
     const bool under = wait.blocksHost() || wait.cause == Cause::SingleStream ||
                        wait.cause == Cause::SmallCopies || wait.cause == Cause::TimeSlicing;
-    bars.push_back(
-        {left, right, band.top + band.height - (under ? 0 : kThickness), kThickness, wait.cause, !under});
+    bars.push_back({left, right, band.top + band.height - (under ? 0 : kThickness), kThickness, wait.cause,
+                    !under, hostStack});
   }
 }
 

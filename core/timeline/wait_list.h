@@ -16,6 +16,8 @@ struct WaitBar {
   Cause cause = Cause::Unexplained;
   /// Whether nothing else is drawn there, so that the cause can be written above it.
   bool hasRoom = false;
+  /// Of its longest wait, if the host was seen at work in that.
+  StackId hostStack = StackId::None;
 };
 
 /// For the causes that are findings, and the rows between `top` and `bottom`. Each pixel takes the wait at

@@ -89,7 +89,7 @@ private:
   void addGap(Interval gap, StackId before, StackId after) {
     const Spans<HostSample>& samples = trace_->samples;
     while (samples_.first < samples_.last && samples.end[samples_.first] <= gap.start) ++samples_.first;
-    const StackId unseen = between(before, after);
+    StackId latest = before;
     Nanos done = gap.start;
     for (Row row = samples_.first; row < samples_.last && samples.start[row] < gap.end; ++row) {
       const Interval time = samples.time(row).clippedTo(gap);
@@ -101,11 +101,18 @@ private:
       // What it was first seen in after a call, it has most likely been in since.
       const bool soonAfter =
           done == gap.start && before != StackId::None && time.start - done < kLongestUnseen;
-      if (done < time.start && !soonAfter) enter(done, unseen);
+      if (done < time.start && !soonAfter) enter(done, between(latest, sample.stack));
+      latest = sample.stack;
       enter(soonAfter ? done : time.start, sample.stack, sample.state);
       done = time.end;
     }
-    if (done < gap.end) enter(done, unseen);
+    if (done == gap.end) return;
+    // Python's frames would have been sampled. These are those of the thread that waits for this one.
+    const StackId unseen = between(latest, after);
+    const bool isGone = samples.size() > 0 && gap.end - done > 2 * kLongestUnseen &&
+                        shownOf(unseen) != StackId::None &&
+                        trace_->stacks[shownOf(unseen)].kind != FrameKind::Native;
+    enter(done, isGone ? StackId::None : unseen);
   }
 
   void enter(Nanos now, StackId stack, ThreadState state = ThreadState::Running) {

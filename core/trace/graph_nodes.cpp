@@ -22,8 +22,12 @@ std::uint64_t graphOf(std::uint64_t node) {
 
 /// CUPTI does not say what kind a new node is, but the call that made it does.
 bool addsHostFunction(const Stacks& stacks, StackId stack) {
-  return stack != StackId::None && (callKindOf(stacks[stack].function) == CallKind::LaunchHostFunction ||
-                                    stacks[stack].function == "cudaGraphAddHostNode");
+  for (; stack != StackId::None && stacks[stack].owner == Owner::Platform; stack = stacks.callerOf(stack)) {
+    const std::string& function = stacks[stack].function;
+    if (callKindOf(function) == CallKind::LaunchHostFunction || function == "cudaGraphAddHostNode")
+      return true;
+  }
+  return false;
 }
 
 class Lineage {

@@ -71,17 +71,16 @@ TEST_F(OnGpu, AGraphHasItsEdgesAndTheStacksThatCapturedIt) {
   const Capture capture = record(R"("$0" graph)");
   const Trace& trace = *capture.runs.at(0).trace;
   ASSERT_EQ(trace.operations.size(), 15);
-  std::set<StackId> stacks;
   for (Row row = 0; row < 15; ++row) {
     const GraphNodes::Node* node = trace.nodes.of(trace, row);
     ASSERT_NE(node, nullptr);
     EXPECT_EQ(node->after.size(), row % 3);
     EXPECT_EQ(node->afterHostFunction.has_value(), row % 3 == 2);
-    stacks.insert(trace.stackOf(row));
+    EXPECT_NE(trace.stackOf(row), trace.calls.info[trace.issuingCall[row]].stack);
   }
-  EXPECT_EQ(stacks.size(), 3);
-  const Explanation explanation = explainPart(std::make_shared<const Part>(judgedPart(capture).value()), capture.platform);
-  EXPECT_EQ(explanation.findings.at(0).cause(), Cause::HostFunction);
+  const Explanation explanation =
+      explainPart(std::make_shared<const Part>(judgedPart(capture).value()), capture.platform);
+  EXPECT_EQ(std::ranges::count(explanation.findings, Cause::HostFunction, &Finding::cause), 1);
 }
 
 class FrameworkOnGpu : public OnGpu, public testing::WithParamInterface<const char*> {};
@@ -108,7 +107,8 @@ TEST_P(FrameworkOnGpu, RecordingChangesNeitherOutputNorStatus) {
   EXPECT_GT(std::ranges::count(trace.stacks.frames(), "frameworks.py", &Frame::file), 0);
 }
 
-INSTANTIATE_TEST_SUITE_P(Programs, FrameworkOnGpu, testing::Values("workers", "compiled", "threads", "jitted"),
+INSTANTIATE_TEST_SUITE_P(Programs, FrameworkOnGpu,
+                         testing::Values("workers", "compiled", "threads", "jitted"),
                          [](const auto& mode) { return mode.param; });
 
 }  // namespace

@@ -4,13 +4,15 @@
 // - cheat: does one iteration too few, and prints what the runner's check makes of that.
 // - storm N: launches N empty kernels, and prints the microseconds that took.
 // - tick: launches a kernel every 10 ms for two seconds, and is then killed.
-// - occupancy: prints registers, static shared, block, dynamic shared and CUDA's blocks an SM, for many launches.
+// - occupancy: prints registers, static shared, block, dynamic shared and CUDA's blocks an SM, for many
+// launches.
 // - hold: keeps a context until it is stopped.
 // - poll: launches 1,000 kernels, and exits while a thread asks about an event.
 // - threads: launches a kernel from each of 400 threads.
 // - fork: forks after an NVTX range and before CUDA starts, and then launches 10 kernels in each process.
 // - steps: has ten ranges "step", the Nth with N kernels, and the profiler on for the fourth and fifth.
-// - graph: launches a graph five times, in which a host function of 2 ms comes before the join of two branches.
+// - graph: launches a graph five times, in which a host function of 2 ms comes before the join of two
+// branches.
 
 #include <barrier>
 #include <cmath>
@@ -152,7 +154,9 @@ void runGraph(KernelLibrary& kernels) {
   kernels.launch(Kernel::Spin, spin, nullptr, origin);
   order(origin, branch);
   kernels.launch(Kernel::Spin, spin, nullptr, branch);
-  check(cudaLaunchHostFunc(origin, [](void*) { std::this_thread::sleep_for(2ms); }, nullptr), "cudaLaunchHostFunc");
+  check(cudaLaunchHostFunc(
+            origin, [](void*) { std::this_thread::sleep_for(2ms); }, nullptr),
+        "cudaLaunchHostFunc");
   order(branch, origin);
   kernels.launch(Kernel::Spin, spin, nullptr, origin);
   cudaGraph_t graph = nullptr;

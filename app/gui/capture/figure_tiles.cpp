@@ -75,7 +75,7 @@ Figure gainFigure(const CaptureDocument& document) {
   const auto steps = static_cast<Nanos::rep>(document.stepsJudged());
   return {"Predicted gain", formatShare(ratio(explanation->gainOfAll, std::max(length, Nanos(1)))),
           fmt::format("{} of {}{}", formatDuration(explanation->gainOfAll / steps),
-                      formatDuration(length / steps), steps > 1 ? " in an average step" : ""),
+                      formatDuration(length / steps), steps > 1 ? " a step" : ""),
           kDefinition};
 }
 

@@ -41,6 +41,11 @@ void Sampler::rest(Nanos now) {
 std::optional<StackId> Sampler::stackOf(const PythonThread& thread, Watched& watched) {
   python_->readFrames(memory_, thread.state, frames_);
   if (watched.seen.stack == StackId::None) watched.frames.clear();
+  // If a frame ends while it is read, those that called it are lost.
+  if (!watched.frames.empty() && (frames_.empty() || frames_.back().code != watched.frames.back().code)) {
+    memory_.forget();
+    python_->readFrames(memory_, thread.state, frames_);
+  }
   const auto same = static_cast<std::size_t>(
       std::ranges::mismatch(frames_ | std::views::reverse, watched.frames | std::views::reverse).in1 -
       frames_.rbegin());
