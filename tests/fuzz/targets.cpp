@@ -64,9 +64,10 @@ void readCapture(std::string_view input) {
 
 Seeds captureSeeds() {
   Seeds seeds;
-  for (const char* name : {"v1/every-step.ovl", "v2/every-key.ovl", "look-alikes/event-wait.ovl",
-                           "pairs/slices.ovl", "look-alikes/blocking-copy.ovl",
-                           "look-alikes/default-stream.ovl", "look-alikes/slow-allocation.ovl"}) {
+  for (const char* name :
+       {"v1/every-step.ovl", "v2/every-key.ovl", "look-alikes/event-wait.ovl", "pairs/slices.ovl",
+        "sites/callback.ovl", "sites/scratch.ovl", "look-alikes/blocking-copy.ovl",
+        "look-alikes/default-stream.ovl", "look-alikes/slow-allocation.ovl"}) {
     // Saved again, it has the columns of the version that writeSealed() claims.
     saveCapture(loadCapture(fixtureFile(name)), scratchFile());
     seeds.push_back(plainBlocksOf(scratchFile()));

@@ -20,12 +20,21 @@ bool same(const Spans<Info>& a, const Spans<Info>& b) {
   return a.start == b.start && a.end == b.end && a.info == b.info;
 }
 
+bool same(const Stacks& a, const Stacks& b) {
+  for (std::uint32_t id = 1; id < std::min(a.size(), b.size()); ++id) {
+    const StackId stack{id};
+    if (a[stack] != b[stack] || a.callerOf(stack) != b.callerOf(stack)) return false;
+  }
+  return a.size() == b.size();
+}
+
 bool same(const Records& a, const Records& b) {
   return std::ranges::equal(a.names, b.names) && a.shapes == b.shapes && a.streams == b.streams &&
          a.threads == b.threads && a.processes == b.processes && same(a.operations, b.operations) &&
          same(a.calls, b.calls) && same(a.ranges, b.ranges) && same(a.overheads, b.overheads) &&
          a.syncs == b.syncs && a.memoryChanges == b.memoryChanges && same(a.blocks, b.blocks) &&
-         a.dropped == b.dropped;
+         same(a.stacks, b.stacks) && same(a.samples, b.samples) && a.graphNodes == b.graphNodes &&
+         a.graphEdges == b.graphEdges && a.sources == b.sources && a.dropped == b.dropped;
 }
 
 class CaptureFile : public testing::Test {
@@ -84,6 +93,16 @@ TEST_F(CaptureFile, Version3OpensWholeAndSavesWhole) {
       std::ranges::count_if(trace.shapes, [](const Shape& shape) { return shape.graphNode.has_value(); }), 8);
   saveCapture(capture, path());
   EXPECT_TRUE(same(*loadCapture(path()).runs.at(0).trace, trace));
+}
+
+TEST_F(CaptureFile, StacksSamplesAndGraphsSaveWhole) {
+  for (const char* name : {"sites/gil.ovl", "sites/chain.ovl"}) {
+    const Capture capture = loadCapture(fixture(name));
+    const Trace& trace = *capture.runs.at(0).trace;
+    EXPECT_GT(trace.samples.size() + trace.graphEdges.size(), 0);
+    saveCapture(capture, path());
+    EXPECT_TRUE(same(*loadCapture(path()).runs.at(0).trace, trace)) << name;
+  }
 }
 
 TEST_F(CaptureFile, ABlocksHeaderHasTheBoundsOfItsTimes) {
