@@ -97,8 +97,9 @@ std::vector<FlatRow> flatBreakdownOf(const Trace& trace, std::span<const Cost> b
     for (const StackId frame : framesOf(trace, StackId{i}, grouping, true)) {
       const StackId identity = identityOf(trace, frame, grouping, byName);
       FlatRow& row = rows.try_emplace(identity, FlatRow{frame}).first->second;
-      if (grouping == Grouping::Line ? frame == trace.sites.of(StackId{i}).line : counted.empty())
+      if (grouping == Grouping::Line ? frame == trace.sites.of(StackId{i}).line : counted.empty()) {
         row.own += byStack[i];
+      }
       if (counted.insert(identity).second) row.total += byStack[i];
     }
   }

@@ -67,8 +67,9 @@ Lines frameLines(const Trace& trace, Item item, Nanos origin) {
   const Frame& frame = trace.stacks[span.stack];
   Lines lines{{"Duration", formatDuration(trace.timeOf(item).length())}};
   if (span.state != ThreadState::Running) lines.push_back({"State", std::string(spell(span.state))});
-  if (!frame.file.empty())
+  if (!frame.file.empty()) {
     lines.push_back({"File", item.kind == SpanKind::Site ? placeLabel(frame) : readableName(frame.file)});
+  }
   if (!frame.shapes.empty()) lines.push_back({"Inputs", printable(frame.shapes)});
   lines.push_back({"Thread", threadLabel(trace, span.thread)});
   addTimes(trace.timeOf(item), origin, lines);

@@ -61,8 +61,9 @@ void addSyncs(const Part& part, std::vector<Cost>& costs) {
     waits.push_back(isHostSync(callKindOf(name)) || callKindOf(name) == CallKind::BlockingCopy);
   }
   for (const Lane& lane : trace.callLanes.lanes) {
-    if (!part.processes.empty() && !part.processes.contains(trace.threads[ThreadId{lane.track}].process))
+    if (!part.processes.empty() && !part.processes.contains(trace.threads[ThreadId{lane.track}].process)) {
       continue;
+    }
     for (const Interval& issued : part.issued) {
       const Lane rows = rowsTouching(trace.calls, lane, issued);
       for (Row row = rows.first; row < rows.last; ++row) {

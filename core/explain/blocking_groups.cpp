@@ -46,17 +46,36 @@ std::vector<NodeIndex> groupFrom(const Model& model, NodeIndex first) {
   return group;
 }
 
+/// How long the calls of a window waited, by remedy and by place.
+struct Totals {
+  Times ofRemedy{};
+  std::map<PlaceId, Nanos> atPlace;
+
+  void add(const Wait& wait) {
+    ofRemedy.at(indexOf(wait.remedy)) += wait.time.length();
+    atPlace[wait.place] += wait.time.length();
+  }
+
+  /// Gives `chosen` the other's remedy, and its place, where those have more time.
+  void takeTheLarger(const Wait& other, Wait& chosen) {
+    if (ofRemedy.at(indexOf(other.remedy)) > ofRemedy.at(indexOf(chosen.remedy))) {
+      chosen.remedy = other.remedy;
+    }
+    if (atPlace[other.place] > atPlace[chosen.place]) {
+      std::tie(chosen.place, chosen.stack) = std::tie(other.place, other.stack);
+    }
+  }
+};
+
 }  // namespace
 
 BlockingGroups::BlockingGroups(const Model& model, std::span<Wait> waitsOfCalls) {
-  Times totals{};
-  std::map<PlaceId, Nanos> atPlaces;
+  Totals totals;
   std::vector<Wait*> waitOf(waitsOfCalls.empty() ? 0 : model.graph().size());
   for (Wait& wait : waitsOfCalls) {
     if (!mendsBlockingCall(wait.remedy)) continue;
     wait.place = model.whole().places().ofCall(wait.blockedCall);
-    totals.at(indexOf(wait.remedy)) += wait.time.length();
-    atPlaces[wait.place] += wait.time.length();
+    totals.add(wait);
     waitOf[wait.node] = &wait;
   }
   // For each remedy, the time of its groups that also call for each other one.
@@ -72,9 +91,7 @@ BlockingGroups::BlockingGroups(const Model& model, std::span<Wait> waitsOfCalls)
       all.set(indexOf(wait != nullptr ? wait->remedy : remedyOfCall(model, node)));
       if (wait == nullptr) continue;
       time += wait->time.length();
-      if (totals.at(indexOf(wait->remedy)) > totals.at(indexOf(chosen.remedy))) chosen.remedy = wait->remedy;
-      if (atPlaces[wait->place] > atPlaces[chosen.place])
-        std::tie(chosen.place, chosen.stack) = std::tie(wait->place, wait->stack);
+      totals.takeTheLarger(*wait, chosen);
     }
     addTime(time, all, together.at(indexOf(chosen.remedy)));
     for (const NodeIndex node : group) {

@@ -233,8 +233,9 @@ Explanation explainInWindows(const std::shared_ptr<const Part>& part, const Plat
       tallies.at(indexOf(wait.remedy)).places[wait.place].add(trace, wait);
       file(wait, explanation);
     }
-    for (const auto& [change, gain] : result.gains)
+    for (const auto& [change, gain] : result.gains) {
       tallies.at(indexOf(change.remedy)).gains[change.place] += gain;
+    }
     for (std::size_t i = 0; i < kRemedyCount; ++i) tallies.at(i).alongWith |= result.alongWith.at(i);
     gainOfAll += result.gainOfAll;
     explanation.simulated += result.error;

@@ -97,8 +97,9 @@ private:
   [[nodiscard]] Piece pieceOf(std::size_t stretch, Row row, Interval time) const {
     const auto& [thread, stack, state, holder] = trace_->samples.info[row];
     // These two strike wherever the thread happens to be.
-    if (state == ThreadState::Collecting)
+    if (state == ThreadState::Collecting) {
       return {time, stretch, Remedy::CollectLess, PlaceId::Unknown, stack, row};
+    }
     if (state == ThreadState::WaitingForGil && holder) {
       return {time, stretch, Remedy::FreeTheGil, PlaceId::Unknown, stackOfHolder(*holder, time), row};
     }

@@ -81,8 +81,9 @@ void HostWork::findRebuilds() {
       own = {};
     } else {
       // Several graphs that are built before any is launched are built to be kept.
-      if (kind == CallKind::BeginCapture || own.first == kNoNode || own.instantiation != kNoNode)
+      if (kind == CallKind::BeginCapture || own.first == kNoNode || own.instantiation != kNoNode) {
         own = {node};
+      }
       if (kind == CallKind::InstantiateGraph) own.instantiation = node;
     }
   }

@@ -26,8 +26,9 @@ std::string moreWaiting(const Explanation& slow, const Explanation& usual) {
     Nanos more = finding.held;
     for (const Finding& other : usual.findings) {
       if (other.remedy() == finding.remedy() &&
-          (!other.place || !finding.place || other.place == finding.place))
+          (!other.place || !finding.place || other.place == finding.place)) {
         more -= other.held;
+      }
     }
     return more;
   };

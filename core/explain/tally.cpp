@@ -94,13 +94,15 @@ std::vector<StackId> Tally::otherLines(const Trace& trace, StackId leading) cons
   std::vector<Line> others;
   for (const auto& [key, line] : lines) {
     const bool matters = line.time >= first.time / 10 || 2 * line.count >= first.count;
-    if (matters && key != trace.sites.of(leading).key && trace.sites.of(line.stack).line != StackId::None)
+    if (matters && key != trace.sites.of(leading).key && trace.sites.of(line.stack).line != StackId::None) {
       others.push_back(line);
+    }
   }
   std::ranges::stable_sort(others, std::greater(), &Line::time);
   std::vector<StackId> stacks;
-  for (const Line& line : std::span(others).first(std::min(kMost, others.size())))
+  for (const Line& line : std::span(others).first(std::min(kMost, others.size()))) {
     stacks.push_back(line.stack);
+  }
   return stacks;
 }
 

@@ -31,8 +31,9 @@ StackId stackToChange(const Model& model, const Wait& wait) {
   const Trace& trace = model.trace();
   if (wait.cause == Cause::DefaultStream) return stackInDefaultStream(model, wait);
   if (wait.cause == Cause::HostFunction) return trace.calls.info[wait.blocker.row].stack;
-  if (wait.remedy == Remedy::UseLessOfSm || wait.remedy == Remedy::AcceptFullGpu)
+  if (wait.remedy == Remedy::UseLessOfSm || wait.remedy == Remedy::AcceptFullGpu) {
     return trace.stackOf(wait.blocker.row);
+  }
   const NodeIndex mark =
       wait.cause == Cause::EventWait ? holderOfEdge(model.graph(), wait.node, EdgeKind::Event) : kNoNode;
   return mark == kNoNode || mark == wait.node ? trace.stackOf(wait.operation) : stackOfMark(model, mark);

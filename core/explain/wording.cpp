@@ -137,6 +137,13 @@ std::string pageableBytesOf(Row call, const Trace& trace) {
   return bytes ? fmt::format(" {} of", formatBytes(*bytes)) : "";
 }
 
+std::string enginesOf(const Wait& wait, const Trace& trace, const Gpu* gpu) {
+  if (gpu != nullptr && gpu->copyEngines == 1U) return ". This GPU has one engine for both directions";
+  return trace.shapeOf(wait.blocker.row).direction == trace.shapeOf(wait.operation).direction
+             ? ""
+             : ". Uploads and downloads never overlap here, as with one engine for both";
+}
+
 std::string detailOf(const Wait& wait, const Trace& trace, const Platform& platform) {
   const Gpu* gpu = platform.gpu(trace.streamOf(wait.operation).device);
   const bool named = wait.blocker.row != kNoRow;
@@ -152,11 +159,7 @@ std::string detailOf(const Wait& wait, const Trace& trace, const Platform& platf
                  ? fmt::format(": both are in hardware queue {}",
                                number(trace.operations.info[wait.operation].queue))
                  : ". It started the moment that one did, as in a shared hardware queue";
-    case Cause::CopyEngine:
-      if (gpu != nullptr && gpu->copyEngines == 1U) return ". This GPU has one engine for both directions";
-      return trace.shapeOf(wait.blocker.row).direction == trace.shapeOf(wait.operation).direction
-                 ? ""
-                 : ". Uploads and downloads never overlap here, as with one engine for both";
+    case Cause::CopyEngine: return enginesOf(wait, trace, gpu);
     case Cause::HostSync: return wait.confidence == Confidence::Inferred ? "A loop of " : "";
     case Cause::PageableCopy: return pageableBytesOf(wait.blocker.row, trace);
     case Cause::SlowAllocation: return allocationOf(wait.blocker.row, trace);

@@ -85,8 +85,9 @@ void readArguments(json::value arguments, ChromeEvent& event, XlaArguments& xla)
 
 void readOperatorArguments(json::value arguments, ChromeEvent& event) {
   forEachField(arguments, [&](std::string_view key, json::value value) {
-    if (key == "Input Dims" && value.type() == json::json_type::array)
+    if (key == "Input Dims" && value.type() == json::json_type::array) {
       event.inputSizes = simdjson::to_json_string(value).value();
+    }
     if (key == "Call stack") event.callStack = textOf(value);
   });
 }

@@ -50,8 +50,9 @@ void readCalls(File& file) {
     }
   });
   for (HostSpan& call : file.out.records().calls.info) {
-    if (const auto other = backtraces.extract({call.thread, call.correlation}))
+    if (const auto other = backtraces.extract({call.thread, call.correlation})) {
       call.stack = other.mapped().span.stack;
+    }
   }
   for (const auto& [key, onlyRow] : backtraces) addCall(file, onlyRow);
 }
@@ -146,8 +147,9 @@ void readRanks(File& file) {
 
 void readHost(File& file) {
   for (const auto read :
-       {readCalls, readOverheads, readNvtx, readMpi, readThreadActivity, nameThreads, readRanks})
+       {readCalls, readOverheads, readNvtx, readMpi, readThreadActivity, nameThreads, readRanks}) {
     read(file);
+  }
 }
 
 }  // namespace overlapse::import::nsys

@@ -15,8 +15,9 @@ ThreadState stateInCall(std::string_view name) {
                                [&](std::string_view word) { return containsIgnoringCase(name, word); });
   };
   if (has(spellings("sleep"))) return ThreadState::Sleeping;
-  if (has(spellings("mmap", "munmap", "mprotect", "pthread_create", "signal", "broadcast")))
+  if (has(spellings("mmap", "munmap", "mprotect", "pthread_create", "signal", "broadcast"))) {
     return ThreadState::Running;
+  }
   return has(spellings("pthread_", "sem_", "futex", "waitpid", "WaitFor")) ? ThreadState::Waiting
                                                                            : ThreadState::InIo;
 }
@@ -55,8 +56,9 @@ public:
     const auto thread = table.optional("globalTid");
     table.forEachRow([&](const Database::Row& row) {
       const StackId stack = stacks[row[id].value_or(-1)];
-      if (stack != StackId::None)
+      if (stack != StackId::None) {
         add(row[thread], row[start], row[start], {.callers = stack, .state = ThreadState::Running});
+      }
     });
   }
 
@@ -67,9 +69,10 @@ public:
     NestedFrames nested;
     for (auto span = spans_.begin(); span != spans_.end(); ++span) {
       const bool hasNext = span + 1 != spans_.end() && span[1].thread == span->thread;
-      if (!span->frame)
+      if (!span->frame) {
         span->time.end =
             std::min(span->time.start + kLongestSample, hasNext ? span[1].time.start : Nanos::max());
+      }
       nested.add(*span);
     }
     std::move(nested).moveInto(file_->out.records(), NestedFrames::Calls::KeepTheirOwn);

@@ -84,7 +84,8 @@ std::string shortFindingsText(const Explanation& explanation, std::size_t steps,
   std::string text;
   std::size_t rank = 0;
   for (const Finding& finding : explanation.findings) {
-    if (++rank > kMost || (rank > 1 && !explanation.matters(finding.gain))) break;
+    ++rank;
+    if (rank > kMost || (rank > 1 && !explanation.matters(finding.gain))) break;
     std::string site = siteWordsOf(*part.trace, finding.stack, sources).joined();
     if (site.empty() && finding.range) site = fmt::format("In “{}”", part.trace->shownName(*finding.range));
     text += fmt::format("\n{}. {}{}{} · {}\n", rank, site, site.empty() ? "" : "\n  ", finding.title,

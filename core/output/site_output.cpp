@@ -72,8 +72,9 @@ Json siteJsonOf(const Finding& finding, const Trace& trace, SourceFinder& source
        {"source", textOrNull(sources.lineOf(trace, frameOf(site.line)))},
        {"other_lines", Json::array()},
        {"stack", Json::array()}});
-  for (const StackId other : finding.otherLines)
+  for (const StackId other : finding.otherLines) {
     json["other_lines"].push_back(frameJson(frameOf(trace.sites.of(other).line)));
+  }
   for (const StackId level : trace.stacks.pathTo(finding.stack)) {
     const Frame& frame = trace.stacks[level];
     json["stack"]

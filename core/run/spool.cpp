@@ -20,8 +20,9 @@ Spool::Contents Spool::collect() const {
   const auto sentencesIn = [&](const char* ending) {
     std::set<std::string> sentences;
     for (const fs::path& path : paths) {
-      if (path.extension() == ending && !fs::is_empty(path))
+      if (path.extension() == ending && !fs::is_empty(path)) {
         sentences.insert(printable(readFile(path, kMiB)));
+      }
     }
     return sentences;
   };

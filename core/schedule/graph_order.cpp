@@ -5,8 +5,9 @@ namespace overlapse::schedule {
 const std::vector<Edge>& GraphOrder::edgesOfNext(Row operation) {
   const Trace& trace = graph_->trace();
   const Interval time = trace.operations.time(operation);
-  for (; !running_.empty() && running_.top().first <= time.start; running_.pop())
+  for (; !running_.empty() && running_.top().first <= time.start; running_.pop()) {
     endedLast_ = running_.top().second;
+  }
   edges_.clear();
   const GraphNodes::Node* known = trace.nodes.of(trace, operation);
   if (known == nullptr) {
@@ -23,8 +24,9 @@ const std::vector<Edge>& GraphOrder::edgesOfNext(Row operation) {
   const auto ahead = lastOfStream_.find(trace.operations.info[operation].stream);
   if (ahead != lastOfStream_.end()) {
     const Nanos free = (*graph_)[ahead->second].time.end;
-    if (free <= time.start && free > graph_->readyAfter(edges_))
+    if (free <= time.start && free > graph_->readyAfter(edges_)) {
       edges_.push_back({ahead->second, EdgeKind::Stream});
+    }
   }
   return edges_;
 }

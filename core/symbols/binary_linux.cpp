@@ -73,8 +73,9 @@ private:
     Dwarf_Addr end = 0;
     for (std::ptrdiff_t next = 0; (next = dwarf_ranges(&entry, next, &base, &start, &end)) > 0;) {
       // The linker moves what it has dropped to 0.
-      if (start != 0)
+      if (start != 0) {
         forEachIn(start + bias_, end + bias_, [&](std::size_t index) { indices.push_back(index); });
+      }
     }
     return indices;
   }

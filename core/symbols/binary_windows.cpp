@@ -48,8 +48,9 @@ std::vector<Locations> lookUp(const fs::path& binary, std::span<const std::uint6
   SymSetOptions(SYMOPT_UNDNAME | SYMOPT_LOAD_LINES | SYMOPT_FAIL_CRITICAL_ERRORS | SYMOPT_NO_PROMPTS);
   if (SymInitializeW(noProcess(), binary.parent_path().c_str(), FALSE) == 0) return found;
   if (SymLoadModuleExW(noProcess(), nullptr, binary.c_str(), nullptr, kBase, 0, nullptr, 0) != 0) {
-    for (std::size_t i = 0; i < addresses.size(); ++i)
+    for (std::size_t i = 0; i < addresses.size(); ++i) {
       found[i] = locationsOf(kBase + addresses[i], withLines);
+    }
   }
   SymCleanup(noProcess());
   return found;

@@ -76,8 +76,9 @@ public:
     std::vector<Frame> frames;
     for (const auto& [function, file, line] : locations) {
       const std::string name = functionNameOf(function);
-      if (auto operation = operatorOf(name))
+      if (auto operation = operatorOf(name)) {
         frames.push_back({.kind = FrameKind::Operator, .function = std::move(*operation)});
+      }
       // Without its address, the calls that one line or one function makes share a frame.
       frames.push_back(keep({.function = name, .file = file, .line = line, .binary = raw.binary}));
     }
@@ -115,8 +116,9 @@ private:
     if (frame.owner != Owner::User) return frame;
     if (frame.line != 0 && !sources_.contains(frame.file)) noteSource(raw, frame.file);
     // Libraries come with a Python environment in many ways. The user's own extension has its source here.
-    if (isPython_ && frame.kind == FrameKind::Native && !sources_.contains(frame.file))
+    if (isPython_ && frame.kind == FrameKind::Native && !sources_.contains(frame.file)) {
       frame.owner = Owner::Platform;
+    }
     (frame.line == 0 ? withNames_ : withLines_).insert(raw.binary);
     return frame;
   }

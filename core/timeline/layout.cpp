@@ -46,8 +46,9 @@ bool onlyGrazes(const SpanTimes& times, Lane shown, std::span<const Band> above)
     for (const Band& band : above) {
       const Lane others = rowsTouching(times, band.lane, times.time(row));
       if (others.last - others.first > 2) return false;
-      for (Row other = others.first; other < others.last; ++other)
+      for (Row other = others.first; other < others.last; ++other) {
         overlap += times.time(other).clippedTo(times.time(row)).length();
+      }
     }
   }
   return !above.empty() && (10 * overlap < length || (overlap < allowed && length > allowed / 2));

@@ -46,8 +46,9 @@ public:
     };
     if (lanes.empty() &&
         std::ranges::all_of(std::span(trace_->samples.info).subspan(all.first, all.last - all.first),
-                            waitsOnly))
+                            waitsOnly)) {
       return;
+    }
     samples_ = all;
     Nanos done{};
     StackId before = StackId::None;
@@ -121,8 +122,9 @@ private:
     const StackId top = site.line == StackId::None ? site.operatorFrame : site.line;
     Spans<FrameSpan>& sites = chart_.sites;
     if (siteIsOpen_ && top != StackId::None && sites.info.back().name == namesOf(top).site &&
-        sites.info.back().state == state)
+        sites.info.back().state == state) {
       return;
+    }
     if (siteIsOpen_) sites.end.back() = now;
     siteIsOpen_ = top != StackId::None;
     if (siteIsOpen_) sites.add({now, now}, {thread_, top, namesOf(top).site, state});

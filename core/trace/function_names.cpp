@@ -62,8 +62,9 @@ std::optional<std::string> operatorOf(std::string_view function) {
   if (name.empty()) return std::nullopt;
   // Its overload follows, as in add_Tensor and add__Tensor for add_.
   for (std::size_t i = 2; i < name.size(); ++i) {
-    if (name[i - 1] == '_' && std::isupper(static_cast<unsigned char>(name[i])) != 0)
+    if (name[i - 1] == '_' && std::isupper(static_cast<unsigned char>(name[i])) != 0) {
       name = name.substr(0, i - 1);
+    }
   }
   for (const std::string_view overload :
        {"_dtype_layout", "_dim_IntList", "_dim", "_dtype", "_device", "_out"}) {

@@ -24,8 +24,9 @@ std::uint64_t graphOf(std::uint64_t node) {
 bool addsHostFunction(const Stacks& stacks, StackId stack) {
   for (; stack != StackId::None && stacks[stack].owner == Owner::Platform; stack = stacks.callerOf(stack)) {
     const std::string& function = stacks[stack].function;
-    if (callKindOf(function) == CallKind::LaunchHostFunction || function == "cudaGraphAddHostNode")
+    if (callKindOf(function) == CallKind::LaunchHostFunction || function == "cudaGraphAddHostNode") {
       return true;
+    }
   }
   return false;
 }
@@ -103,8 +104,9 @@ GraphNodes::GraphNodes(const Records& records) {
   for (const Operation& operation : records.operations.info) {
     const auto& id = records.shapes[operation.shape].graphNode;
     const std::uint32_t process = records.streams[operation.stream].process;
-    if (id && std::exchange(lastProcess[number(operation.shape)], process) != process)
+    if (id && std::exchange(lastProcess[number(operation.shape)], process) != process) {
       ran.emplace(process, *id);
+    }
   }
   const Lineage lineage(records);
   for (const NodeKey& key : ran) {

@@ -11,8 +11,9 @@ namespace {
 template <typename Visit>
 void forEachHostStack(Records& records, const Visit& visit) {
   const auto visitAll = [&](auto& spans) {
-    for (Row row = 0; row < spans.size(); ++row)
+    for (Row row = 0; row < spans.size(); ++row) {
       visit(spans.start[row], spans.info[row].thread, spans.info[row].stack);
+    }
   };
   visitAll(records.calls);
   visitAll(records.samples);
@@ -51,8 +52,9 @@ void replaceFrames(Records& records, const Table<FrameId, std::vector<Frame>>& r
   std::vector<StackId> renewed(old.size());
   for (std::uint32_t i = 1; i < old.size(); ++i) {
     renewed[i] = renewed[number(old.callerOf(StackId{i}))];
-    for (const FrameId frame : ids[old.topOf(StackId{i})])
+    for (const FrameId frame : ids[old.topOf(StackId{i})]) {
       renewed[i] = records.stacks.push(renewed[i], frame);
+    }
   }
   forEachHostStack(records, [&](Nanos, ThreadId, StackId& stack) { stack = renewed[number(stack)]; });
   for (GraphNode& node : records.graphNodes) node.stack = renewed[number(node.stack)];

@@ -23,8 +23,9 @@ Site siteWithin(Site site, StackId stack, const Stacks& stacks) {
   const bool isPython = frame.kind == FrameKind::Python;
   if (isPython && frame.owner != Owner::Platform) site.operatorFrame = StackId::None;
   if (frame.kind == FrameKind::Operator && site.operatorFrame == StackId::None) site.operatorFrame = stack;
-  if (frame.kind == FrameKind::Module || (isPython && frame.function.ends_with(kForward)))
+  if (frame.kind == FrameKind::Module || (isPython && frame.function.ends_with(kForward))) {
     site.module = stack;
+  }
   return site;
 }
 

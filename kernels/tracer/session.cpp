@@ -101,8 +101,9 @@ void Session::flushUntilStopped(CuptiControl& control, RecordedTime& recorded, c
     const Nanos change = now < from ? from : to;
     const Nanos untilChange = now < change ? change - now : Nanos::max();
     if (wake.wait_for(lock, stop, std::min<Nanos>(kFlushPeriod, untilChange),
-                      [&] { return stop.stop_requested(); }))
+                      [&] { return stop.stop_requested(); })) {
       return;
+    }
     flush();
   }
 }

@@ -86,8 +86,7 @@ void receiveCallback(void* /*unused*/, CUpti_CallbackDomain domain, CUpti_Callba
   ProcessState& process = *thisProcess();
   try {
     if (HostLog* host = process.host) notice(process, *host, domain, id, data);
-  } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch): out of memory, the call goes without its
-                                     // stack.
+  } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch): the call goes without its stack.
   }
 }
 

@@ -83,6 +83,7 @@ TEST_F(OnGpu, AGraphHasItsEdgesAndTheStacksThatCapturedIt) {
   EXPECT_EQ(std::ranges::count(explanation.findings, Cause::HostFunction, &Finding::cause), 1);
 }
 
+// NOLINTNEXTLINE(misc-multiple-inheritance): that is how GoogleTest gives a fixture parameters.
 class FrameworkOnGpu : public OnGpu, public testing::WithParamInterface<const char*> {};
 
 TEST_P(FrameworkOnGpu, RecordingChangesNeitherOutputNorStatus) {

@@ -25,8 +25,9 @@ protected:
 
   [[nodiscard]] std::vector<std::string> linesOf(std::string_view kernel) const {
     std::vector<std::string> lines;
-    for (const StackId stack : stacksOfKernel(trace(), kernel))
+    for (const StackId stack : stacksOfKernel(trace(), kernel)) {
       lines.push_back(sourceOfSite(trace(), stack, OVERLAPSE_SOURCE_DIR));
+    }
     return lines;
   }
 
@@ -40,8 +41,10 @@ protected:
 
   [[nodiscard]] std::vector<std::string> namesIn(SpanKind kind) const {
     std::vector<std::string> names;
-    for (Row row = 0; row < trace().times(kind).size(); ++row)
+    names.reserve(trace().times(kind).size());
+    for (Row row = 0; row < trace().times(kind).size(); ++row) {
       names.push_back(trace().names[trace().nameOf({kind, row})]);
+    }
     return names;
   }
 
@@ -75,8 +78,9 @@ TEST_F(NativeStacks, AreWholeWithTheirInlinedFrames) {
     EXPECT_THAT(functionsOf(stack), ElementsAre("main", "callFromManyPlaces", "withFrameOf"));
   }
   std::vector<std::ptrdiff_t> depths;
-  for (const StackId stack : stacksOfKernel(trace(), "deep"))
+  for (const StackId stack : stacksOfKernel(trace(), "deep")) {
     depths.push_back(std::ranges::count(functionsOf(stack), "recurse"));
+  }
   EXPECT_THAT(depths, ElementsAre(1, 21, 41));
 }
 
@@ -111,8 +115,9 @@ TEST_F(NativeStacks, OfAStrippedProgramHaveAddresses) {
 TEST_F(NativeStacks, ALibraryThatTakesTheAddressOfAnUnloadedOneIsNotTakenForIt) {
   record({"libraries", helper("libpluginA.so"), helper("libpluginB.so"), helper("libpluginA.so")});
   std::vector<std::string> functions;
-  for (const StackId stack : stacksOfKernel(trace(), "plugin"))
+  for (const StackId stack : stacksOfKernel(trace(), "plugin")) {
     functions.push_back(trace().stacks[stack].function);
+  }
   EXPECT_THAT(functions, ElementsAre("pluginA", "pluginB", "pluginA"));
 }
 

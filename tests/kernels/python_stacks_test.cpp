@@ -89,8 +89,9 @@ TEST_P(PythonStacks, SamplesTellWhatAThreadDoes) {
   }
   std::map<std::string, Nanos> byHolder;
   for (Row row = 0; row < trace.samples.size(); ++row) {
-    if (const auto holder = trace.samples.info[row].gilHolder)
+    if (const auto holder = trace.samples.info[row].gilHolder) {
       byHolder[threadLabel(trace, *holder)] += trace.samples.time(row).length();
+    }
   }
   EXPECT_THAT(byHolder, testing::Contains(testing::Pair(testing::AnyOf(testing::HasSubstr("hold_the_gil"),
                                                                        testing::StartsWith("Thread-")),

@@ -90,7 +90,7 @@ protected:
   }
 
 private:
-  QComboBox* chooser(const char* name, const QStringList& choices) {
+  QComboBox* chooser(const char* name, const QStringList& choices) const {
     auto* box = new QComboBox;
     box->setObjectName(name);
     box->setAccessibleName(name);
@@ -144,8 +144,9 @@ private:
     const Trace& trace = *document_->part()->trace;
     if (row.isShapes) return printable(trace.stacks[row.stack].shapes);
     std::string name = breakdownLabel(trace, row.stack, grouping());
-    if (grouping() != Grouping::Line || row.stack == StackId::None || trace.stacks[row.stack].line == 0)
+    if (grouping() != Grouping::Line || row.stack == StackId::None || trace.stacks[row.stack].line == 0) {
       return name;
+    }
     const std::string code = document_->sources().lineOf(trace, trace.stacks[row.stack]);
     return name + "   " + (code.empty() ? functionLabel(trace.stacks[row.stack]) : code);
   }

@@ -98,8 +98,9 @@ void addCard(QVBoxLayout& layout, CaptureDocument& document, WhatIf& whatIf, con
   const bool inferred = finding.example.confidence == Confidence::Inferred;
   body->addWidget(paragraph(qt(summaryOf(finding, *document.findings().explanation->part) +
                                (inferred ? " This is inferred." : ""))));
-  for (const std::string& remark : siteRemarksOn(finding, trace, document.sources()))
+  for (const std::string& remark : siteRemarksOn(finding, trace, document.sources())) {
     body->addWidget(paragraph(qt(remark)));
+  }
   if (finding.deservesAdvice()) body->addWidget(paragraph(qt(finding.fix), "quiet"));
   if (finding.deservesAdvice() && !finding.code.empty()) {
     QLabel* code = paragraph(qt(finding.code));

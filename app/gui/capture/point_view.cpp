@@ -174,8 +174,9 @@ QWidget* PointView::makeInspector() {
   connect(&document_, &CaptureDocument::sourceRequested, tabs,
           [tabs, source] { tabs->setCurrentWidget(source); });
   connect(&document_, &CaptureDocument::itemChanged, tabs, [this, tabs, source, details] {
-    if (const auto item = document_.item())
+    if (const auto item = document_.item()) {
       tabs->setCurrentWidget(isOfFlameChart(item->kind) ? source : details);
+    }
   });
   return tabs;
 }

@@ -18,8 +18,9 @@ void SourceModel::show(const CaptureDocument& document, const std::string& file,
       Nanos& kept = losses_[trace.stacks[line].line].at(static_cast<std::size_t>(field));
       kept = std::max(kept, time);
     };
-    for (const Finding& finding : explanation->findings)
+    for (const Finding& finding : explanation->findings) {
       keep(trace.sites.of(finding.stack).line, Field::Gain, finding.gain.value_or(Nanos{}));
+    }
     for (const FlatRow& row : document.findings().lines) keep(row.stack, Field::Idle, row.total.idle);
   }
   endResetModel();

@@ -94,8 +94,9 @@ private:
       frames_->addItem(qt(own.line == 0 ? functionLabel(own) + "   " + placeLabel(own)
                                         : placeLabel(own) + "   " + functionLabel(own)),
                        number(level));
-      if (own.owner == Owner::Platform)
+      if (own.owner == Owner::Platform) {
         frames_->setItemData(frames_->count() - 1, qt(currentPalette().quietText), Qt::ForegroundRole);
+      }
     }
     frames_->setCurrentIndex(std::max(frames_->findData(number(trace().sites.of(document_->stack()).line)),
                                       std::min(0, frames_->count() - 1)));
@@ -106,12 +107,14 @@ private:
     const Frame own = frame();
     const QString file = qt(readableName(own.file));
     if (frames_->count() == 0) return "Click an operation, a call or a finding to see its line.";
-    if (own.line == 0)
+    if (own.line == 0) {
       return own.owner == Owner::User ? "This frame has no line. Building with -g gives lines."
                                       : "This frame has no line.";
-    if (text() == nullptr)
+    }
+    if (text() == nullptr) {
       return file + " is not under " +
              shownPath(textOf(fs::absolute(document_->sources().folder()).lexically_normal())) + ".";
+    }
     return text()->match == SourceText::Match::Changed
                ? file + " has changed since the recording, so its lines may have moved."
                : "";

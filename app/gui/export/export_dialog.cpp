@@ -58,8 +58,9 @@ bool offers(const ExportSource& source, const Format& format) {
   if (format.table == CsvTable::Ranges) {
     return source.report->part && source.report->part->trace->ranges.size() > 0;
   }
-  if (format.table >= CsvTable::Lines)
+  if (format.table >= CsvTable::Lines) {
     return source.report->part && !source.report->part->trace->stacks.empty();
+  }
   if (format.isOfPart()) return source.report->part || format.table == CsvTable::Statistics;
   return format.isOfPlots() ? !source.answer->plots.empty() : source.whole->scenario.has_value();
 }

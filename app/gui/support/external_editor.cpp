@@ -31,9 +31,10 @@ QStringList editorCommand() {
 
 void openInEditor(const std::filesystem::path& file, std::uint32_t line) {
   QStringList command = editorCommand();
-  for (QString& word : command)
+  for (QString& word : command) {
     word.replace("{line}", QString::number(line))
         .replace("{file}", QFileInfo(textOf(file)).absoluteFilePath());
+  }
   if (command.isEmpty() || !QProcess::startDetached(command.front(), command.mid(1))) {
     throw InputError(
         "No editor could be started. Set OVERLAPSE_EDITOR to its command, such as: code --goto "

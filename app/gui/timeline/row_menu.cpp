@@ -18,9 +18,10 @@ void fillRowMenu(QMenu& menu, TimelineView& timeline, const LayoutRow* row) {
   } else {
     const QString name = qt(printable(row->label)).left(40);
     offer((row->pinned ? "Unpin " : "Pin ") + name, toggled(now, &RowChoices::pinned, row->key));
-    if (row->folds())
+    if (row->folds()) {
       offer(row->unfolded ? "Fold the flame chart" : "Show the flame chart",
             toggled(now, &RowChoices::unfolded, row->key));
+    }
     offer("Hide " + name, toggled(now, &RowChoices::hidden, row->key));
   }
   menu.addSeparator();

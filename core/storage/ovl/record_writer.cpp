@@ -176,6 +176,7 @@ void RecordWriter::writeStacks(const Stacks& stacks) {
 
 void RecordWriter::writeSources(const Records& records) {
   std::vector<Columns<kSourceColumns.known>::Fields> rows;
+  rows.reserve(records.sources.size());
   for (const auto& [file, source] : records.sources) {
     rows.push_back({field(texts_.intern(file)), field(source.checksum),
                     source.text ? field(texts_.intern(*source.text)) : kAbsent});

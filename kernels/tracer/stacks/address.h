@@ -19,8 +19,8 @@ struct AddressRange {
 template <typename Value>
 Value valueAt(Address address) {
   Value value{};
-  std::memcpy(&value, reinterpret_cast<const void*>(address),
-              sizeof value);  // NOLINT(performance-no-int-to-ptr)
+  // NOLINTNEXTLINE(performance-no-int-to-ptr)
+  std::memcpy(&value, reinterpret_cast<const void*>(address), sizeof value);
   return value;
 }
 

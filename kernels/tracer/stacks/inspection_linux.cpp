@@ -34,8 +34,9 @@ ThreadState stateInSystemCall(std::string_view text, AddressRange gil) {
   long call = -1;
   Address first = 0;
   std::from_chars(words[0].begin(), words[0].end(), call);
-  if (words.size() > 1 && words[1].size() > 2)
+  if (words.size() > 1 && words[1].size() > 2) {
     std::from_chars(words[1].begin() + 2, words[1].end(), first, 16);
+  }
   switch (call) {
     case SYS_futex: return gil.contains(first) ? ThreadState::WaitingForGil : ThreadState::Waiting;
     case SYS_nanosleep:

@@ -33,8 +33,9 @@ std::vector<Binary> loadedBinaries() {
 
   for (HMODULE module : modules) {
     MODULEINFO info{};
-    if (module == nullptr || K32GetModuleInformation(GetCurrentProcess(), module, &info, sizeof info) == 0)
+    if (module == nullptr || K32GetModuleInformation(GetCurrentProcess(), module, &info, sizeof info) == 0) {
       continue;
+    }
 
     const auto start = reinterpret_cast<Address>(module);
     binaries.push_back({win32::pathOf(module).generic_string(), {start, start + info.SizeOfImage}, start});

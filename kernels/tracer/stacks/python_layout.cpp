@@ -34,8 +34,9 @@ std::optional<PythonLayout> publishedLayout(const OffsetTable& table, Address ru
   CheckedMemory memory;
   const auto at = [&](std::size_t place) { return memory.read<std::size_t>(runtime + place); };
   const auto cookie = memory.read<std::array<char, 8>>(runtime);
-  if (std::string_view(cookie.data(), cookie.size()) != "xdebugpy" || at(kFreeThreaded) != 0)
+  if (std::string_view(cookie.data(), cookie.size()) != "xdebugpy" || at(kFreeThreaded) != 0) {
     return std::nullopt;
+  }
   const auto& [minor, interpreter, thread, frame, code] = table.places;
   return PythonLayout{
       minor,

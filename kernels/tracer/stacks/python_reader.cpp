@@ -34,8 +34,9 @@ std::optional<std::basic_string<Unit>> unitsAt(Address start, std::size_t count)
   constexpr std::size_t kLongest = std::size_t{1} << 22U;
   if (count > kLongest) return std::nullopt;
   std::basic_string<Unit> units(count, Unit{});
-  if (!copyIfReadable(start, {reinterpret_cast<char*>(units.data()), count * sizeof(Unit)}))
+  if (!copyIfReadable(start, {reinterpret_cast<char*>(units.data()), count * sizeof(Unit)})) {
     return std::nullopt;
+  }
   return units;
 }
 
@@ -186,8 +187,9 @@ std::optional<Frame> PythonReader::describe(PythonFrame frame) const {
   if (!table || !function || !file) return std::nullopt;
   // "train.<locals>.step" is known as step.
   constexpr std::string_view kLocals = "<locals>.";
-  if (const auto at = function->rfind(kLocals); at != std::string::npos)
+  if (const auto at = function->rfind(kLocals); at != std::string::npos) {
     function->erase(0, at + kLocals.size());
+  }
   return Frame{.kind = FrameKind::Python,
                .function = std::move(*function),
                .file = std::move(*file),

@@ -12,6 +12,7 @@
 // returns to, and so where the next one lies. That takes about 1 ns a frame.
 namespace overlapse::tracer {
 
+// NOLINTNEXTLINE(misc-use-internal-linkage): Unwinder::Known holds them.
 struct Slot {
   /// 0 if it was not found in memory.
   Address place = 0;

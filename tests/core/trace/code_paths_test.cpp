@@ -29,7 +29,7 @@ TEST(CodePaths, PythonFilesAreRelativeToTheFolderOrTheirPackage) {
 
 TEST(CodePaths, NoPathNamesAUser) {
   for (const char* file :
-       {"/home/someone/net.py", "/home/other/net.py", "/scratch/someone/net.py", "C:\\Users\\other\\net.py",
+       {"/home/someone/net.py", "/home/other/net.py", "/scratch/someone/net.py", R"(C:\Users\other\net.py)",
         "/data/someone-runs/net.py", "/home/someone/project/../net.py"}) {
     EXPECT_EQ(placedPython(file), Placed(Owner::User, "net.py")) << file;
   }
