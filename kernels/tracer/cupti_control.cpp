@@ -19,15 +19,11 @@ constexpr std::array kDescriptions{CUPTI_ACTIVITY_KIND_DEVICE, CUPTI_ACTIVITY_KI
 // KERNEL, unlike CONCURRENT_KERNEL, would serialise the very kernels whose overlap is in question.
 constexpr std::array kOfGpu{CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL, CUPTI_ACTIVITY_KIND_MEMCPY,
                             CUPTI_ACTIVITY_KIND_MEMCPY2, CUPTI_ACTIVITY_KIND_MEMSET};
-constexpr std::array kOfHost{CUPTI_ACTIVITY_KIND_RUNTIME,         CUPTI_ACTIVITY_KIND_DRIVER,
-                             CUPTI_ACTIVITY_KIND_SYNCHRONIZATION, CUPTI_ACTIVITY_KIND_CUDA_EVENT,
-                             CUPTI_ACTIVITY_KIND_OVERHEAD,        CUPTI_ACTIVITY_KIND_MEMORY2};
+constexpr std::array kOfHost{CUPTI_ACTIVITY_KIND_SYNCHRONIZATION, CUPTI_ACTIVITY_KIND_CUDA_EVENT,
+                             CUPTI_ACTIVITY_KIND_OVERHEAD, CUPTI_ACTIVITY_KIND_MEMORY2};
 
 constexpr std::array kOfGraphs{CUPTI_CBID_RESOURCE_GRAPHNODE_CREATED, CUPTI_CBID_RESOURCE_GRAPHNODE_CLONED,
                                CUPTI_CBID_RESOURCE_GRAPHNODE_DEPENDENCY_CREATED};
-
-/// Beyond the ids of any release so far, since the CUPTI that is loaded can be newer than our headers.
-constexpr CUpti_CallbackId kMostCalls = 1536;
 
 void check(CUptiResult status, std::string_view call) {
   if (status == CUPTI_SUCCESS) return;
@@ -57,17 +53,14 @@ CuptiControl::CuptiControl(const Callbacks& callbacks, RecordedTime& recorded, D
   for (const CUpti_CallbackId id : kOfGraphs) {
     if (detail != Detail::GpuOnly) cupti().enableCallback(1, subscriber_, CUPTI_CB_DOMAIN_RESOURCE, id);
   }
-  for (const CUpti_CallbackDomain domain : {CUPTI_CB_DOMAIN_RUNTIME_API, CUPTI_CB_DOMAIN_DRIVER_API}) {
-    for (CUpti_CallbackId id = 1; id < kMostCalls; ++id) {
-      const char* text = nullptr;
-      if (cupti().getCallbackName(domain, id, &text) != CUPTI_SUCCESS || text == nullptr) continue;
-      const std::string_view name = text;
-      // The runtime asks for that name at every launch, which is none of the program's doing.
-      if (name == "cuKernelGetName" || (!allCalls && tellsNothing(name))) leftOut_.push_back({domain, id});
-      if (detail == Detail::Stacks && deservesStack(name)) withStacks_.push_back({domain, id});
-      if (recorded.followsProfilerCalls() && withoutApiPrefix(name).starts_with("ProfilerSt")) {
-        cupti().enableCallback(1, subscriber_, domain, id);
-      }
+  for (const ApiFunction function : apiFunctions()) {
+    const std::string_view name = function.name();
+    // The runtime asks for that name at every launch, which is none of the program's doing.
+    const bool isLeftOut = name == "cuKernelGetName" || (!allCalls && tellsNothing(name));
+    if (recorded.followsProfilerCalls() && withoutApiPrefix(name).starts_with("ProfilerSt")) {
+      cupti().enableCallback(1, subscriber_, function.domain, function.id);
+    } else if (!isLeftOut) {
+      functions_.push_back(function);
     }
   }
 }
@@ -85,12 +78,7 @@ void CuptiControl::follow() {
   set(kOfGpu);
   if (detail_ == Detail::GpuOnly) return;
   set(kOfHost);
-  for (const auto& [domain, id] : withStacks_) cupti().enableCallback(on ? 1 : 0, subscriber_, domain, id);
-  if (!on) return;
-  for (const auto& [domain, id] : leftOut_) {
-    (domain == CUPTI_CB_DOMAIN_RUNTIME_API ? cupti().activityEnableRuntimeApi
-                                           : cupti().activityEnableDriverApi)(id, 0);
-  }
+  for (const auto& [domain, id] : functions_) cupti().enableCallback(on ? 1 : 0, subscriber_, domain, id);
 }
 
 }  // namespace overlapse::tracer

@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "core/storage/ovl/spool_protocol.h"
-#include "kernels/tracer/cupti_library.h"
+#include "kernels/tracer/call_log.h"
 #include "kernels/tracer/recorded_time.h"
 
 namespace overlapse::tracer {
@@ -15,7 +15,7 @@ public:
   struct Callbacks {
     CUpti_BuffersCallbackRequestFunc takeBuffer = nullptr;
     CUpti_BuffersCallbackCompleteFunc consumeBuffer = nullptr;
-    /// For the calls that deserve a stack, the profiler's start and stop, and the building of graphs.
+    /// For calls, and the building of graphs.
     CUpti_CallbackFunc notify = nullptr;
   };
 
@@ -27,16 +27,11 @@ public:
   void follow();
 
 private:
-  struct Call {
-    CUpti_CallbackDomain domain;
-    CUpti_CallbackId id;
-  };
-
   RecordedTime* recorded_;
   Detail detail_;
   CUpti_SubscriberHandle subscriber_ = nullptr;
-  std::vector<Call> leftOut_;
-  std::vector<Call> withStacks_;
+  /// Those whose calls are recorded.
+  std::vector<ApiFunction> functions_;
   std::mutex mutex_;
   bool on_ = false;
 };

@@ -49,8 +49,6 @@ Cupti functionsOf(const SharedLibrary& library, int driver) {
   };
   bind(api.activityDisable, "cuptiActivityDisable");
   bind(api.activityEnable, "cuptiActivityEnable");
-  bind(api.activityEnableDriverApi, "cuptiActivityEnableDriverApi");
-  bind(api.activityEnableRuntimeApi, "cuptiActivityEnableRuntimeApi");
   bind(api.activityFlushAll, "cuptiActivityFlushAll");
   bind(api.activityGetNextRecord, "cuptiActivityGetNextRecord");
   bind(api.activityGetNumDroppedRecords, "cuptiActivityGetNumDroppedRecords");

@@ -15,8 +15,6 @@ struct Cupti {
 
   decltype(cuptiActivityDisable)* activityDisable = nullptr;
   decltype(cuptiActivityEnable)* activityEnable = nullptr;
-  decltype(cuptiActivityEnableDriverApi)* activityEnableDriverApi = nullptr;
-  decltype(cuptiActivityEnableRuntimeApi)* activityEnableRuntimeApi = nullptr;
   decltype(cuptiActivityFlushAll)* activityFlushAll = nullptr;
   decltype(cuptiActivityGetNextRecord)* activityGetNextRecord = nullptr;
   decltype(cuptiActivityGetNumDroppedRecords)* activityGetNumDroppedRecords = nullptr;

@@ -15,27 +15,32 @@ std::optional<std::uint64_t> idOf(CUgraphNode node) {
 }  // namespace
 
 HostLog::HostLog(bool takesStacks) {
-  if (!takesStacks) return;
-  try {
-    python_ = PythonReader::find();
-  } catch (const RunError& error) {
-    unreadablePython_ = error.what();
+  if (takesStacks) {
+    try {
+      python_ = PythonReader::find();
+    } catch (const RunError& error) {
+      unreadablePython_ = error.what();
+    }
+    stacks_.emplace(table_, python_ ? &*python_ : nullptr);
   }
-  calls_.emplace(table_, python_ ? &*python_ : nullptr);
+  calls_.emplace(callStacks());
   if (python_) sampler_.emplace(table_, *python_);
 }
 
-void HostLog::callBegins(Correlation call) {
-  // The driver's call within the runtime's has the same id.
-  thread_local Correlation latest = Correlation::None;
-  if (!calls_ || latest == call) return;
-  // The thread may have ended by the time that its records come.
-  if (std::exchange(latest, call) == Correlation::None) {
+void HostLog::callBeginsOrEnds(ApiFunction function, const CUpti_CallbackData& call) {
+  if (call.callbackSite == CUPTI_API_EXIT) {
+    const auto* result = static_cast<const std::uint32_t*>(call.functionReturnValue);
+    calls_->end(function, Correlation{call.correlationId}, result == nullptr ? 0 : *result);
+    return;
+  }
+  // The thread may have ended by the time that its calls are saved.
+  thread_local bool isNamed = false;
+  if (!std::exchange(isNamed, true)) {
     std::string name = nameOfThread(threadId());
     const std::scoped_lock lock(mutex_);
     if (!name.empty()) threadNames_[threadId()] = std::move(name);
   }
-  calls_->keep(call, calls_->ofThisThread());
+  calls_->begin(function, Correlation{call.correlationId});
 }
 
 void HostLog::graphChanges(CUpti_CallbackId change, const CUpti_GraphData& graph) {
@@ -51,13 +56,15 @@ void HostLog::graphChanges(CUpti_CallbackId change, const CUpti_GraphData& graph
   if (change == CUPTI_CBID_RESOURCE_GRAPHNODE_CLONED) {
     node.cloneOf = idOf(graph.originalNode);
   } else {
-    node.stack = calls_ ? calls_->ofThisThread() : StackId::None;
+    node.stack = stacks_ ? stacks_->ofThisThread() : StackId::None;
   }
   const std::scoped_lock lock(mutex_);
   nodes_.push_back(node);
 }
 
 void HostLog::moveInto(Translator& translator) {
+  calls_->take([&](std::span<const CallLog::Call> calls) { translator.add(calls); });
+  translator.addDropped(calls_->takeDropped());
   if (sampler_) translator.add(sampler_->take());
   {
     const std::scoped_lock lock(mutex_);
@@ -69,9 +76,9 @@ void HostLog::moveInto(Translator& translator) {
 }
 
 std::string HostLog::note() const {
-  return calls_ && calls_->gaveUpOnPython() ? "There are no Python stacks: this Python does not keep its "
-                                              "frames as CPython of its version does."
-                                            : unreadablePython_;
+  return stacks_ && stacks_->gaveUpOnPython() ? "There are no Python stacks: this Python does not keep its "
+                                                "frames as CPython of its version does."
+                                              : unreadablePython_;
 }
 
 }  // namespace overlapse::tracer

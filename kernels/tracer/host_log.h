@@ -1,13 +1,13 @@
 #pragma once
 
-#include "kernels/tracer/cupti_library.h"
-#include "kernels/tracer/stacks/call_stacks.h"
+#include "kernels/tracer/call_log.h"
 #include "kernels/tracer/stacks/sampler.h"
 #include "kernels/tracer/translator.h"
 
 namespace overlapse::tracer {
 
-/// What CUPTI has no records of: stacks, samples, and how graphs were built. Any thread may call it.
+/// What does not come from CUPTI's records: calls, their stacks, samples, and how graphs were built. Any
+/// thread may call it.
 class HostLog {
 public:
   explicit HostLog(bool takesStacks);
@@ -17,11 +17,11 @@ public:
   ~HostLog() = default;
 
   // CUPTI calls these two on the program's thread, within its call.
-  void callBegins(Correlation call);
+  void callBeginsOrEnds(ApiFunction function, const CUpti_CallbackData& call);
   void graphChanges(CUpti_CallbackId change, const CUpti_GraphData& graph);
 
   // These two are null where there is nothing for them to do.
-  [[nodiscard]] CallStacks* callStacks() { return calls_ ? &*calls_ : nullptr; }
+  [[nodiscard]] CallStacks* callStacks() { return stacks_ ? &*stacks_ : nullptr; }
   [[nodiscard]] Sampler* sampler() { return sampler_ ? &*sampler_ : nullptr; }
 
   /// Hands over all that is new.
@@ -33,7 +33,8 @@ private:
   std::optional<PythonReader> python_;
   std::string unreadablePython_;
   StackTable table_;
-  std::optional<CallStacks> calls_;
+  std::optional<CallStacks> stacks_;
+  std::optional<CallLog> calls_;
   std::optional<Sampler> sampler_;
 
   std::mutex mutex_;

@@ -66,8 +66,7 @@ Session::Session(BufferPool& pool, NvtxLog& nvtx, HostLog& host)
       host_(&host),
       file_(fileOfThisProcess(kSpoolEnding),
             fmt::format("the records to {}", fs::path(variable(kSpoolVariable)).parent_path().string())),
-      translator_(processId(), {.rank = rankOfThisProcess(), .cuptiVersion = cupti().version},
-                  host.callStacks()) {
+      translator_(processId(), {.rank = rankOfThisProcess(), .cuptiVersion = cupti().version}) {
   file_.flush();
 }
 

@@ -70,15 +70,15 @@ void notice(ProcessState& process, HostLog& host, CUpti_CallbackDomain domain, C
   }
   if (domain != CUPTI_CB_DOMAIN_RUNTIME_API && domain != CUPTI_CB_DOMAIN_DRIVER_API) return;
   const auto& call = *static_cast<const CUpti_CallbackData*>(data);
-  if (call.callbackSite != CUPTI_API_ENTER) return;
   const bool starts = isCall(domain, id, CUPTI_RUNTIME_TRACE_CBID_cudaProfilerStart_v4000,
                              CUPTI_DRIVER_TRACE_CBID_cuProfilerStart);
-  if (starts || isCall(domain, id, CUPTI_RUNTIME_TRACE_CBID_cudaProfilerStop_v4000,
-                       CUPTI_DRIVER_TRACE_CBID_cuProfilerStop)) {
+  const bool stops = isCall(domain, id, CUPTI_RUNTIME_TRACE_CBID_cudaProfilerStop_v4000,
+                            CUPTI_DRIVER_TRACE_CBID_cuProfilerStop);
+  if (!(starts || stops) || !process.recorded.followsProfilerCalls()) {
+    host.callBeginsOrEnds({domain, id}, call);
+  } else if (call.callbackSite == CUPTI_API_ENTER) {
     process.recorded.profilerSwitches(starts, cuptiTime());
     followTrigger();
-  } else {
-    host.callBegins(Correlation{call.correlationId});
   }
 }
 
@@ -86,7 +86,7 @@ void receiveCallback(void* /*unused*/, CUpti_CallbackDomain domain, CUpti_Callba
   ProcessState& process = *thisProcess();
   try {
     if (HostLog* host = process.host) notice(process, *host, domain, id, data);
-  } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch): the call goes without its stack.
+  } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch): out of memory, the call is left out.
   }
 }
 

@@ -3,8 +3,6 @@
 #include <cstdlib>
 #include <utility>
 
-#include <fmt/core.h>
-
 #include "core/base/system.h"
 #include "core/trace/call_kinds.h"
 
@@ -116,8 +114,6 @@ void Translator::add(const CUpti_Activity& record) {
     case CUPTI_ACTIVITY_KIND_MEMCPY2: addCopy(as<CUpti_ActivityMemcpyPtoP4>(record)); break;
     case CUPTI_ACTIVITY_KIND_MEMSET: addMemset(as<CUpti_ActivityMemset4>(record)); break;
     case CUPTI_ACTIVITY_KIND_MEMORY2: addMemoryChange(as<CUpti_ActivityMemory4>(record)); break;
-    case CUPTI_ACTIVITY_KIND_RUNTIME:
-    case CUPTI_ACTIVITY_KIND_DRIVER: addCall(as<CUpti_ActivityAPI>(record)); break;
     case CUPTI_ACTIVITY_KIND_SYNCHRONIZATION: addSync(as<CUpti_ActivitySynchronization2>(record)); break;
     case CUPTI_ACTIVITY_KIND_CUDA_EVENT: addEventRecord(as<CUpti_ActivityCudaEvent2>(record)); break;
     case CUPTI_ACTIVITY_KIND_STREAM: addStream(as<CUpti_ActivityStream>(record)); break;
@@ -125,6 +121,12 @@ void Translator::add(const CUpti_Activity& record) {
     case CUPTI_ACTIVITY_KIND_CONTEXT: addContext(as<CUpti_ActivityContext3>(record)); break;
     case CUPTI_ACTIVITY_KIND_OVERHEAD: addOverhead(as<CUpti_ActivityOverhead3>(record)); break;
     default: break;
+  }
+}
+
+void Translator::add(std::span<const CallLog::Call> calls) {
+  for (const auto& [time, function, thread, correlation, result, stack] : calls) {
+    records_.calls.add(time, {threadOf(thread), callName(function), correlation, result, stack});
   }
 }
 
@@ -242,17 +244,6 @@ void Translator::addMemoryChange(const CUpti_ActivityMemory4& memory) {
                                     frees ? -bytes : bytes});
 }
 
-void Translator::addCall(const CUpti_ActivityAPI& call) {
-  const auto domain =
-      call.kind == CUPTI_ACTIVITY_KIND_RUNTIME ? CUPTI_CB_DOMAIN_RUNTIME_API : CUPTI_CB_DOMAIN_DRIVER_API;
-  if (const auto time = timeOf(call.start, call.end)) {
-    const Correlation correlation{call.correlationId};
-    records_.calls.add(*time,
-                       {threadOf(call.threadId), callName(domain, call.cbid), correlation, call.returnValue,
-                        stacks_ == nullptr ? StackId::None : stacks_->of(correlation)});
-  }
-}
-
 void Translator::addSync(const CUpti_ActivitySynchronization2& sync) {
   const auto kind = syncKindOf(sync.type);
   if (!kind) return;
@@ -346,14 +337,9 @@ ThreadId Translator::threadOf(std::uint32_t id) {
   return known->second;
 }
 
-NameId Translator::callName(CUpti_CallbackDomain domain, CUpti_CallbackId id) {
-  const auto [known, isNew] = callNames_.try_emplace((std::uint64_t{domain} << 32U) | id);
-  if (isNew) {
-    const char* name = nullptr;
-    const bool named = cupti().getCallbackName(domain, id, &name) == CUPTI_SUCCESS && name != nullptr;
-    known->second = records_.names.intern(named ? std::string(callNameWithoutVersion(name))
-                                                : fmt::format("CUDA call {}", id));
-  }
+NameId Translator::callName(ApiFunction function) {
+  const auto [known, isNew] = callNames_.try_emplace((std::uint64_t{function.domain} << 32U) | function.id);
+  if (isNew) known->second = records_.names.intern(callNameWithoutVersion(function.name()));
   return known->second;
 }
 

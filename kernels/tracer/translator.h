@@ -8,9 +8,8 @@
 #include <utility>
 
 #include "core/trace/records.h"
-#include "kernels/tracer/cupti_library.h"
+#include "kernels/tracer/call_log.h"
 #include "kernels/tracer/nvtx_log.h"
-#include "kernels/tracer/stacks/call_stacks.h"
 #include "kernels/tracer/stacks/sampler.h"
 
 namespace overlapse::tracer {
@@ -20,9 +19,7 @@ namespace overlapse::tracer {
 /// It reads the layouts of CUDA 12.8. Later releases only append to them.
 class Translator {
 public:
-  /// `stacks` may be null.
-  explicit Translator(std::uint32_t process, Process description = {}, const CallStacks* stacks = nullptr)
-      : process_(process), stacks_(stacks) {
+  explicit Translator(std::uint32_t process, Process description = {}) : process_(process) {
     records_.processes[process] = std::move(description);
   }
 
@@ -30,6 +27,7 @@ public:
   void addBuffer(std::span<std::uint8_t> records);
 
   void add(const CUpti_Activity& record);
+  void add(std::span<const CallLog::Call> calls);
   void add(const NvtxLog::Batch& nvtx);
   void add(std::span<const Sampler::Seen> samples);
   void add(std::span<const GraphNode> nodes, std::span<const GraphEdge> edges);
@@ -57,7 +55,6 @@ private:
   template <typename Record>
   void addOperation(const Record& record, Shape shape);
   void addMemoryChange(const CUpti_ActivityMemory4& memory);
-  void addCall(const CUpti_ActivityAPI& call);
   void addSync(const CUpti_ActivitySynchronization2& sync);
   void addEventRecord(const CUpti_ActivityCudaEvent2& event);
   void addStream(const CUpti_ActivityStream& stream);
@@ -69,10 +66,9 @@ private:
   std::optional<Interval> timeOf(std::uint64_t start, std::uint64_t end);
   StreamId streamOf(std::uint32_t context, std::uint32_t id);
   ThreadId threadOf(std::uint32_t id);
-  NameId callName(CUpti_CallbackDomain domain, CUpti_CallbackId id);
+  NameId callName(ApiFunction function);
 
   std::uint32_t process_;
-  const CallStacks* stacks_;
   Records records_;
   std::map<Shape, ShapeId> shapes_;
   std::map<std::pair<std::uint32_t, std::uint32_t>, StreamId> streams_;

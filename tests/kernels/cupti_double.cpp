@@ -20,8 +20,7 @@
 #include "kernels/tracer/cupti_headers.h"
 
 // What clang's target for Visual Studio makes of the unchanged header.
-static_assert(sizeof(CUpti_ActivityKernel9) == 208 && sizeof(CUpti_ActivityAPI) == 40 &&
-              sizeof(CUpti_ActivityMemcpy6) == 96);
+static_assert(sizeof(CUpti_ActivityKernel9) == 208 && sizeof(CUpti_ActivityMemcpy6) == 96);
 
 namespace {
 
@@ -45,7 +44,6 @@ struct State {
   CUpti_CallbackFunc subscriber = nullptr;
   std::set<CUpti_ActivityKind> kinds;
   std::set<std::pair<CUpti_CallbackDomain, CUpti_CallbackId>> callbacks;
-  std::set<CUpti_CallbackId> leftOut;
   std::atomic<std::uint32_t> correlation = 0;
 };
 
@@ -106,15 +104,18 @@ void tell(CUpti_CallbackDomain domain, CUpti_CallbackId id, const void* data) {
   if (has(state().callbacks, {domain, id})) state().subscriber(nullptr, domain, id, data);
 }
 
-std::uint32_t makeCall(CUpti_CallbackId id) {
-  const CUpti_CallbackData call{.callbackSite = CUPTI_API_ENTER, .correlationId = ++state().correlation};
-  const std::uint64_t start = now();
-  tell(CUPTI_CB_DOMAIN_RUNTIME_API, id, &call);
-  if (has(state().kinds, CUPTI_ACTIVITY_KIND_RUNTIME) && !has(state().leftOut, id)) {
-    keep(CUpti_ActivityAPI{CUPTI_ACTIVITY_KIND_RUNTIME, id, start, now(), 0, overlapse::threadId(),
-                           call.correlationId});
+/// The runtime carries out a launch by a call of the driver, which has the same id.
+std::uint32_t makeCall(CUpti_CallbackId id, std::uint32_t result = 0) {
+  const CUpti_CallbackData begins{.callbackSite = CUPTI_API_ENTER, .correlationId = ++state().correlation};
+  const CUpti_CallbackData ends{
+      .callbackSite = CUPTI_API_EXIT, .functionReturnValue = &result, .correlationId = begins.correlationId};
+  tell(CUPTI_CB_DOMAIN_RUNTIME_API, id, &begins);
+  if (id == CUPTI_RUNTIME_TRACE_CBID_cudaLaunchKernel_v7000) {
+    tell(CUPTI_CB_DOMAIN_DRIVER_API, CUPTI_DRIVER_TRACE_CBID_cuLaunchKernel, &begins);
+    tell(CUPTI_CB_DOMAIN_DRIVER_API, CUPTI_DRIVER_TRACE_CBID_cuLaunchKernel, &ends);
   }
-  return call.correlationId;
+  tell(CUPTI_CB_DOMAIN_RUNTIME_API, id, &ends);
+  return begins.correlationId;
 }
 
 CUpti_ActivityKernel9 kernelRecord(const char* name, unsigned blocks, std::uint64_t start,
@@ -174,8 +175,10 @@ void runGraphNode(std::uint64_t id) {
   runKernel("node", id);
 }
 
-void noteCall() {
-  keep(CUpti_ActivityAPI{.kind = CUPTI_ACTIVITY_KIND_RUNTIME, .start = now(), .end = now()});
+void queryStream() {
+  keep(CUpti_ActivitySynchronization2{
+      .kind = CUPTI_ACTIVITY_KIND_SYNCHRONIZATION,
+      .correlationId = makeCall(CUPTI_RUNTIME_TRACE_CBID_cudaStreamQuery_v3020, CUDA_ERROR_NOT_READY)});
 }
 
 void noteGpu(char uuid) {
@@ -246,10 +249,6 @@ CUptiResult cuptiActivityEnable(CUpti_ActivityKind kind) {
   return include(state().kinds, kind, true);
 }
 
-CUptiResult cuptiActivityEnableRuntimeApi(CUpti_CallbackId id, std::uint8_t enable) {
-  return include(state().leftOut, id, enable == 0);
-}
-
 CUptiResult cuptiEnableCallback(std::uint32_t enable, CUpti_SubscriberHandle, CUpti_CallbackDomain domain,
                                 CUpti_CallbackId id) {
   return include(state().callbacks, {domain, id}, enable != 0);
@@ -260,16 +259,17 @@ CUptiResult cuptiGetGraphNodeId(CUgraphNode node, std::uint64_t* id) {
   return CUPTI_SUCCESS;
 }
 
-CUptiResult cuptiActivityEnableDriverApi(CUpti_CallbackId, std::uint8_t) {
-  return CUPTI_SUCCESS;
-}
-
 CUptiResult cuptiActivitySetAttribute(CUpti_ActivityAttribute, size_t*, void*) {
   return CUPTI_SUCCESS;
 }
 
 CUptiResult cuptiGetCallbackName(CUpti_CallbackDomain domain, std::uint32_t id, const char** name) {
+  if (domain == CUPTI_CB_DOMAIN_DRIVER_API && id == CUPTI_DRIVER_TRACE_CBID_cuLaunchKernel) {
+    *name = "cuLaunchKernel";
+    return CUPTI_SUCCESS;
+  }
   switch (domain == CUPTI_CB_DOMAIN_RUNTIME_API ? id : 0) {
+    case CUPTI_RUNTIME_TRACE_CBID_cudaStreamQuery_v3020: *name = "cudaStreamQuery_v3020"; break;
     case CUPTI_RUNTIME_TRACE_CBID_cudaLaunchKernel_v7000: *name = "cudaLaunchKernel_v7000"; break;
     case CUPTI_RUNTIME_TRACE_CBID_cudaGetDevice_v3020: *name = "cudaGetDevice_v3020"; break;
     case CUPTI_RUNTIME_TRACE_CBID_cudaProfilerStart_v4000: *name = "cudaProfilerStart_v4000"; break;

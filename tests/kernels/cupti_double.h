@@ -6,14 +6,15 @@
 extern "C" {
 
 void noteKernel(const char* name, unsigned blocks, std::uint64_t start, std::uint64_t end);
-void noteCall();
 /// This process's GPU 0 is the one whose UUID repeats that letter.
 void noteGpu(char uuid);
 void noteInvalidRecord();
 
-// These three act as the calls do: they tell the subscriber, and leave the records that are switched on.
+// These four act as the calls do: they tell the subscriber, and leave the records that are switched on.
 void launchKernel(const char* name);
 void getDevice();
+/// The stream is never ready.
+void queryStream();
 void switchProfiler(bool on);
 
 /// Ids have their graph in the upper half. Of the other nodes 0 is none.

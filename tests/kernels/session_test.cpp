@@ -32,6 +32,13 @@ TEST_P(TracerSession, AThreadThatPollsThroughTheExitLeavesItComplete) {
   expectWhole(record("poll"), 20'000);
 }
 
+TEST_P(TracerSession, ACallIsKeptOnceWithItsResult) {
+  const auto trace = record("calls").runs.at(0).trace;
+  ASSERT_EQ(trace->calls.size(), 2);
+  EXPECT_EQ(trace->names[trace->calls.info[trace->issuingCall.at(0)].name], "cudaLaunchKernel");
+  EXPECT_EQ(trace->calls.info[1].result, 600);
+}
+
 TEST_P(TracerSession, MoreThreadsThanLargeBuffersLoseNothing) {
   expectWhole(record("threads"), 300);
 }

@@ -34,11 +34,17 @@ void pollThroughExit() {
   startCuda();
   std::thread([] {
     while (true) {
-      noteCall();
+      queryStream();
       std::this_thread::yield();
     }
   }).detach();
   launch("kernel", 20'000);
+}
+
+void launchAndQuery() {
+  startCuda();
+  launchKernel("kernel");
+  queryStream();
 }
 
 void useManyThreads() {
@@ -108,13 +114,10 @@ void getKilled() {
 }  // namespace
 
 int main(int /*argc*/, char** argv) {
-  const std::map<std::string, void (*)()> modes{{"poll", pollThroughExit},
-                                                {"nvtx", useAllOfNvtx},
-                                                {"threads", useManyThreads},
-                                                {"fork", forkAfterARange},
-                                                {"other-profiler", bringAnotherProfiler},
-                                                {"invalid", spoilARecord},
-                                                {"killed", getKilled}};
+  const std::map<std::string, void (*)()> modes{
+      {"poll", pollThroughExit},   {"calls", launchAndQuery}, {"nvtx", useAllOfNvtx},
+      {"threads", useManyThreads}, {"fork", forkAfterARange}, {"other-profiler", bringAnotherProfiler},
+      {"invalid", spoilARecord},   {"killed", getKilled}};
   const auto mode = modes.find(argv[1]);
   if (mode == modes.end()) return 2;
   mode->second();

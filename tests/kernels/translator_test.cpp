@@ -33,6 +33,7 @@ protected:
                               .channelID = 5});
   }
 
+  void addCall(const CallLog::Call& call) { translator_.add(std::span(&call, 1)); }
   void addNvtx(const NvtxLog::Batch& batch) { translator_.add(batch); }
 
   [[nodiscard]] const Records& records() const { return translator_.batch(); }
@@ -136,8 +137,7 @@ TEST_F(Translation, CopiesAndCallsGetTheNamesThatPeopleKnow) {
                             .bytes = 64,
                             .start = 1,
                             .end = 2});
-  add(CUpti_ActivityAPI{CUPTI_ACTIVITY_KIND_RUNTIME, CUPTI_RUNTIME_TRACE_CBID_cudaLaunchKernel_v7000, 1, 2,
-                        4242, 9, 77, 0});
+  addCall({.function = {CUPTI_CB_DOMAIN_RUNTIME_API, CUPTI_RUNTIME_TRACE_CBID_cudaLaunchKernel_v7000}});
   EXPECT_EQ(records().names[records().shapeOf(0).name], "Memcpy DtoH (pageable)");
   EXPECT_EQ(records().names[records().calls.info.at(0).name], "cudaLaunchKernel");
 }

@@ -2,8 +2,7 @@
 
 namespace overlapse::tracer {
 
-CallStacks::CallStacks(StackTable& table, const PythonReader* python)
-    : table_(&table), python_(python), kept_(kMostKept) {}
+CallStacks::CallStacks(StackTable& table, const PythonReader* python) : table_(&table), python_(python) {}
 
 std::uint64_t CallStacks::readPython(std::vector<PythonFrame>& frames) {
   frames.clear();

@@ -1,0 +1,100 @@
+#include "kernels/tracer/call_log.h"
+
+#include <algorithm>
+
+#include "core/base/system.h"
+#include "core/trace/call_kinds.h"
+
+namespace overlapse::tracer {
+namespace {
+
+/// 80 MiB, which is several times what a polling thread makes between two flushes.
+constexpr std::size_t kMostQueuedCalls = std::size_t{1} << 21U;
+
+/// The calls that a thread is in, the outermost first. One that was under way when recording stopped stays.
+struct OpenCalls {
+  std::array<CallLog::Call, 8> calls;
+  std::size_t count = 0;
+  /// 0 until its first call.
+  std::uint32_t thread = 0;
+  std::size_t turn = 0;
+};
+
+OpenCalls& openCalls() {
+  thread_local OpenCalls open;
+  return open;
+}
+
+std::size_t positionOf(ApiFunction function) {
+  return (std::size_t{2} * function.id) + (function.domain == CUPTI_CB_DOMAIN_RUNTIME_API ? 1 : 0);
+}
+
+}  // namespace
+
+std::string_view ApiFunction::name() const {
+  const char* text = nullptr;
+  return cupti().getCallbackName(domain, id, &text) == CUPTI_SUCCESS && text != nullptr ? text : "";
+}
+
+std::vector<ApiFunction> apiFunctions() {
+  std::vector<ApiFunction> functions;
+  for (const CUpti_CallbackDomain domain : {CUPTI_CB_DOMAIN_RUNTIME_API, CUPTI_CB_DOMAIN_DRIVER_API}) {
+    for (CUpti_CallbackId id = 1; id < CallLog::kMostFunctions; ++id) {
+      if (!ApiFunction{domain, id}.name().empty()) functions.push_back({domain, id});
+    }
+  }
+  return functions;
+}
+
+CallLog::CallLog(CallStacks* stacks) : stacks_(stacks) {
+  if (stacks == nullptr) return;
+  for (const ApiFunction function : apiFunctions()) {
+    deservesStack_[positionOf(function)] = deservesStack(function.name());
+  }
+}
+
+void CallLog::begin(ApiFunction function, Correlation correlation) {
+  OpenCalls& open = openCalls();
+  // The driver's call that carries out the runtime's has the same id, and is a part of that.
+  if (open.count > 0 && open.calls.at(open.count - 1).correlation == correlation) return;
+  if (open.thread == 0) std::tie(open.thread, open.turn) = std::pair(threadId(), threads_++);
+  if (open.count == open.calls.size()) {
+    std::shift_left(open.calls.begin(), open.calls.end(), 1);
+    --open.count;
+  }
+  Call& call = open.calls.at(open.count++) = {{cuptiTime(), {}}, function, open.thread, correlation};
+  if (deservesStack_.test(positionOf(function))) call.stack = stacks_->ofThisThread();
+}
+
+void CallLog::end(ApiFunction function, Correlation correlation, std::uint32_t result) {
+  OpenCalls& open = openCalls();
+  for (std::size_t depth = open.count; depth-- > 0;) {
+    Call& call = open.calls.at(depth);
+    if (call.correlation != correlation || call.function != function) continue;
+    open.count = depth;
+    // CUPTI's clock is the wall clock, which can be set back.
+    call.time.end = std::max(call.time.start, cuptiTime());
+    call.result = result;
+    Queue& queue = queues_.at(open.turn % queues_.size());
+    const std::scoped_lock lock(queue.mutex);
+    if (queue.filling.size() < kMostQueuedCalls) {
+      queue.filling.push_back(call);
+    } else {
+      ++dropped_;
+    }
+    return;
+  }
+}
+
+void CallLog::take(const std::function<void(std::span<const Call>)>& add) {
+  for (Queue& queue : queues_) {
+    {
+      const std::scoped_lock lock(queue.mutex);
+      queue.filling.swap(queue.taken);
+    }
+    add(queue.taken);
+    queue.taken.clear();
+  }
+}
+
+}  // namespace overlapse::tracer
