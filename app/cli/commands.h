@@ -40,6 +40,7 @@ struct RecordOptions {
   std::optional<std::string> output;
   std::optional<std::string> delay;
   std::optional<std::string> duration;
+  std::optional<std::string> keep;
   std::optional<std::string> fromRange;
   std::uint32_t nth = 1;
   std::optional<std::uint32_t> count;
@@ -50,8 +51,16 @@ struct RecordOptions {
   bool storesSources = false;
 };
 
+/// What is to be opened, as it was typed.
+struct FileNames {
+  std::vector<std::string> all;
+  bool asJob = false;
+
+  [[nodiscard]] Paths paths() const { return pathsNamed(all, asJob); }
+};
+
 struct StatsOptions {
-  std::string file;
+  FileNames files;
   std::optional<std::string> sourceFolder;
   Scope scope;
   std::optional<std::size_t> point;
@@ -61,6 +70,7 @@ struct StatsOptions {
 struct ComparisonOptions {
   std::string a;
   std::string b;
+  bool asJobs = false;
   Scope scope;
   std::optional<std::size_t> point;
   std::optional<double> failOver;
@@ -79,8 +89,7 @@ ExitStatus exportAs(const Context& context, const ExportOptions& options);
 ExitStatus compare(const Context& context, const ComparisonOptions& options);
 ExitStatus doctor(const Context& context, bool selfCheck);
 
-/// Has overlapse-gui draw `files`, with the flags of `options`.
-ExitStatus exportPicture(const Context& context, const ExportOptions& options,
-                         const std::vector<std::string>& files);
+/// Has overlapse-gui draw the files of `options`, with its flags.
+ExitStatus exportPicture(const Context& context, const ExportOptions& options, bool asJob);
 
 }  // namespace overlapse::cli

@@ -26,15 +26,19 @@ ExitStatus compare(const Context& context, const ComparisonOptions& options) {
     requireApart(options.b, *options.output);
     requireWritable(*options.output);
   }
-  const Compared compared =
-      comparePaths({options.a, options.b}, {options.scope, options.point}, context.watch);
+  const Compared compared = (options.asJobs ? compareJobs : comparePaths)(
+      {options.a, options.b}, {options.scope, options.point}, context.watch);
   print(textOf(compared, options.json));
   const Gate gate = options.failOver ? gateOn(compared, *options.failOver) : Gate{};
   for (const std::string& reason : gate.reasons) tell(reason);
   if (picture) {
     const ExitStatus drawn =
-        exportPicture(context, {.output = *options.output, .scope = options.scope, .point = options.point},
-                      {options.a, options.b});
+        exportPicture(context,
+                      {.files = {options.a, options.b},
+                       .output = *options.output,
+                       .scope = options.scope,
+                       .point = options.point},
+                      options.asJobs && (fs::is_directory(options.a) || fs::is_directory(options.b)));
     if (drawn != ExitStatus::Done) return drawn;
   } else if (options.output) {
     writeComparison(compared, *options.output);

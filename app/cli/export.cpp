@@ -7,8 +7,7 @@
 
 namespace overlapse::cli {
 
-ExitStatus exportPicture(const Context& context, const ExportOptions& options,
-                         const std::vector<std::string>& files) {
+ExitStatus exportPicture(const Context& context, const ExportOptions& options, bool asJob) {
   if (!fs::exists(context.installation.gui)) {
     throw InputError(
         "Pictures are drawn by overlapse-gui, which is not installed here. Copy the capture to a machine "
@@ -17,12 +16,17 @@ ExitStatus exportPicture(const Context& context, const ExportOptions& options,
   Command command{context.installation.gui, {"--export=" + options.output}};
   if (options.scope.range) command.arguments.push_back("--range=" + *options.scope.range);
   if (options.scope.steps) command.arguments.emplace_back("--steps");
+  if (options.scope.from) {
+    command.arguments.push_back(fmt::format("--from={}ns", options.scope.from->count()));
+  }
+  if (options.scope.to) command.arguments.push_back(fmt::format("--to={}ns", options.scope.to->count()));
+  if (asJob) command.arguments.emplace_back("--job");
   if (options.point) command.arguments.push_back(fmt::format("--point={}", *options.point));
   if (options.plot) command.arguments.push_back("--plot=" + *options.plot);
   if (options.size) command.arguments.push_back("--size=" + *options.size);
   if (options.theme) command.arguments.push_back("--theme=" + *options.theme);
   command.arguments.emplace_back("--");
-  command.arguments.insert(command.arguments.end(), files.begin(), files.end());
+  for (const fs::path& file : options.files) command.arguments.push_back(file.string());
 
   const Ending ending = runProcess(command, tell, context.watch.stop);
   if (ending.kind != Ending::Kind::Exited) {
@@ -33,7 +37,7 @@ ExitStatus exportPicture(const Context& context, const ExportOptions& options,
 }
 
 ExitStatus exportAs(const Context& context, const ExportOptions& options) {
-  if (isPicture(checkExport(options))) return exportPicture(context, options, {options.file});
+  if (isPicture(checkExport(options))) return exportPicture(context, options, options.files.size() > 1);
   for (const Note& note : exportFile(options, context.installation, context.watch)) {
     tell(fmt::format("{}: {}", spell(note.severity), printable(note.text)));
   }

@@ -9,6 +9,7 @@
 #include "core/base/signals.h"
 #include "core/base/units.h"
 #include "core/base/version.h"
+#include "core/run/recording.h"
 
 namespace overlapse::cli {
 namespace {
@@ -19,6 +20,20 @@ void addScope(CLI::App& command, Scope& scope) {
                   "Judge the operations issued inside the NVTX ranges of this name, or pattern with * and ?")
       ->type_name("NAME");
   command.add_flag("--steps", scope.steps, "Judge a program's steady steps, without start-up and warm-up");
+  const auto addInstant = [&](const char* flag, std::optional<Nanos>& instant, const char* help) {
+    command
+        .add_option_function<std::string>(
+            flag, [flag, &instant](const std::string& text) { instant = parseSeconds(flag, text); }, help)
+        ->type_name("S");
+  };
+  addInstant("--from", scope.from, "Judge only what comes this many seconds after the start, or later");
+  addInstant("--to", scope.to, "Judge only what comes before that");
+}
+
+void addFiles(CLI::App& command, FileNames& files, const char* help) {
+  command.add_option("file", files.all, help)->required();
+  command.add_flag("--job", files.asJob,
+                   "Open several files as the ranks of one job, as a folder of them is");
 }
 
 void addPoint(CLI::App& command, std::optional<std::size_t>& point) {
@@ -65,7 +80,7 @@ CLI::App* addRecord(CLI::App& app, RecordOptions& options) {
       "record", "Run any CUDA program under the tracer: record [OPTIONS] -- PROGRAM [ARGUMENTS]");
   command
       ->add_option("-o,--output", options.output,
-                   "Where to save; by default a new file here, named after the program")
+                   "Where to save, with %r for the rank; by default a new file here, named after the program")
       ->type_name("OUT.ovl");
   auto* delay =
       command
@@ -75,6 +90,10 @@ CLI::App* addRecord(CLI::App& app, RecordOptions& options) {
                        ->add_option("--duration", options.duration,
                                     "Record for this many seconds; the program then goes on")
                        ->type_name("S");
+  command
+      ->add_option("--keep", options.keep,
+                   "Keep only the last this many seconds. SIGUSR1 saves them while the program goes on")
+      ->type_name("S");
   auto* range = command
                     ->add_option("--from-range", options.fromRange,
                                  "Begin to record with an NVTX range of this name, or pattern with * and ?")
@@ -113,11 +132,12 @@ CLI::App* addRecord(CLI::App& app, RecordOptions& options) {
 
 CLI::App* addReading(CLI::App& app, const char* name, const char* help, StatsOptions& options) {
   auto* command = app.add_subcommand(name, help);
-  command->add_option("file", options.file, "A capture, or another profiler's trace")->required();
+  addFiles(*command, options.files,
+           "A capture, another profiler's trace, or a folder with one for each rank");
   addScope(*command, options.scope);
   command
       ->add_flag("--whole", options.scope.whole,
-                 "Print the whole run, where the text would lead with its steady steps")
+                 "Print the whole run, in place of its steady steps or a stretch of a long one")
       ->excludes("--steps");
   addPoint(*command, options.point);
   command->add_flag("--json", options.json, "Print JSON");
@@ -145,6 +165,7 @@ CLI::App* addCompare(CLI::App& app, ComparisonOptions& options) {
       "compare", "Say what differs between two captures or traces, or two folders from `run --all`");
   command->add_option("a", options.a, "The one to go by, such as the earlier")->required();
   command->add_option("b", options.b, "The one that is judged")->required();
+  command->add_flag("--job", options.asJobs, "Take a folder as the ranks of one job");
   addScope(*command, options.scope);
   addPoint(*command, options.point);
   command
@@ -156,11 +177,11 @@ CLI::App* addCompare(CLI::App& app, ComparisonOptions& options) {
   return command;
 }
 
-CLI::App* addExport(CLI::App& app, ExportOptions& options) {
+CLI::App* addExport(CLI::App& app, FileNames& files, ExportOptions& options) {
   auto* command = app.add_subcommand(
       "export", "Write a capture as a table or a picture, or a scenario as TOML or CUDA code");
-  command->add_option("file", options.file, "The capture; for .toml and .cu also a scenario file or a preset")
-      ->required();
+  addFiles(*command, files,
+           "The capture, trace or folder of ranks; for .toml and .cu also a scenario file or a preset");
   command
       ->add_option("-o,--output", options.output,
                    "Its ending picks the format: .csv, .png, .pdf, .html, .json, .ovl, .toml or .cu")
@@ -175,7 +196,7 @@ CLI::App* addExport(CLI::App& app, ExportOptions& options) {
   command
       ->add_option("--table", options.table,
                    "For .csv: operations (the default), statistics, summary, ranges, findings, lines, "
-                   "operators, modules or points")
+                   "operators, modules, ranks, collectives or points")
       ->type_name("NAME");
   addSourceFolder(*command, options.sourceFolder);
   command->add_option("--size", options.size, "For pictures: pixels, such as 1600x900")->type_name("WxH");
@@ -213,6 +234,7 @@ int dispatch(int argc, char** argv) {
   StatsOptions statsOptions;
   ProveOptions proveOptions;
   ComparisonOptions compareOptions;
+  FileNames exported;
   ExportOptions exportOptions;
   auto* presetsCommand = app.add_subcommand("presets", "List the built-in scenarios, and your own");
   presetsCommand->add_flag("--json", presetsAsJson, "Print JSON");
@@ -226,7 +248,7 @@ int dispatch(int argc, char** argv) {
   addSourceFolder(*explainCommand, statsOptions.sourceFolder);
   const auto* proveCommand = addProve(app, proveOptions);
   const auto* compareCommand = addCompare(app, compareOptions);
-  const auto* exportCommand = addExport(app, exportOptions);
+  const auto* exportCommand = addExport(app, exported, exportOptions);
   bool selfCheck = false;
   auto* doctorCommand = app.add_subcommand("doctor", "Say what this machine can do, and what is missing");
   doctorCommand->add_flag("--check", selfCheck, "Also run checks on the GPU, for about a minute at most");
@@ -245,6 +267,7 @@ int dispatch(int argc, char** argv) {
     if (explainCommand->parsed()) return printFindings(context, statsOptions);
     if (proveCommand->parsed()) return printProof(context, proveOptions);
     if (compareCommand->parsed()) return compare(context, compareOptions);
+    exportOptions.files = exported.paths();
     if (exportCommand->parsed()) return exportAs(context, exportOptions);
     if (doctorCommand->parsed()) return doctor(context, selfCheck);
     tell(app.help());

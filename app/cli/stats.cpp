@@ -3,22 +3,24 @@
 #include "app/cli/commands.h"
 #include "app/cli/terminal.h"
 #include "core/commands/explaining.h"
-#include "core/import/open.h"
 #include "core/output/findings_output.h"
 #include "core/output/stats_output.h"
 
 namespace overlapse::cli {
 
 ExitStatus printStats(const Context& context, const StatsOptions& options) {
-  const Capture capture = openCapture(options.file, context.watch);
-  const Stats stats(capture, options.point, options.scope, context.watch);
+  const Capture capture =
+      openInScope(options.files.paths(), options.scope, IfLong::HoldStretch, context.watch);
+  Stats stats(capture, options.point, options.scope, context.watch);
+  if (capture.onDisk && !options.scope.narrows()) stats.longRun = reportOnLongRun(capture, context.watch);
   print(options.json ? statsJson(stats) : statsText(stats));
   return ExitStatus::Done;
 }
 
 ExitStatus printFindings(const Context& context, const StatsOptions& options) {
   const fs::path sources = sourceFolderNamed(options.sourceFolder);
-  const auto [capture, findings] = explainFile(options.file, options.point, options.scope, context.watch);
+  const auto [capture, findings] =
+      explainFiles(options.files.paths(), options.point, options.scope, context.watch);
   if (options.json) {
     Json json = toJson(findings, sources);
     json.update({{"title", capture.title}, {"complete", capture.complete}, {"notes", toJson(capture.notes)}});

@@ -21,10 +21,15 @@ void clearProgress() {
 }  // namespace
 
 Watch watchTerminal() {
-  Watch watch{.stop = stopOnSignal(), .warn = tell};
+  return watchTerminal(stopOnSignal());
+}
+
+Watch watchTerminal(std::stop_token stop) {
+  Watch watch{.stop = std::move(stop), .warn = tell};
   if (!showsProgress()) return watch;
   watch.progress = [shown = std::string()](double fraction, std::string_view activity) mutable {
-    std::string line = fmt::format("\r\033[K{:3.0f}%  {}", fraction * 100, printable(activity));
+    std::string line =
+        fraction < 0 ? "\r\033[K" : fmt::format("\r\033[K{:3.0f}%  {}", fraction * 100, printable(activity));
     if (line != shown) std::cerr << (shown = std::move(line));
   };
   return watch;

@@ -8,6 +8,8 @@ namespace overlapse::cli {
 
 /// Shows progress on standard error if that is a terminal, and stops at a signal.
 Watch watchTerminal();
+/// The same, but it stops when told to.
+Watch watchTerminal(std::stop_token stop);
 
 /// To standard output, after clearing the progress line. No character in it can steer the terminal. If it
 /// cannot be written, the command still goes on to write its files.

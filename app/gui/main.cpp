@@ -22,13 +22,17 @@ namespace {
 void describeArguments(QCommandLineParser& parser) {
   parser.setApplicationDescription("Shows whether CUDA work overlaps, by running it on your GPU.");
   parser.addPositionalArgument(
-      "FILE", "Captures, traces or a scenario to open. Two files or two folders are compared.", "[FILE...]");
+      "FILE", "Captures, traces, a job's folder or a scenario. Two files or two folders are compared.",
+      "[FILE...]");
   parser.addOptions({
       {"export", "Write FILE's timeline, or a sweep's plots, as .png or .pdf, with no window and no display.",
        "OUT"},
       {"size", "Of the picture: 1600x900, or a width alone (1600 by default).", "WxH"},
       {"range", "Draw the operations issued inside the NVTX ranges of this name.", "NAME"},
       {"steps", "Draw a program's steady steps."},
+      {"job", "Open the files as the ranks of one job, or compare two folders as two jobs."},
+      {"from", "Open only what comes this many seconds after the start, or later.", "SECONDS"},
+      {"to", "Open only what comes before that.", "SECONDS"},
       {"point", "Draw the timeline of this point of a sweep.", "N"},
       {"plot", "Draw this plot, or all.", "NAME"},
       {"theme", "light or dark.", "NAME"},
@@ -49,31 +53,40 @@ std::optional<std::size_t> pointNumberOf(const QCommandLineParser& parser) {
   return number;
 }
 
+FilesToOpen filesOf(const QCommandLineParser& parser) {
+  FilesToOpen files{parser.positionalArguments(), parser.isSet("job")};
+  if (const auto from = valueOf(parser, "from")) files.stretch.from = parseSeconds("--from", *from);
+  if (const auto to = valueOf(parser, "to")) files.stretch.to = parseSeconds("--to", *to);
+  return files;
+}
+
 void exportWithoutWindow(const QCommandLineParser& parser) {
-  const QStringList files = parser.positionalArguments();
-  if (files.size() != 1 && files.size() != 2) {
+  const FilesToOpen files = filesOf(parser);
+  if (files.paths.isEmpty() || (files.paths.size() > 2 && !files.asJob)) {
     throw InputError(
         "--export takes one capture, or two to compare: overlapse-gui FILE [FILE] --export OUT.png");
   }
-  const ExportOptions options{.file = pathOf(files.first()).string(),
-                              .output = pathOf(parser.value("export")).string(),
-                              .scope = {valueOf(parser, "range"), parser.isSet("steps")},
-                              .point = pointNumberOf(parser),
-                              .plot = valueOf(parser, "plot"),
-                              .size = valueOf(parser, "size"),
-                              .theme = valueOf(parser, "theme")};
+  Paths paths;
+  std::ranges::transform(files.paths, std::back_inserter(paths), pathOf);
+  const ExportOptions options{
+      .files = paths,
+      .output = pathOf(parser.value("export")).string(),
+      .scope = {valueOf(parser, "range"), parser.isSet("steps"), false, files.stretch.from, files.stretch.to},
+      .point = pointNumberOf(parser),
+      .plot = valueOf(parser, "plot"),
+      .size = valueOf(parser, "size"),
+      .theme = valueOf(parser, "theme")};
   formatOf(options.output, {FileFormat::Png, FileFormat::Pdf});
-  if (files.size() == 1) {
+  if (!files.areCompared()) {
     const auto [request, source] = resolveExport(options);
     prepareExport(request, source)({});
     return;
   }
   if (options.plot) throw InputError("--plot is for one capture. Leave it out.");
   checkExport(options);
-  const Both<fs::path> paths{options.file, pathOf(files.last())};
-  requireApart(paths[1], options.output);
-  prepareExport(comparePaths(paths, {options.scope, options.point}), {}, pictureOptionsOf(options),
-                options.output)({});
+  const auto compare = files.asJob ? compareJobs : comparePaths;
+  prepareExport(compare({paths[0], paths[1]}, {options.scope, options.point}, {}), {},
+                pictureOptionsOf(options), options.output)({});
 }
 
 /// Qt would abort instead.
@@ -89,9 +102,13 @@ void requireDisplay() {
 int showWindow(const QCommandLineParser& parser) {
   const auto theme = valueOf(parser, "theme");
   applyTheme(theme ? themeNamed(*theme) : preferences::theme().value_or(currentTheme()));
+  const FilesToOpen files = filesOf(parser);
+  if (files.areCompared() && files.stretch.narrows()) {
+    throw InputError("--from and --to are for one capture or job. `overlapse compare` takes them for two.");
+  }
   std::optional<MainWindow> window;
   try {
-    window.emplace(Installation::current(), parser.positionalArguments());
+    window.emplace(Installation::current(), files);
   } catch (const InputError& error) {
     // Explorer starts a program from inside a zip without its neighbours, and shows no standard error.
     if (kOnWindows) QMessageBox::critical(nullptr, "Overlapse", plainTip(qt(error.what())));

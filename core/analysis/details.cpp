@@ -4,6 +4,7 @@
 
 #include <fmt/format.h>
 
+#include "core/analysis/collective_list.h"
 #include "core/analysis/repeats.h"
 #include "core/base/units.h"
 #include "core/trace/labels.h"
@@ -19,7 +20,7 @@ std::string formatInstant(Nanos offset) {
 
 std::string placeOf(const Trace& trace, StreamId id) {
   const std::string traits = streamTraits(trace.streams[id]);
-  return streamLabel(trace, id) + (traits.empty() ? "" : " (" + traits + ")");
+  return streamInJobLabel(trace, id) + (traits.empty() ? "" : " (" + traits + ")");
 }
 
 void addShape(const Shape& shape, Nanos duration, Lines& lines) {
@@ -82,12 +83,30 @@ void addCorrelation(Correlation correlation, Lines& lines) {
   }
 }
 
+void addCollective(const Trace& trace, Row row, Lines& lines) {
+  if (const std::span<const Row> parts = trace.collectives.partsOf(row); !parts.empty()) {
+    const Nanos joined = trace.allJoinedAt(row);
+    lines.push_back(
+        {"Waiting", parts.back() == row
+                        ? fmt::format("none: it came last, {} after the first",
+                                      formatDuration(joined - trace.operations.start[parts.front()]))
+                        : fmt::format("{}, for {}", formatDuration(joined - trace.operations.start[row]),
+                                      rankLabel(trace, trace.operations.info[parts.back()].stream))});
+    lines.push_back({"Transfer", formatDuration(trace.operations.end[row] - joined)});
+  }
+  if (const std::string group = groupLabel(trace, trace.shapeOf(row)); !group.empty()) {
+    lines.push_back({"Group", group});
+  }
+}
+
 Lines operationLines(const Trace& trace, Row row, Nanos origin) {
   const Operation& operation = trace.operations.info[row];
   const Interval time = trace.operations.time(row);
-  Lines lines{{"Duration", formatDuration(time.length())}, {"Stream", placeOf(trace, operation.stream)}};
+  Lines lines{{"Duration", formatDuration(time.length())}};
+  addCollective(trace, row, lines);
+  lines.push_back({"Stream", placeOf(trace, operation.stream)});
   addSite(trace, trace.stackOf(row), lines);
-  addShape(trace.shapeOf(row), time.length(), lines);
+  addShape(trace.shapeOf(row), time.end - trace.allJoinedAt(row), lines);
   addTimes(time, origin, lines);
   if (const Row call = trace.issuingCall[row]; call != kNoRow) {
     lines.push_back({"Issued by", fmt::format("{} ({})", trace.shownName(trace.calls.info[call].name),
@@ -208,8 +227,12 @@ Lines factsOf(const Capture& capture) {
   const Platform& platform = capture.platform;
   Lines lines;
   addPhases(capture, lines);
-  for (const Gpu& gpu : platform.gpus) {
-    lines.push_back({"GPU", describeGpu(gpu)});
+  // A job can have hundreds that are alike.
+  for (auto first = platform.gpus.begin(), last = first; first != platform.gpus.end(); first = last) {
+    const Gpu& gpu = *first;
+    last = std::find_if(first, platform.gpus.end(),
+                        [&](const Gpu& other) { return describeGpu(other) != describeGpu(gpu); });
+    lines.push_back({"GPU", (last - first > 1 ? fmt::format("{} × ", last - first) : "") + describeGpu(gpu)});
     if (gpu.persistenceMode) lines.push_back({"Persistence mode", *gpu.persistenceMode ? "on" : "off"});
   }
   std::vector<std::string> variables;

@@ -33,10 +33,11 @@ std::vector<Figure> figuresOf(const DeviceStats& d) {
       shareFigure("GPU busy", d.busyShareInside(), d.busy, d.spanInside, "no time",
                   "Time with at least one kernel, copy or memset running, as a share of the span."),
   };
-  if (d.ncclBusy > Nanos{}) {
-    figures.push_back({"NCCL hidden", formatShare(ratio(d.ncclHidden, d.ncclBusy)),
-                       formatDuration(d.ncclBusy - d.ncclHidden) + " exposed",
-                       "The share of the time with an NCCL kernel running in which another kernel runs too. "
+  if (d.communicationBusy > Nanos{}) {
+    figures.push_back({d.communicationBusy == d.ncclBusy ? "NCCL hidden" : "Communication hidden",
+                       formatShare(ratio(d.communicationHidden, d.communicationBusy)),
+                       formatDuration(d.communicationBusy - d.communicationHidden) + " exposed",
+                       "The share of the time with a kernel communicating in which another one computes. "
                        "The rest is exposed."});
   }
   if (d.migrations > 0) {
@@ -60,6 +61,25 @@ std::vector<Figure> stepFiguresOf(const Steps& steps, const Report& report) {
            fmt::format("{} of {}", formatDuration(scaled(part.timeInside(), idle)),
                        formatDuration(part.timeInside())),
            "Time with no kernel, copy or memset running, as a share of the time that is shown or selected."}};
+}
+
+std::vector<Figure> jobFiguresOf(const Report& report) {
+  RankTimes sum;
+  for (const auto& [rank, times] : report.ranks) sum += times;
+  const Nanos length = report.part->window.length();
+  const auto count = static_cast<Nanos::rep>(report.ranks.size());
+  const auto figure = [&](std::string_view label, Nanos time, std::string_view definition) {
+    return shareFigure(label, length > Nanos{} ? std::optional(ratio(time / count, length)) : std::nullopt,
+                       time / count, length, "no time", definition);
+  };
+  return {figure("Computing", sum.computing,
+                 "Time with a kernel that computes running, as a mean over the ranks."),
+          figure("Exposed transfer", sum.transfer,
+                 "Time in collectives that all ranks had joined, with no computation beside them, as a mean "
+                 "over the ranks."),
+          figure("Waiting for ranks", sum.waiting,
+                 "Time in collectives that another rank had yet to join, with no computation beside them, as "
+                 "a mean over the ranks.")};
 }
 
 std::vector<Figure> runFiguresOf(const Report& report) {

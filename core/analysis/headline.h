@@ -23,6 +23,9 @@ std::vector<Figure> figuresOf(const DeviceStats& device);
 /// The step's time and the GPU's idle share, for a report on some of those steps.
 std::vector<Figure> stepFiguresOf(const Steps& steps, const Report& report);
 
+/// What the ranks of a job spent their time on.
+std::vector<Figure> jobFiguresOf(const Report& report);
+
 /// Events, the untraced time and the cost of tracing, as far as there are any.
 std::vector<Figure> runFiguresOf(const Report& report);
 

@@ -1,63 +1,7 @@
 #include "core/analysis/overlap.h"
 
-#include <map>
-
-#include "core/base/interval_union.h"
-#include "core/trace/kernel_names.h"
-
 namespace overlapse {
 namespace {
-
-class Sweep {
-public:
-  void add(OperationKind kind, bool isNccl, Interval time) {
-    first_ = std::min(first_, time.start);
-    anything_.add(time);
-    if (kind == OperationKind::Memset || kind == OperationKind::Graph) {
-      ++(kind == OperationKind::Memset ? stats_.memsets : stats_.graphs);
-      return;
-    }
-    kernelsOrCopies_.add(time);
-    if (kind == OperationKind::Copy) {
-      ++stats_.copies;
-      copies_.add(time);
-      return;
-    }
-    ++stats_.kernels;
-    // Earlier kernels all started no later, so between them they cover this one from its start to their
-    // reach.
-    if (kernels_.reach > time.start) twoKernels_.add({time.start, std::min(time.end, kernels_.reach)});
-    kernels_.add(time);
-    (isNccl ? nccl_ : compute_).add(time);
-  }
-
-  [[nodiscard]] bool empty() const { return first_ == Nanos::max(); }
-
-  [[nodiscard]] DeviceStats result(std::uint32_t id) const {
-    DeviceStats stats = stats_;
-    stats.id = id;
-    stats.span = anything_.reach - first_;
-    stats.busy = anything_.length;
-    stats.kernelBusy = kernels_.length;
-    stats.copyBusy = copies_.length;
-    stats.kernelOverlap = twoKernels_.length;
-    stats.copyKernelOverlap = kernels_.length + copies_.length - kernelsOrCopies_.length;
-    stats.ncclBusy = nccl_.length;
-    stats.ncclHidden = nccl_.length + compute_.length - kernels_.length;
-    return stats;
-  }
-
-private:
-  DeviceStats stats_;
-  Nanos first_ = Nanos::max();
-  UnionLength anything_;
-  UnionLength kernels_;
-  UnionLength copies_;
-  UnionLength kernelsOrCopies_;
-  UnionLength twoKernels_;
-  UnionLength nccl_;
-  UnionLength compute_;
-};
 
 std::optional<double> shareOf(Nanos part, Nanos whole) {
   return whole > Nanos{} ? std::optional(ratio(part, whole)) : std::nullopt;
@@ -89,7 +33,8 @@ DeviceStats totalOf(std::span<const DeviceStats> devices) {
       total.*count += device.*count;
     }
     for (const auto time : {&D::span, &D::spanInside, &D::busy, &D::kernelBusy, &D::copyBusy,
-                            &D::kernelOverlap, &D::copyKernelOverlap, &D::ncclBusy, &D::ncclHidden}) {
+                            &D::kernelOverlap, &D::copyKernelOverlap, &D::ncclBusy, &D::ncclHidden,
+                            &D::communicationBusy, &D::communicationHidden}) {
       total.*time += std::min(device.*time, Nanos::max() - total.*time);
     }
   }
@@ -102,27 +47,69 @@ double idleShareOf(std::span<const DeviceStats> devices, const Part& part) {
       0.0, 1 - (ratio(totalOf(devices).busy, part.timeInside()) / static_cast<double>(devices.size())));
 }
 
+OverlapSweep::OverlapSweep(const Trace& trace) : trace_(&trace) {
+  for (const Stream& stream : trace.streams) deviceOfStream_.push_back(&devices_[stream.device]);
+}
+
+void OverlapSweep::Device::add(OperationKind kind, Role role, Interval time) {
+  first = std::min(first, time.start);
+  anything.add(time);
+  if (kind == OperationKind::Memset || kind == OperationKind::Graph) {
+    ++(kind == OperationKind::Memset ? counts.memsets : counts.graphs);
+    return;
+  }
+  kernelsOrCopies.add(time);
+  if (kind == OperationKind::Copy) {
+    ++counts.copies;
+    copies.add(time);
+    return;
+  }
+  ++counts.kernels;
+  // Earlier kernels all started no later, so between them they cover this one from its start to their reach.
+  if (kernels.reach > time.start) twoKernels.add({time.start, std::min(time.end, kernels.reach)});
+  kernels.add(time);
+  (role == Role::Nccl ? nccl : notNccl).add(time);
+  (isCommunication(role) ? communication : computation).add(time);
+}
+
+std::vector<DeviceStats> OverlapSweep::devices() const {
+  std::vector<DeviceStats> all;
+  for (const auto& [id, own] : devices_) {
+    if (own.first == Nanos::max()) continue;
+    DeviceStats& stats = all.emplace_back(own.counts);
+    stats.id = id;
+    stats.span = stats.spanInside = own.anything.reach - own.first;
+    stats.busy = own.anything.length;
+    stats.kernelBusy = own.kernels.length;
+    stats.copyBusy = own.copies.length;
+    stats.kernelOverlap = own.twoKernels.length;
+    stats.copyKernelOverlap = own.kernels.length + own.copies.length - own.kernelsOrCopies.length;
+    stats.ncclBusy = own.nccl.length;
+    stats.ncclHidden = own.nccl.length + own.notNccl.length - own.kernels.length;
+    stats.communicationBusy = own.communication.length;
+    stats.communicationHidden = own.communication.length + own.computation.length - own.kernels.length;
+  }
+  std::ranges::stable_sort(all, {}, [&](const DeviceStats& device) {
+    const auto ranks = trace_->ranks.ofDevice.find(device.id);
+    return ranks == trace_->ranks.ofDevice.end() ? std::numeric_limits<std::uint32_t>::max()
+                                                 : *ranks->second.begin();
+  });
+  return all;
+}
+
 std::vector<DeviceStats> overlapOf(const Part& part) {
   const Trace& trace = *part.trace;
-  std::map<std::uint32_t, Sweep> sweeps;
-  std::vector<Sweep*> sweepOfStream;
-  for (const Stream& stream : trace.streams) sweepOfStream.push_back(&sweeps[stream.device]);
-
+  OverlapSweep sweep(trace);
   for (const Row row : part.operations) {
-    sweepOfStream[number(trace.operations.info[row].stream)]->add(
-        trace.shapeOf(row).kind, isNcclKernel(trace.shownName(trace.shapeOf(row).name)),
-        trace.operations.time(row).clippedTo(part.window));
+    sweep.add(trace.operations.info[row], trace.operations.time(row).clippedTo(part.window));
   }
-  std::vector<DeviceStats> devices;
-  for (const auto& [id, sweep] : sweeps) {
-    if (sweep.empty()) continue;
-    devices.push_back(sweep.result(id));
-    const auto spans = part.occurrenceSpans.find(id);
-    devices.back().spanInside =
-        spans == part.occurrenceSpans.end() ? devices.back().span : lengthWithin(spans->second, part.window);
-    for (const Lane& lane : trace.migrationLanes.ofTrack(id)) {
+  std::vector<DeviceStats> devices = sweep.devices();
+  for (DeviceStats& device : devices) {
+    const auto spans = part.occurrenceSpans.find(device.id);
+    if (spans != part.occurrenceSpans.end()) device.spanInside = lengthWithin(spans->second, part.window);
+    for (const Lane& lane : trace.migrationLanes.ofTrack(device.id)) {
       const Lane inside = rowsTouching(trace.migrations, lane, part.window);
-      devices.back().migrations += inside.last - inside.first;
+      device.migrations += inside.last - inside.first;
     }
   }
   return devices;

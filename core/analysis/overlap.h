@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "core/analysis/part.h"
+#include "core/base/interval_union.h"
 
 namespace overlapse {
 
@@ -28,6 +29,9 @@ struct DeviceStats {
   std::uint64_t graphs = 0;
   /// The span without the time between the occurrences of a range.
   Nanos spanInside{};
+  /// As for NCCL, of all kernels that communicate.
+  Nanos communicationBusy{};
+  Nanos communicationHidden{};
 
   [[nodiscard]] std::uint64_t operations() const { return kernels + copies + memsets + graphs; }
   [[nodiscard]] std::optional<double> busyShare() const;
@@ -45,7 +49,43 @@ DeviceStats totalOf(std::span<const DeviceStats> devices);
 /// The share of the part in which a GPU had nothing running, as a mean over those with work in it.
 double idleShareOf(std::span<const DeviceStats> devices, const Part& part);
 
-/// One entry for each device with operations in the part, by id. One pass, and no sorting.
+/// One entry for each device with operations in the part: by rank, and else by id. One pass, and no sorting.
 std::vector<DeviceStats> overlapOf(const Part& part);
+
+/// The same, of operations that come one at a time, in order of start.
+class OverlapSweep {
+public:
+  /// Of the trace it takes only the tables.
+  explicit OverlapSweep(const Trace& trace);
+
+  void add(const Operation& operation, Interval time) {
+    deviceOfStream_[number(operation.stream)]->add(trace_->shapes[operation.shape].kind,
+                                                   trace_->roles[operation.shape], time);
+  }
+
+  /// Without migrations.
+  [[nodiscard]] std::vector<DeviceStats> devices() const;
+
+private:
+  struct Device {
+    void add(OperationKind kind, Role role, Interval time);
+
+    DeviceStats counts;
+    Nanos first = Nanos::max();
+    UnionLength anything;
+    UnionLength kernels;
+    UnionLength copies;
+    UnionLength kernelsOrCopies;
+    UnionLength twoKernels;
+    UnionLength nccl;
+    UnionLength notNccl;
+    UnionLength communication;
+    UnionLength computation;
+  };
+
+  const Trace* trace_;
+  std::map<std::uint32_t, Device> devices_;
+  std::vector<Device*> deviceOfStream_;
+};
 
 }  // namespace overlapse

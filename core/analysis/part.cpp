@@ -98,9 +98,26 @@ void findOccurrences(Part& part, std::span<const Row> ranges) {
 
 Part wholePart(std::shared_ptr<const Trace> trace, std::string label) {
   // One more nanosecond, so that the window holds an instant at the very end too.
-  const Interval window{trace->extent.start, trace->extent.end + Nanos(1)};
-  auto operations = inStartOrder(trace->operations, trace->operationLanes.lanes);
-  return {std::move(trace), std::move(label), window, {window}, std::move(operations), window.start};
+  const Interval window =
+      trace->held ? trace->held->time : Interval{trace->extent.start, trace->extent.end + Nanos(1)};
+  std::vector<Lane> lanes = trace->operationLanes.lanes;
+  Row next = kNoRow;
+  for (Lane& lane : trace->held ? std::span(lanes) : std::span<Lane>()) {
+    const Row last = std::exchange(lane, rowsTouching(trace->operations, lane, window)).last;
+    if (lane.last < last &&
+        (next == kNoRow || trace->operations.start[lane.last] < trace->operations.start[next])) {
+      next = lane.last;
+    }
+  }
+  auto operations = inStartOrder(trace->operations, std::move(lanes));
+  const Nanos origin = trace->origin();
+  return {.trace = std::move(trace),
+          .label = std::move(label),
+          .window = window,
+          .issued = {window},
+          .operations = std::move(operations),
+          .origin = origin,
+          .next = next};
 }
 
 Part rangePart(std::shared_ptr<const Trace> trace, std::span<const Row> ranges, std::string label) {

@@ -87,7 +87,8 @@ PartChoices partChoicesOf(const Capture& capture) {
   std::vector<PartChoice> wholes;
   for (const Run& run : capture.runs) {
     if (!run.trace) continue;
-    wholes.push_back({"Whole run", run.trace});
+    wholes.push_back(
+        {run.trace->held ? "Stretch " + stretchLabel(*run.trace->held) : "Whole run", run.trace});
     if (!capture.scenario) continue;
     for (const Row range : rangesNamed(*run.trace, kMeasuredRange)) {
       choices.all.push_back({{}, run.trace, {range}});

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "core/analysis/overlap.h"
+#include "core/analysis/rank_times.h"
 #include "core/analysis/summary.h"
 
 namespace overlapse {
@@ -17,8 +18,13 @@ struct Report {
   Timing timing;
   /// The capture's own, and one for dropped records; the gravest first.
   std::vector<Note> notes;
+  /// Empty unless it is of a job.
+  std::map<std::uint32_t, RankTimes> ranks;
 };
 
 Report reportOn(const Capture& capture, std::optional<Part> part);
+
+/// On the whole run of a long capture, which it reads from the disk once. Its part lists no operations.
+Report reportOnLongRun(const Capture& capture, const Watch& watch = {});
 
 }  // namespace overlapse

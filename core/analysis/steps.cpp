@@ -199,7 +199,7 @@ std::size_t warmUpOf(const Steps& steps, const Trace& trace, std::span<const Row
   const std::size_t most = steps.all.size() / 2;
   // A profiler's steps follow a warm-up of their own, and a part that begins mid-way has no first launches.
   const bool cold = steps.source != Steps::Source::ProfilerSteps && steps.all.size() > kUsual &&
-                    rows.size() == trace.operations.size();
+                    rows.size() == trace.operations.size() && !trace.held;
   std::vector<bool> seen(trace.names.size());
   auto row = rows.begin();
   std::size_t warmUp = 0;
@@ -231,6 +231,9 @@ std::optional<Steps> findSteps(const Capture& capture, const Part& part) {
   if (!found) return std::nullopt;
   Steps steps = std::move(*found);
   if (steps.all.size() > 2) steps.all.pop_back();
+  // A stretch of a run begins in the middle of one.
+  const bool beginsLater = part.processes.empty() && part.window.start > part.trace->origin();
+  if (beginsLater && steps.all.size() > 2) steps.all.erase(steps.all.begin());
   steps.spread = spreadOfSteps(steps.all);
   if (steps.spread.median == Nanos{}) return std::nullopt;
   steps.warmUp = warmUpOf(steps, *part.trace, rows);
@@ -250,8 +253,15 @@ Part stepPart(const Part& part, const Steps& steps, std::size_t step) {
 
 ScopedPart partInScope(const Capture& capture, const Scope& scope) {
   ScopedPart scoped{judgedPart(capture, scope.range)};
+  if (scoped.part && (scope.from || scope.to) && !scoped.part->trace->held) {
+    const Interval run{capture.scenario ? scoped.part->origin : scoped.part->trace->origin(),
+                       scoped.part->trace->extent.end + Nanos(1)};
+    const Interval time = stretchOf(run, scope.from, scope.to);
+    scoped.part =
+        sliceOf(*scoped.part, time, fmt::format("{}, {}", scoped.part->label, stretchLabel({time, run})));
+  }
   if (scoped.part) scoped.steps = findSteps(capture, *scoped.part);
-  scoped.stepsLead = !scope.narrows() && !scope.whole && scoped.steps && scoped.steps->lead();
+  scoped.stepsLead = !scope.range && !scope.steps && !scope.whole && scoped.steps && scoped.steps->lead();
   if (!scope.steps) return scoped;
   if (!scoped.steps) {
     throw InputError(capture.scenario ? "A scenario has repeats, and no steps. Leave out --steps."
@@ -264,6 +274,10 @@ ScopedPart partInScope(const Capture& capture, const Scope& scope) {
 }
 
 std::string describeStartUp(const Part& part, const Steps& steps) {
+  if (part.processes.empty() && part.window.start > part.trace->origin()) {
+    return fmt::format("These steps are from the stretch {}.",
+                       stretchLabel({part.window, {part.trace->origin(), part.window.end}}));
+  }
   return fmt::format("Left out: {} of start-up{} before these steps, and {} after them.",
                      formatDuration(steps.steady().front().start - part.window.start),
                      steps.warmUp == 0 ? "" : " and " + formatCount(steps.warmUp, "slow step", "slow steps"),

@@ -12,8 +12,11 @@ struct Scope {
   bool steps = false;
   /// Text leads with the steady steps of a whole run, unless this is set.
   bool whole = false;
+  /// Only that stretch, counted from the start of the run.
+  std::optional<Nanos> from;
+  std::optional<Nanos> to;
 
-  [[nodiscard]] bool narrows() const { return range || steps; }
+  [[nodiscard]] bool narrows() const { return range || steps || from || to; }
 };
 
 /// The iterations of a program. One runs from its first operation on the GPU to the first of the next.

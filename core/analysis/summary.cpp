@@ -101,21 +101,29 @@ std::vector<NameSummary> summariseCalls(const Part& part) {
   return summaries;
 }
 
-EventSummary summariseEvents(const Part& part) {
-  const Trace& trace = *part.trace;
-  std::vector<std::optional<EventVerb>> verbs;
-  for (const std::string& name : trace.names) verbs.push_back(eventVerbOf(name));
+EventTally::EventTally(const NameTable& names) {
+  for (const std::string& name : names) verbs_.push_back(eventVerbOf(name));
+}
 
-  EventSummary summary;
-  if (std::ranges::none_of(verbs, [](const auto& verb) { return verb.has_value(); })) return summary;
-  forEachCall(part, [&](Row row) {
-    if (const auto verb = verbs[number(trace.calls.info[row].name)]) {
-      EventCalls& calls = summary.calls.at(static_cast<std::size_t>(*verb));
-      ++calls.count;
-      calls.total = saturatingSum(calls.total, trace.calls.time(row).length());
-    }
-  });
-  return summary;
+bool EventTally::isNeeded() const {
+  return std::ranges::any_of(verbs_, [](const auto& verb) { return verb.has_value(); });
+}
+
+void EventTally::add(NameId call, Nanos duration) {
+  if (const auto verb = verbs_[number(call)]) {
+    EventCalls& calls = summary_.calls.at(static_cast<std::size_t>(*verb));
+    ++calls.count;
+    calls.total = saturatingSum(calls.total, duration);
+  }
+}
+
+EventSummary summariseEvents(const Part& part) {
+  const Spans<HostSpan>& calls = part.trace->calls;
+  EventTally tally(part.trace->names);
+  if (tally.isNeeded()) {
+    forEachCall(part, [&](Row row) { tally.add(calls.info[row].name, calls.time(row).length()); });
+  }
+  return tally.summary();
 }
 
 }  // namespace overlapse

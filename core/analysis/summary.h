@@ -49,4 +49,19 @@ struct EventSummary {
 
 EventSummary summariseEvents(const Part& part);
 
+/// The same, of calls that come one at a time.
+class EventTally {
+public:
+  explicit EventTally(const NameTable& names);
+
+  /// Whether any call can count.
+  [[nodiscard]] bool isNeeded() const;
+  void add(NameId call, Nanos duration);
+  [[nodiscard]] const EventSummary& summary() const { return summary_; }
+
+private:
+  std::vector<std::optional<EventVerb>> verbs_;
+  EventSummary summary_;
+};
+
 }  // namespace overlapse

@@ -24,6 +24,12 @@ std::string uniqueName() {
   return fmt::format("overlapse-{:08x}{:08x}", random(), random());
 }
 
+[[noreturn]] void throwNoTemporaryFolder(const std::error_code& error) {
+  throw RunError(
+      fmt::format("Cannot make a temporary folder: {}. Free some space, or set {} to another folder.",
+                  error.message(), kOnWindows ? "TMP" : "TMPDIR"));
+}
+
 struct Temporaries {
   std::mutex mutex;
   std::set<fs::path> paths;
@@ -147,10 +153,14 @@ void requireApart(const fs::path& input, const fs::path& output) {
   }
 }
 
+fs::path temporaryBeside(const fs::path& path) {
+  return fs::absolute(path).parent_path() / ("." + uniqueName());
+}
+
 void replaceFile(const fs::path& path, const std::function<void(OutputFile&)>& write) {
   requireWritable(path);
   const auto target = fs::weakly_canonical(fs::absolute(path));  // A link keeps pointing at the file.
-  const TemporaryPath temporary(target.parent_path() / ("." + uniqueName()));
+  const TemporaryPath temporary(temporaryBeside(target));
   std::error_code error;
   {
     OutputFile file(temporary.path(), path);
@@ -166,16 +176,18 @@ void replaceFile(const fs::path& path, std::string_view bytes) {
   replaceFile(path, [&](OutputFile& file) { file.write(bytes); });
 }
 
-TemporaryFolder::TemporaryFolder() {
+fs::path unusedTemporaryPath() {
   std::error_code error;
-  folder_.emplace(fs::temp_directory_path(error) / uniqueName());
-  if (!error) fs::create_directory(path(), error);
+  const fs::path folder = fs::temp_directory_path(error);
+  if (error) throwNoTemporaryFolder(error);
+  return folder / uniqueName();
+}
+
+TemporaryFolder::TemporaryFolder() : folder_(unusedTemporaryPath()) {
+  std::error_code error;
+  fs::create_directory(path(), error);
   if (!error) fs::permissions(path(), fs::perms::owner_all, error);
-  if (error) {
-    throw RunError(
-        fmt::format("Cannot make a temporary folder: {}. Free some space, or set {} to another folder.",
-                    error.message(), kOnWindows ? "TMP" : "TMPDIR"));
-  }
+  if (error) throwNoTemporaryFolder(error);
 }
 
 }  // namespace overlapse

@@ -59,6 +59,9 @@ void requireWritable(const fs::path& path);
 /// Throws InputError if writing `output` would replace `input`.
 void requireApart(const fs::path& input, const fs::path& output);
 
+/// A hidden name that is not in use, in the same folder.
+fs::path temporaryBeside(const fs::path& path);
+
 /// Writes beside `path` and renames, so that a failure at any point leaves the old file as it was.
 void replaceFile(const fs::path& path, const std::function<void(OutputFile&)>& write);
 void replaceFile(const fs::path& path, std::string_view bytes);
@@ -80,15 +83,18 @@ private:
 /// For a process that is about to end without unwinding. A thread that then makes another waits for ever.
 void removeTemporariesForGood();
 
+/// A name in the temporary folder. Throws RunError if there is no such folder.
+fs::path unusedTemporaryPath();
+
 /// A private folder that is removed with its contents.
 class TemporaryFolder {
 public:
   TemporaryFolder();
 
-  [[nodiscard]] const fs::path& path() const { return folder_->path(); }
+  [[nodiscard]] const fs::path& path() const { return folder_.path(); }
 
 private:
-  std::optional<TemporaryPath> folder_;
+  TemporaryPath folder_;
 };
 
 }  // namespace overlapse

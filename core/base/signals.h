@@ -9,11 +9,14 @@ namespace overlapse {
 /// Has a closed pipe or a limit on the size of files make the write fail, instead of killing the process.
 void reportFailedWrites();
 
-// Call at most one of these two, once.
+// Call at most one of these three, once.
 
 /// Ends at Ctrl+C, SIGTERM or SIGHUP.
 void endOnSignal();
 /// Asks for a stop at the first of them, and ends at the second.
 std::stop_token stopOnSignal();
+/// After runAttached(): asks for a stop at Ctrl+C. One within the next second was still meant for the
+/// program.
+void stopOnLaterCtrlC(const std::stop_source& source);
 
 }  // namespace overlapse

@@ -57,6 +57,22 @@ void endOnSignal() {
   watchSignals(std::nullopt);
 }
 
+void stopOnLaterCtrlC(const std::stop_source& source) try {
+  std::thread([source] {
+    sigset_t interrupt{};
+    sigemptyset(&interrupt);
+    sigaddset(&interrupt, SIGINT);
+    std::this_thread::sleep_for(std::chrono::seconds(1));
+    const timespec now{};
+    sigtimedwait(&interrupt, nullptr, &now);
+    while (sigwaitinfo(&interrupt, nullptr) != SIGINT) {
+    }
+    source.request_stop();
+  }).detach();
+} catch (
+    const std::system_error&) {  // NOLINT(bugprone-empty-catch): with no room for a thread, nothing stops.
+}
+
 std::stop_token stopOnSignal() {
   const std::stop_source source;
   watchSignals(source);

@@ -1,3 +1,5 @@
+#include <chrono>
+
 #include "core/base/files.h"
 #include "core/base/signals.h"
 #include "core/base/win32.h"
@@ -18,6 +20,17 @@ void reportFailedWrites() {}
 
 void endOnSignal() {
   SetConsoleCtrlHandler(leaveUnhandled, TRUE);
+}
+
+void stopOnLaterCtrlC(const std::stop_source& source) {
+  static const std::stop_source kSource = source;
+  static const auto kFrom = std::chrono::steady_clock::now() + std::chrono::seconds(1);
+  SetConsoleCtrlHandler(
+      [](DWORD request) -> BOOL {
+        if (request == CTRL_C_EVENT && std::chrono::steady_clock::now() > kFrom) kSource.request_stop();
+        return TRUE;
+      },
+      TRUE);
 }
 
 std::stop_token stopOnSignal() {

@@ -11,12 +11,13 @@ namespace overlapse {
 /// Of two captures, or of two folders.
 using Compared = std::variant<std::shared_ptr<const Comparison>, Scoreboard>;
 
-/// Throws InputError if a path is missing, or if only one is a folder.
-bool areFolders(const Both<fs::path>& paths);
-
 /// Opens two files, or two folders of captures.
 Compared comparePaths(const Both<fs::path>& paths, const CompareOptions& options = {},
                       const Watch& watch = {});
+
+/// Each is a file, or a folder with the files of its ranks.
+Compared compareJobs(const Both<fs::path>& paths, const CompareOptions& options = {},
+                     const Watch& watch = {});
 
 /// Throws InputError for an ending that a comparison cannot be written as.
 FileFormat comparisonFormatOf(const fs::path& output);

@@ -3,18 +3,17 @@
 #include <fmt/core.h>
 
 #include "core/analysis/repeats.h"
-#include "core/import/open.h"
 
 namespace overlapse {
 
-Explained explainFile(const fs::path& file, std::optional<std::size_t> point, const Scope& scope,
-                      const Watch& watch) {
-  const Capture whole = openCapture(file, watch);
+Explained explainFiles(const Paths& paths, std::optional<std::size_t> point, const Scope& scope,
+                       const Watch& watch) {
+  const Capture whole = openInScope(paths, scope, IfLong::HoldStretch, watch);
   Capture capture = pointOf(whole, pointNumbered(whole, point));
   ScopedPart scoped = partInScope(capture, scope);
   if (!scoped.part) {
-    throw InputError(
-        fmt::format("{} was timed without the tracer, so it has no records to explain.", file.string()));
+    throw InputError(fmt::format("{} was timed without the tracer, so it has no records to explain.",
+                                 paths.front().string()));
   }
   ProgramFindings findings = explainProgram(std::move(scoped), capture.platform, watch);
   return {std::move(capture), std::move(findings)};

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/base/files.h"
+#include "core/commands/opening.h"
 #include "core/explain/program_findings.h"
 
 namespace overlapse {
@@ -12,7 +12,7 @@ struct Explained {
 };
 
 /// `point` counts from 1. Throws InputError if there is no such point, range or steps, or no timeline.
-Explained explainFile(const fs::path& file, std::optional<std::size_t> point, const Scope& scope,
-                      const Watch& watch = {});
+Explained explainFiles(const Paths& paths, std::optional<std::size_t> point, const Scope& scope,
+                       const Watch& watch = {});
 
 }  // namespace overlapse

@@ -2,7 +2,6 @@
 
 #include <fmt/core.h>
 
-#include "core/import/open.h"
 #include "core/scenario/settings.h"
 
 namespace overlapse {
@@ -65,6 +64,9 @@ FileFormat checkExport(const ExportOptions& options) {
   };
   onlyFor({Csv, Png, Pdf, Html, ChromeTrace}, options.scope.range.has_value(), "--range");
   onlyFor({Csv, Png, Pdf, Html, ChromeTrace}, options.scope.steps, "--steps");
+  onlyFor({Csv, Png, Pdf, Html, ChromeTrace, Capture}, options.scope.from || options.scope.to,
+          options.scope.from ? "--from" : "--to");
+  onlyFor({Csv, Png, Pdf, Html, ChromeTrace, Capture}, options.files.size() > 1, "--job");
   onlyFor({Csv, Png, Pdf}, options.plot.has_value(), "--plot");
   onlyFor({Csv, Png, Pdf, Html, ChromeTrace, Scenario, Code}, options.point.has_value(), "--point");
   onlyFor({Csv}, options.table.has_value(), "--table");
@@ -79,7 +81,7 @@ FileFormat checkExport(const ExportOptions& options) {
   }
   tableChosenBy(options);
   pictureOptionsOf(options);
-  requireApart(options.file, options.output);
+  for (const fs::path& file : options.files) requireApart(file, options.output);
   requireWritable(options.output);
   return format;
 }
@@ -87,7 +89,8 @@ FileFormat checkExport(const ExportOptions& options) {
 Export resolveExport(const ExportOptions& options, const Watch& watch) {
   using Content = ExportRequest::Content;
   const FileFormat format = checkExport(options);
-  ExportSource source{.whole = std::make_shared<const Capture>(openCapture(options.file, watch)),
+  ExportSource source{.whole = std::make_shared<const Capture>(
+                          openInScope(options.files, options.scope, IfLong::HoldAll, watch)),
                       .number = options.point,
                       .scope = options.scope,
                       .sourceFolder = sourceFolderNamed(options.sourceFolder)};

@@ -2,13 +2,14 @@
 
 #include "core/commands/export_request.h"
 #include "core/commands/file_format.h"
+#include "core/commands/opening.h"
 
 // The flags of `overlapse export` and `overlapse-gui --export`, and what they mean. All throws are
 // InputError.
 namespace overlapse {
 
 struct ExportOptions {
-  std::string file;
+  Paths files;
   std::string output;
   Scope scope;
   std::optional<std::size_t> point;

@@ -14,17 +14,18 @@ namespace {
 
 /// A capture's own text is kept as it is, even if a newer release wrote it.
 std::string scenarioText(const ExportOptions& options, const Installation& installation) {
-  if (!namesFile(options.file) || isScenarioFile(options.file)) {
+  const std::string name = options.files.front().string();
+  if (!namesFile(name) || isScenarioFile(name)) {
     if (options.point) {
       throw InputError("--point needs a capture here. Leave it out to write the whole scenario.");
     }
-    const ScenarioFile file = scenarioNamed(installation, options.file).file;
+    const ScenarioFile file = scenarioNamed(installation, name).file;
     const auto problems = scheduleOf(file.scenario, std::nullopt).problems;
     if (!problems.empty()) throw InputError(file.source.describe(problems));
     return toToml(file.scenario);
   }
-  const Capture whole = loadCaptureInfo(options.file);
-  if (!whole.scenario) throw InputError(fmt::format("{} was not made from a scenario.", options.file));
+  const Capture whole = loadCaptureInfo(name);
+  if (!whole.scenario) throw InputError(fmt::format("{} was not made from a scenario.", name));
   return options.point ? *pointOf(whole, pointNumbered(whole, options.point)).scenario : *whole.scenario;
 }
 
@@ -41,8 +42,24 @@ std::optional<Capacity> capacityIfAny(const Scenario& scenario, const Installati
 
 std::string codeText(const ExportOptions& options, const Installation& installation, const Watch& watch) {
   if (options.point == 0U) throw InputError("There is no point 0. Points count from 1.");
-  const ScenarioFile file = scenarioNamed(installation, options.file).file;
+  const ScenarioFile file = scenarioNamed(installation, options.files.front().string()).file;
   return cudaSourceOf(file, options.point.value_or(1) - 1, capacityIfAny(file.scenario, installation, watch));
+}
+
+std::vector<Note> exportCapture(const ExportOptions& options, const Watch& watch) {
+  const Scope& scope = options.scope;
+  Capture capture = openPaths(options.files, {scope.from, scope.to}, watch);
+  const auto& trace = capture.runs.empty() ? nullptr : capture.runs.front().trace;
+  if (trace && trace->held && !capture.onDisk) {
+    capture.notes.push_back(
+        {Severity::Info, fmt::format("This is the stretch {} of a longer run.", stretchLabel(*trace->held))});
+  } else if (scope.from || scope.to) {
+    throw InputError(
+        "Only a capture of a program can be cut with --from and --to. Export the whole as .ovl first.");
+  }
+  saveCapture(capture, options.output, watch);
+  return options.files.size() > 1 || fs::is_directory(options.files.front()) ? capture.notes
+                                                                             : std::vector<Note>();
 }
 
 }  // namespace
@@ -55,7 +72,7 @@ std::vector<Note> exportFile(const ExportOptions& options, const Installation& i
   } else if (format == FileFormat::Code) {
     replaceFile(options.output, codeText(options, installation, watch));
   } else if (format == FileFormat::Capture) {
-    saveCapture(openCapture(options.file, watch), options.output, watch);
+    return exportCapture(options, watch);
   } else {
     const auto [request, source] = resolveExport(options, watch);
     writeExport(request, source, watch);

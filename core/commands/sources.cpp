@@ -6,6 +6,7 @@
 #include <fmt/core.h>
 
 #include "core/import/open.h"
+#include "core/run/records_folder.h"
 #include "core/scenario/schedule.h"
 #include "core/scenario/settings.h"
 #include "core/storage/capture_file.h"
@@ -70,8 +71,29 @@ fs::path capturePath(const std::optional<std::string>& output, const std::string
         "-o {}: a capture's name ends in .ovl. `overlapse export` turns it into other formats.", *output));
   }
   fs::path path = output.value_or(name + ".ovl");
-  for (int i = 2; !output && fs::exists(path); ++i) path = fmt::format("{}-{}.ovl", name, i);
+  for (int i = 2; !output && (fs::exists(path) || recordsFolderOf(path)); ++i) {
+    path = fmt::format("{}-{}.ovl", name, i);
+  }
   return path;
+}
+
+fs::path recordingPath(std::optional<std::string> output, const std::string& name, const Process& launched) {
+  constexpr std::string_view kRank = "%r";
+  if (!output) {
+    return capturePath({}, launched.worldSize > 1U ? fmt::format("{}.{}", name, *launched.rank) : name);
+  }
+  for (auto at = output->find(kRank); at != std::string::npos; at = output->find(kRank)) {
+    if (!launched.rank) {
+      throw InputError(
+          fmt::format("-o {}: %r stands for the rank, but none of RANK, OMPI_COMM_WORLD_RANK, PMI_RANK and "
+                      "SLURM_PROCID is set. "
+                      "Have the launcher start Overlapse, or leave out %r to record all ranks of this host "
+                      "into one file.",
+                      printable(*output)));
+    }
+    output->replace(at, kRank.size(), std::to_string(*launched.rank));
+  }
+  return capturePath(output, name);
 }
 
 std::vector<Preset> scenariosIn(const fs::path& folder) {

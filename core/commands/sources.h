@@ -30,5 +30,8 @@ std::vector<Preset> scenariosIn(const fs::path& folder);
 /// Where a new capture goes: to `output`, or else to a file here that is named after `name` and does not
 /// exist yet.
 fs::path capturePath(const std::optional<std::string>& output, const std::string& name);
+/// The same for a program. %r in `output` stands for its rank, and one of several ranks has that in its name
+/// anyway.
+fs::path recordingPath(std::optional<std::string> output, const std::string& name, const Process& launched);
 
 }  // namespace overlapse

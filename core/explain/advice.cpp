@@ -210,6 +210,20 @@ constexpr std::array<RemedyWords, kRemedyCount> kRemedies{{
      {"Do the work in one process with several streams, give each process its own GPU, or share this one "
       "through MPS.",
       "nvidia-cuda-mps-control -d"}},
+    {Remedy::OverlapCommunication,
+     "",
+     "There is computation that does not need the collective's result, and both run as fast side by side.",
+     {"Start the collective on a stream of its own as soon as its input is ready, and wait for it only where "
+      "its "
+      "result is needed. If all work needs it, split the data and send one piece while computing the next.",
+      "cudaStreamWaitEvent(comm, ready); ncclAllReduce(…, comm); cudaEventRecord(reduced, comm);"}},
+    {Remedy::BalanceRanks,
+     "",
+     "A late rank can be made to join as early as the median one.",
+     {"Mend what the late rank does that the others do not: give each rank the same amount of work, and keep "
+      "logging "
+      "and saving off the way to a collective. If the same kernels take longer there, look at that GPU's "
+      "clocks."}},
 }};
 
 static_assert([] {
@@ -273,6 +287,12 @@ constexpr auto kInFrameworks = std::to_array<FrameworkAdvice>({
      Remedy::MoveLockingCall,
      {"Pinning new memory holds the lock. Keep batches the same size, so that pin_memory reuses its buffers, "
       "and do not call empty_cache() from another thread."}},
+    {Framework::PyTorch,
+     Remedy::OverlapCommunication,
+     {"Start the collective early with async_op=True, and wait where its result is needed. With DDP, smaller "
+      "buckets "
+      "start sooner; with FSDP, prefetch the next all-gather.",
+      "work = dist.all_reduce(x, async_op=True); …; work.wait()"}},
     {Framework::Jax,
      Remedy::ReadLater,
      {"float(x), print(x) and np.asarray(x) wait for the GPU. Keep the arrays, and read them every N steps.",
@@ -333,6 +353,10 @@ void addAdvice(Finding& finding, Framework framework) {
     finding.fix += " If it is loading data, give the DataLoader workers.";
   }
   finding.code = advice.code;
+  if (finding.lateness && finding.lateness->wait && finding.lateness->wait->remedy != Remedy::FewerLaunches) {
+    const Advice own = adviceFor(finding.lateness->wait->remedy, framework);
+    std::tie(finding.fix, finding.code) = std::pair("On the late rank: " + std::string(own.fix), own.code);
+  }
   finding.assumes = words.assumes;
   std::string_view link = " The wait would then move to the next call, so also: ";
   for (const RemedyWords& other : kRemedies) {

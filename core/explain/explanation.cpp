@@ -1,10 +1,8 @@
 #include "core/explain/explanation.h"
 
-#include <deque>
-#include <future>
-#include <thread>
-
 #include "core/analysis/overlap.h"
+#include "core/base/parallel.h"
+#include "core/explain/lateness.h"
 #include "core/explain/limits.h"
 #include "core/explain/tally.h"
 #include "core/explain/window_analysis.h"
@@ -78,29 +76,6 @@ WindowResult resultOf(const PartModel& whole, const schedule::Window& window) {
   if (all.size() > 1) result.gainOfAll = gainOf(all);
   result.waits = std::move(analysis.waits);
   return result;
-}
-
-/// Calls `take` with the result of each window in order, while the next few are worked out.
-template <typename Take>
-void forEachResult(const PartModel& whole, const Watch& watch, const Take& take) {
-  constexpr unsigned kMostAtOnce = 8;
-  const std::size_t atOnce = std::clamp(std::thread::hardware_concurrency(), 1U, kMostAtOnce);
-  const std::vector<schedule::Window>& windows = whole.windows();
-  const std::launch policy = windows.size() > 1 ? std::launch::async : std::launch::deferred;
-  std::deque<std::future<WindowResult>> running;
-  std::size_t started = 0;
-  const auto startMore = [&] {
-    for (; started < windows.size() && running.size() < atOnce; ++started) {
-      running.push_back(std::async(policy, resultOf, std::cref(whole), windows[started]));
-    }
-  };
-  for (startMore(); !running.empty();) {
-    watch.throwIfStopped();
-    const WindowResult result = running.front().get();
-    running.pop_front();
-    startMore();
-    take(result);
-  }
 }
 
 /// All that the windows say of one remedy.
@@ -228,7 +203,9 @@ Explanation explainInWindows(const std::shared_ptr<const Part>& part, const Plat
                           .hasAllCalls = hasAllCalls(trace)};
   std::array<RemedyTally, kRemedyCount> tallies;
   Nanos gainOfAll{};
-  forEachResult(whole, watch, [&](const WindowResult& result) {
+  const auto analyse = [&](std::size_t window) { return resultOf(whole, whole.windows()[window]); };
+  inParallel(whole.windows().size(), analyse, [&](const WindowResult& result) {
+    watch.throwIfStopped();
     for (const Wait& wait : result.waits) {
       tallies.at(indexOf(wait.remedy)).places[wait.place].add(trace, wait);
       file(wait, explanation);
@@ -251,6 +228,9 @@ Explanation explainInWindows(const std::shared_ptr<const Part>& part, const Plat
     for (Finding& finding : findingsOf(std::move(tally), explanation)) {
       keepIfItCounts(std::move(finding), gainOfAll, totalOf(devices).busy, explanation);
     }
+  }
+  for (Finding& finding : explanation.findings) {
+    if (finding.cause() == Cause::Straggler) followToLateRank(finding, explanation);
   }
   rank(explanation);
   explanation.unknownIdle = unknownIdleOf(explanation, devices);

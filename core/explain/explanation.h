@@ -10,6 +10,19 @@
 
 namespace overlapse {
 
+/// What a straggler did on its way to a collective, held against a rank that waited for it.
+struct Lateness {
+  /// How much longer its GPU ran no kernel, and how much longer it computed. One can be negative.
+  Nanos moreIdle{};
+  Nanos moreComputing{};
+  /// If it is more idle time: the longest of the waits that its host had, and the other's had not.
+  std::optional<Wait> wait;
+  /// If it is more computing: the longest of the kernels of the name that took most extra time, and that
+  /// time.
+  Row kernel = kNoRow;
+  Nanos moreOfKernel{};
+};
+
 /// All waits that one fix would end.
 struct Finding {
   /// The longest wait at the line, and behind the name, that holds most back.
@@ -29,6 +42,9 @@ struct Finding {
   std::optional<PlaceId> place;
   /// The innermost range that the host was in at the example.
   std::optional<NameId> range;
+  // For a straggler, whose site and range are those of what it was doing.
+  std::optional<std::uint32_t> rank;
+  std::optional<Lateness> lateness;
 
   // The wording, which is filled in last.
   std::string title;

@@ -44,6 +44,14 @@ std::vector<std::string> limitsOf(const Part& part, const Platform& platform) {
         "This file does not have the edges of its CUDA graphs, so the order within a graph is inferred from "
         "the times.");
   }
+  const bool communicates =
+      std::ranges::any_of(part.operations, [&](Row row) { return trace.communicates(row); });
+  if (communicates && trace.collectives.empty()) {
+    limits.emplace_back(
+        "The other ranks' parts of its collectives are not here, so waiting for a late rank looks like "
+        "communication. "
+        "Open the files of all ranks as one job to tell the two apart.");
+  }
   if (trace.dropped > 0) {
     limits.emplace_back("Records were dropped, so some waits may be behind work that is not here.");
   }

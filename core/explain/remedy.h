@@ -49,6 +49,8 @@ enum class Remedy : std::uint8_t {
   MoveLockingCall,
   BatchCopies,
   ShareContext,
+  OverlapCommunication,
+  BalanceRanks,
 };
 template <>
 inline constexpr auto kSpellings<Remedy> = spellings(
@@ -58,7 +60,7 @@ inline constexpr auto kSpellings<Remedy> = spellings(
     "unset-launch-blocking", "move-host-work", "load-data-ahead", "collect-less", "free-the-gil",
     "fewer-launches", "reuse-graph", "spread-kernels", "pipeline-copies", "branch-graph", "flush-queue",
     "start-early", "hand-off-host-function", "longer-launch-queue", "move-locking-call", "batch-copies",
-    "share-context");
+    "share-context", "overlap-communication", "balance-ranks");
 
 inline constexpr std::size_t kRemedyCount = kSpellings<Remedy>.size();
 

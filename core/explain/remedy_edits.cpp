@@ -340,6 +340,8 @@ void apply(PlacedRemedy change, const WindowAnalysis& analysis, Edited& edited) 
     case LongerLaunchQueue: fixing.dropAll(EdgeKind::LaunchQueue); break;
     case BatchCopies: fixing.batchCopies(); break;
     case ShareContext: fixing.shareContext(); break;
+    case OverlapCommunication: analysis.communication.overlap(change, analysis.waits, edited); break;
+    case BalanceRanks: analysis.communication.balance(change, edited); break;
   }
 }
 

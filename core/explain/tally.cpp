@@ -37,6 +37,10 @@ void Tally::add(const Trace& trace, const Wait& wait) {
     appendTo(times_, wait.time);
   }
   ++count_;
+  if (wait.cause == Cause::Straggler) {
+    byBlocker_[{StackId::None, wait.cause, number(wait.place)}].add(wait.time.length(), wait);
+    return;
+  }
   byBlocker_[{trace.sites.of(wait.stack).key, wait.cause,
               wait.blocker.row == kNoRow ? kNoRow : number(trace.nameOf(wait.blocker))}]
       .add(wait.time.length(), wait);

@@ -20,6 +20,7 @@ private:
     /// Site::key.
     StackId site = StackId::None;
     Cause cause = Cause::Unexplained;
+    /// Or, for a straggler, its place.
     std::uint32_t name = 0;
 
     auto operator<=>(const Blocker&) const = default;

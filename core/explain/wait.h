@@ -30,14 +30,16 @@ enum class Cause : std::uint8_t {
   DriverLock,
   SmallCopies,
   TimeSlicing,
+  ExposedCommunication,
+  Straggler,
   Unexplained
 };
 template <>
-inline constexpr auto kSpellings<Cause> =
-    spellings("gpu-full", "lazy-loading", "default-stream", "event-wait", "queue-aliasing", "copy-engine",
-              "pageable-copy", "blocking-copy", "host-sync", "implicit-sync", "launch-blocking", "host-bound",
-              "single-stream", "driver-batching", "start-up", "slow-allocation", "host-function",
-              "launch-queue-full", "driver-lock", "small-copies", "time-slicing", "unexplained");
+inline constexpr auto kSpellings<Cause> = spellings(
+    "gpu-full", "lazy-loading", "default-stream", "event-wait", "queue-aliasing", "copy-engine",
+    "pageable-copy", "blocking-copy", "host-sync", "implicit-sync", "launch-blocking", "host-bound",
+    "single-stream", "driver-batching", "start-up", "slow-allocation", "host-function", "launch-queue-full",
+    "driver-lock", "small-copies", "time-slicing", "exposed-communication", "straggler", "unexplained");
 inline constexpr std::size_t kCauseCount = kSpellings<Cause>.size();
 
 enum class Confidence : std::uint8_t {

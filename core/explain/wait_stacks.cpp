@@ -45,7 +45,8 @@ void placeWaitOfOperation(const Model& model, Wait& wait) {
   const Trace& trace = model.trace();
   if (wait.stack == StackId::None && !trace.stacks.empty()) wait.stack = stackToChange(model, wait);
   const Row call = trace.issuingCall[wait.operation];
-  if (call != kNoRow && (wait.remedy == Remedy::BatchCopies || wait.remedy == Remedy::NarrowEventWait)) {
+  if (call != kNoRow && (wait.remedy == Remedy::BatchCopies || wait.remedy == Remedy::NarrowEventWait ||
+                         wait.remedy == Remedy::OverlapCommunication)) {
     wait.place =
         model.whole().places().of(wait.stack, trace.calls.info[call].thread, trace.calls.start[call]);
   }

@@ -8,8 +8,10 @@ WindowAnalysis::WindowAnalysis(const PartModel& whole, const schedule::Window& w
       slices(model),
       waits(waitsOfCalls(model, smallCopies)),
       groups(model, waits),
-      host(model, waits) {
+      host(model, waits),
+      communication(model) {
   addWaitsOfOperations(model, smallCopies, slices, host, waits);
+  communication.addWaits(waits);
   const Part& part = whole.part();
   for (Wait& wait : waits) {
     if (!wait.blocksHost()) placeWaitOfOperation(model, wait);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/explain/blocking_groups.h"
+#include "core/explain/communication.h"
 #include "core/explain/rules.h"
 #include "core/schedule/edits.h"
 
@@ -25,6 +26,7 @@ public:
   std::vector<Wait> waits;
   const BlockingGroups groups;
   const HostWork host;
+  const Communication communication;
 };
 
 }  // namespace overlapse::explain

@@ -67,6 +67,9 @@ constexpr std::array<Words, kCauseCount> kWords{{
     {"Processes take turns on the GPU", "another process on the GPU",
      "{who} lost {time} to {blocker} of another process. The kernels of two processes only seem to overlap: "
      "they take turns."},
+    {"Communication does not overlap computation", "exposed communication",
+     "{who} ran {time} with no computation beside it{detail}."},
+    {"Ranks wait for one that comes late", "a late rank", "{who} waited {time} for {detail} to join it."},
     {"Waits that the records do not explain", "waits that the records do not explain",
      "{who} started {time} late, although it had been issued and its stream was idle. The records do not say "
      "why."},
@@ -80,7 +83,7 @@ std::string nameOf(const Trace& trace, Item item) {
   if (item.row == kNoRow) return "other work";
   const std::string& name = trace.shownName(trace.nameOf(item));
   return item.kind == SpanKind::Operation
-             ? fmt::format("{} in {}", name, streamLabel(trace, trace.operations.info[item.row].stream))
+             ? fmt::format("{} in {}", name, streamInJobLabel(trace, trace.operations.info[item.row].stream))
              : name;
 }
 
@@ -137,6 +140,15 @@ std::string pageableBytesOf(Row call, const Trace& trace) {
   return bytes ? fmt::format(" {} of", formatBytes(*bytes)) : "";
 }
 
+std::string transferOf(Row collective, const Trace& trace) {
+  const Shape& shape = trace.shapeOf(collective);
+  if (!shape.bytes) return {};
+  return fmt::format(
+      ". It moved {}{} at {}", formatBytes(*shape.bytes),
+      shape.groupSize ? " among " + formatCount(*shape.groupSize, "rank", "ranks") : "",
+      formatBandwidth(*shape.bytes, trace.operations.end[collective] - trace.allJoinedAt(collective)));
+}
+
 std::string enginesOf(const Wait& wait, const Trace& trace, const Gpu* gpu) {
   if (gpu != nullptr && gpu->copyEngines == 1U) return ". This GPU has one engine for both directions";
   return trace.shapeOf(wait.blocker.row).direction == trace.shapeOf(wait.operation).direction
@@ -173,6 +185,8 @@ std::string detailOf(const Wait& wait, const Trace& trace, const Platform& platf
       return trace.shapeOf(wait.operation).graphNode && wait.blocker.row == trace.issuingCall[wait.operation]
                  ? "a host function in its graph"
                  : nameOf(trace, wait.blocker);
+    case Cause::ExposedCommunication: return transferOf(wait.operation, trace);
+    case Cause::Straggler: return rankLabel(trace, trace.operations.info[wait.blocker.row].stream);
     case Cause::SmallCopies: return formatBytes(trace.shapeOf(wait.operation).bytes.value_or(0));
     case Cause::SingleStream: {
       if (wait.remedy == Remedy::PipelineCopies) return " and the rest of the round before";
@@ -199,21 +213,48 @@ std::string sentenceOn(Wait wait, const Part& part, const Platform& platform) {
   // A wait for a result outside CUDA has no call to name.
   if (wait.sample != kNoRow) wait.cause = Cause::HostBound;
   const Trace& trace = *part.trace;
-  return fmt::format(fmt::runtime(wordsOf(wait.cause).sentence),
-                     fmt::arg("who", nameOf(trace, {SpanKind::Operation, wait.operation})),
-                     fmt::arg("name", trace.shownName(trace.shapeOf(wait.operation).name)),
-                     fmt::arg("stream", streamLabel(trace, trace.operations.info[wait.operation].stream)),
-                     fmt::arg("time", formatDuration(wait.time.length())),
-                     fmt::arg("blocker", nameOf(trace, wait.blocker)),
-                     fmt::arg("call", nameOf(trace, {SpanKind::Call, wait.blockedCall})),
-                     fmt::arg("detail", detailOf(wait, trace, platform)));
+  return fmt::format(
+      fmt::runtime(wordsOf(wait.cause).sentence),
+      fmt::arg("who", nameOf(trace, {SpanKind::Operation, wait.operation})),
+      fmt::arg("name", trace.shownName(trace.shapeOf(wait.operation).name)),
+      fmt::arg("stream", streamInJobLabel(trace, trace.operations.info[wait.operation].stream)),
+      fmt::arg("time", formatDuration(wait.time.length())), fmt::arg("blocker", nameOf(trace, wait.blocker)),
+      fmt::arg("call", nameOf(trace, {SpanKind::Call, wait.blockedCall})),
+      fmt::arg("detail", detailOf(wait, trace, platform)));
 }
+
+namespace {
+
+std::string latenessOf(const Finding& finding, const Part& part, const Platform& platform) {
+  const Trace& trace = *part.trace;
+  const Lateness& lateness = *finding.lateness;
+  const std::string late = rankLabel(trace, trace.operations.info[finding.example.blocker.row].stream);
+  const std::string other = rankLabel(trace, trace.operations.info[finding.example.operation].stream);
+  if (lateness.kernel != kNoRow) {
+    return fmt::format(" Before that, {} computed {} longer than {}, and {} alone took {} more.", late,
+                       formatDuration(lateness.moreComputing), other,
+                       trace.shownName(trace.shapeOf(lateness.kernel).name),
+                       formatDuration(lateness.moreOfKernel));
+  }
+  if (lateness.moreIdle <= Nanos{}) return " The records do not say why it was late.";
+  const std::string idle = fmt::format(" Before that, the GPU of {} was idle {} longer than that of {}", late,
+                                       formatDuration(lateness.moreIdle), other);
+  if (lateness.wait) return fmt::format("{}. {}", idle, sentenceOn(*lateness.wait, part, platform));
+  const bool issuedLate = trace.issuingCall[finding.example.blocker.row] != kNoRow &&
+                          trace.issuedAt(finding.example.blocker.row) > finding.example.time.start;
+  return idle + (issuedLate ? ": its host was behind, and had not issued the work." : ".");
+}
+
+}  // namespace
 
 void putIntoWords(Explanation& explanation, const Platform& platform, std::span<const DeviceStats> devices) {
   const Part& part = *explanation.part;
   for (Finding& finding : explanation.findings) {
     finding.summary = sentenceOn(finding.example, part, platform);
-    if (finding.waits > 1) {
+    if (finding.lateness) finding.summary += latenessOf(finding, part, platform);
+    if (finding.lateness && !finding.place) {
+      finding.summary += " Other ranks can be late too, and the gain is for all of them.";
+    } else if (finding.waits > 1) {
       finding.summary +=
           fmt::format(" {} such waits cover {}.", formatCount(finding.waits), formatDuration(finding.held));
     }
@@ -222,6 +263,7 @@ void putIntoWords(Explanation& explanation, const Platform& platform, std::span<
     }
     finding.title = titleOf(finding.cause());
     explain::addAdvice(finding, explanation.framework);
+    if (finding.rank) finding.title = fmt::format("Ranks wait for rank {}", *finding.rank);
   }
   explanation.verdict = explain::verdictOf(explanation, devices);
   explanation.limits = explain::limitsOf(part, platform);

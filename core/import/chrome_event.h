@@ -34,6 +34,9 @@ struct ChromeEvent {
   Number ownThread;
   std::optional<Dim3> grid;
   std::optional<Dim3> block;
+  // Of a collective.
+  std::string_view group;
+  Number groupSize;
   // Of an operator. The first is JSON.
   std::string_view inputSizes;
   std::string_view callStack;

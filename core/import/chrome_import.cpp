@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 #include <simdjson.h>
 
+#include "core/base/parallel.h"
 #include "core/import/chrome_event.h"
 #include "core/import/importers.h"
 #include "core/import/json_slices.h"
@@ -53,6 +54,26 @@ void readXlaArgument(std::string_view key, json::value value, XlaArguments& xla)
   if (key == "step_num" || key == "step_name") xla.isStep = true;
 }
 
+/// PyTorch gives the size of a collective in elements, and names their type as c10::ScalarType does.
+struct Message {
+  Number elements;
+  std::string_view type;
+
+  void read(std::string_view key, json::value value) {
+    if (key == "In msg nelems" || key == "Out msg nelems") elements = std::max(elements, numberOf(value));
+    if (key == "dtype") type = textOf(value);
+  }
+
+  [[nodiscard]] Number bytes() const {
+    static const std::map<std::string_view, std::int64_t> kSizes{
+        {"Bool", 1}, {"Byte", 1},  {"Char", 1}, {"Short", 2},  {"Half", 2},         {"BFloat16", 2},
+        {"Int", 4},  {"Float", 4}, {"Long", 8}, {"Double", 8}, {"ComplexFloat", 8}, {"ComplexDouble", 16}};
+    const auto size = kSizes.find(type.starts_with("Float8") ? "Byte" : type);
+    const bool known = size != kSizes.end() && elements >= 0 && elements < (std::int64_t{1} << 56U);
+    return known ? Number(*elements * size->second) : std::nullopt;
+  }
+};
+
 void readArguments(json::value arguments, ChromeEvent& event, XlaArguments& xla) {
   static const std::map<std::string_view, Number ChromeEvent::*> kNumbers{
       {"process", &ChromeEvent::process},
@@ -68,12 +89,16 @@ void readArguments(json::value arguments, ChromeEvent& event, XlaArguments& xla)
       {"thread", &ChromeEvent::ownThread},
       {"correlation", &ChromeEvent::correlation},
       {"bytes", &ChromeEvent::bytes},
+      {"Group size", &ChromeEvent::groupSize},
       {"registers per thread", &ChromeEvent::registers},
       {"shared memory", &ChromeEvent::shared},
       {"wait_on_stream", &ChromeEvent::waitStream},
       {"wait_on_cuda_event_record_corr_id", &ChromeEvent::waitRecord},
       {"wait_on_cuda_event_id", &ChromeEvent::waitEvent}};
+  Message message;
   forEachField(arguments, [&](std::string_view key, json::value value) {
+    if (key == "Process Group Name") event.group = textOf(value);
+    message.read(key, value);
     if (const auto member = kNumbers.find(key); member != kNumbers.end()) {
       event.*member->second = numberOf(value);
     }
@@ -81,6 +106,7 @@ void readArguments(json::value arguments, ChromeEvent& event, XlaArguments& xla)
     if (key == "block") event.block = dimIn(value);
     if (event.category.empty()) readXlaArgument(key, value, xla);
   });
+  if (message.elements) event.bytes = message.bytes();
 }
 
 void readOperatorArguments(json::value arguments, ChromeEvent& event) {
@@ -135,7 +161,35 @@ Gpu gpuOf(json::value object) {
 struct Document {
   std::array<std::unique_ptr<ChromeReader>, 2> readers;
   std::optional<std::uint32_t> rank;
+  std::optional<std::uint32_t> worldSize;
+
+  void add(const ChromeEvent& event, const XlaArguments& xla) const {
+    for (const auto& reader : readers) reader->add(event, xla);
+  }
 };
+
+json::document iterate(json::parser& parser, std::string& text) {
+  const std::size_t size = text.size();
+  text.resize(size + simdjson::SIMDJSON_PADDING);
+  return parser.iterate(text.data(), size, text.size());
+}
+
+/// The words of its events lie in its text and its parser.
+struct ParsedSlice {
+  std::string text;
+  json::parser parser;
+  std::deque<std::pair<ChromeEvent, XlaArguments>> events;
+};
+
+std::unique_ptr<ParsedSlice> parseSlice(std::string text) {
+  auto slice = std::make_unique<ParsedSlice>(std::move(text));
+  json::document parsed = iterate(slice->parser, slice->text);
+  forEachElement(parsed.get_value(), [&](json::value object) {
+    auto& [event, xla] = slice->events.emplace_back();
+    event = eventOf(object, xla);
+  });
+  return slice;
+}
 
 std::string releaseOf(json::value value) {
   const auto version = narrowed<int>(numberOf(value));
@@ -148,7 +202,7 @@ void readDocument(json::value root, Document& document, Builder& out) {
     forEachElement(events, [&](json::value object) {
       XlaArguments xla;
       const ChromeEvent event = eventOf(object, xla);
-      for (const auto& reader : document.readers) reader->add(event, xla);
+      document.add(event, xla);
     });
   };
   Platform& platform = out.capture().platform;
@@ -165,6 +219,7 @@ void readDocument(json::value root, Document& document, Builder& out) {
     if (key == "distributedInfo") {
       forEachField(value, [&](std::string_view field, json::value number) {
         if (field == "rank") document.rank = narrowed<std::uint32_t>(numberOf(number));
+        if (field == "world_size") document.worldSize = narrowed<std::uint32_t>(numberOf(number));
       });
     }
     if (key == "overlapseIncomplete") out.capture().complete = false;
@@ -184,22 +239,31 @@ void readDocument(json::value root, Document& document, Builder& out) {
 void readChromeTrace(const Pieces& text, Builder& out) {
   out.capture().source = "PyTorch's profiler, or another Chrome trace";
   Document document{{kinetoReader(out), xlaReader(out)}};
-  json::parser parser;
-  const auto parse = [&](std::string part) {
-    const std::size_t size = part.size();
-    part.resize(size + simdjson::SIMDJSON_PADDING);
-    json::document parsed = parser.iterate(part.data(), size, part.size());
-    readDocument(parsed.get_value(), document, out);
+  std::deque<std::future<std::unique_ptr<ParsedSlice>>> parsing;
+  const auto takeAllBut = [&](std::size_t left) {
+    for (; parsing.size() > left; parsing.pop_front()) {
+      for (const auto slice = parsing.front().get(); const auto& [event, xla] : slice->events) {
+        document.add(event, xla);
+      }
+    }
   };
   try {
-    parse(sliceEvents(text, parse));
+    std::string rest = sliceEvents(text, [&](std::string events) {
+      parsing.push_back(
+          std::async(std::launch::async | std::launch::deferred, parseSlice, std::move(events)));
+      takeAllBut(coreCount());
+    });
+    takeAllBut(0);
+    json::parser parser;
+    json::document parsed = iterate(parser, rest);
+    readDocument(parsed.get_value(), document, out);
   } catch (const simdjson::simdjson_error& error) {
     throw Unreadable(fmt::format("is not valid JSON in UTF-8. {}", error.what()));
   }
   for (const auto& reader : document.readers) reader->finish();
   if (!document.rank) return;
   for (const Stream& stream : out.records().streams) {
-    out.records().processes[stream.process].rank = document.rank;
+    out.records().processes[stream.process] = {.rank = document.rank, .worldSize = document.worldSize};
   }
 }
 

@@ -3,23 +3,33 @@
 #include <fmt/format.h>
 #include <sqlite3.h>
 
+#include "core/base/parallel.h"
 #include "core/base/text.h"
 #include "core/base/units.h"
 #include "core/import/unreadable.h"
 
 namespace overlapse::import {
 
-std::optional<std::int64_t> Database::Row::operator[](Column column) const {
-  sqlite3_value* const value = sqlite3_column_value(statement_, static_cast<int>(column));
-  if (sqlite3_value_type(value) != SQLITE_INTEGER) return std::nullopt;
-  return sqlite3_value_int64(value);
+void Database::Rows::add(sqlite3_stmt* statement) {
+  for (int column = 0, count = sqlite3_data_count(statement); column < count; ++column) {
+    sqlite3_value* const value = sqlite3_column_value(statement, column);
+    const int type = sqlite3_value_type(value);
+    if (type == SQLITE_INTEGER) {
+      cells.push_back({sqlite3_value_int64(value), 0, true});
+      continue;
+    }
+    const auto* data = type == SQLITE_NULL ? nullptr : static_cast<const char*>(sqlite3_value_blob(value));
+    cells.push_back(
+        {std::ssize(bytes), data == nullptr ? 0 : static_cast<std::uint32_t>(sqlite3_value_bytes(value))});
+    if (data != nullptr) bytes.append(data, cells.back().size);
+  }
 }
 
 std::string_view Database::Row::bytes(Column column) const {
-  const auto position = static_cast<int>(column);
-  const auto* data = static_cast<const char*>(sqlite3_column_blob(statement_, position));
-  if (data == nullptr) return {};
-  return {data, static_cast<std::size_t>(sqlite3_column_bytes(statement_, position))};
+  const Rows::Cell& cell = rows_->cells[firstCell_ + static_cast<std::size_t>(column)];
+  return cell.isInteger
+             ? ""
+             : std::string_view(rows_->bytes).substr(static_cast<std::size_t>(cell.value), cell.size);
 }
 
 void Database::Closer::operator()(sqlite3* connection) const {
@@ -44,7 +54,10 @@ Database Database::inFile(const fs::path& path) {
     uri += c == '/' ? "/" : fmt::format("%{:02x}", static_cast<unsigned>(c));
   }
   // As immutable it takes no lock and makes no journal, so it also opens on a read-only share.
-  return {uri + "?immutable=1", SQLITE_OPEN_READONLY};
+  uri += "?immutable=1";
+  Database database(uri, SQLITE_OPEN_READONLY);
+  database.uri_ = std::move(uri);
+  return database;
 }
 
 Database Database::inMemory(std::string bytes) {
@@ -84,15 +97,55 @@ bool Database::has(std::string_view table) {
 }
 
 Database::Table::Table(Database& database, std::string_view name) : database_(&database), name_(name) {
-  constexpr Column kColumnName{1};
   if (!database.has(name)) return;
-  database.query(fmt::format("PRAGMA table_info({})", name),
-                 [&](sqlite3_stmt* row) { present_.emplace(Row(row).bytes(kColumnName)); });
+  database.query(fmt::format("PRAGMA table_info({})", name), [&](sqlite3_stmt* statement) {
+    constexpr Column kColumnName{1};
+    Rows rows;
+    rows.add(statement);
+    present_.emplace(Row(rows, 0).bytes(kColumnName));
+  });
 }
 
 Database::Column Database::Table::add(std::string_view name, Need need) {
   selected_.push_back({std::string(name), need});
   return static_cast<Column>(selected_.size() - 1);
+}
+
+// Most of an import is SQLite taking its records apart. So a large table is read in pieces, each by a thread.
+void Database::Table::fetch(const std::string& select, const std::function<void(const Rows&)>& take) const {
+  constexpr std::int64_t kRowsInPiece = 16'384;
+  constexpr std::int64_t kMostPieces = 20'000;
+  std::int64_t first = 0;
+  std::int64_t last = 0;
+  try {
+    database_->query(fmt::format("SELECT (SELECT min(rowid) FROM {0}), (SELECT max(rowid) FROM {0})", name_),
+                     [&](sqlite3_stmt* row) {
+                       first = sqlite3_column_int64(row, 0);
+                       last = sqlite3_column_int64(row, 1);
+                     });
+  } catch (const Unreadable&) {
+    last = 0;  // It has no row ids, or else reading it will find the damage too.
+  }
+  if (database_->uri_.empty() || present_.contains("rowid") || first < 0 || last < 2 * kRowsInPiece ||
+      last > kMostPieces * kRowsInPiece) {
+    Rows rows;
+    database_->query(select, [&](sqlite3_stmt* row) {
+      rows.add(row);
+      if (rows.cells.size() > kRowsInPiece || rows.bytes.size() > kMiB) take(std::exchange(rows, {}));
+    });
+    take(rows);
+    return;
+  }
+  const auto fetchPiece = [&](std::size_t piece) {
+    const std::int64_t from = first + (static_cast<std::int64_t>(piece) * kRowsInPiece);
+    Rows rows;
+    rows.cells.reserve(kRowsInPiece * selected_.size());
+    Database(database_->uri_, SQLITE_OPEN_READONLY)
+        .query(fmt::format("{} WHERE rowid >= {} AND rowid < {}", select, from, from + kRowsInPiece),
+               [&](sqlite3_stmt* row) { rows.add(row); });
+    return rows;
+  };
+  inParallel(static_cast<std::size_t>((last - first) / kRowsInPiece) + 1, fetchPiece, take);
 }
 
 void Database::Table::forEachRow(const std::function<void(const Row&)>& visit) {
@@ -103,20 +156,20 @@ void Database::Table::forEachRow(const std::function<void(const Row&)>& visit) {
     names.push_back(present_.contains(column.name) ? fmt::format("[{}]", column.name) : "NULL");
   }
   std::uint64_t rows = 0;
-  database_->query(fmt::format("SELECT {} FROM {}", fmt::join(names, ","), name_), [&](sqlite3_stmt* row) {
-    ++rows;
-    bool usable = true;
-    for (int position = 0; Selected& column : selected_) {
-      if (column.need != Need::Optional && sqlite3_column_type(row, position) != SQLITE_INTEGER) {
-        ++column.gaps;
-        usable = usable && column.need != Need::Required;
+  fetch(fmt::format("SELECT {} FROM {}", fmt::join(names, ","), name_), [&](const Rows& fetched) {
+    for (std::size_t first = 0; first < fetched.cells.size(); first += selected_.size(), ++rows) {
+      bool usable = true;
+      for (std::size_t cell = first; Selected& column : selected_) {
+        if (!fetched.cells[cell++].isInteger && column.need != Need::Optional) {
+          ++column.gaps;
+          usable = usable && column.need != Need::Required;
+        }
       }
-      ++position;
-    }
-    if (usable) {
-      visit(Row(row));
-    } else {
-      ++database_->rowsLeftOut_;
+      if (usable) {
+        visit(Row(fetched, first));
+      } else {
+        ++database_->rowsLeftOut_;
+      }
     }
   });
   noteGaps(rows);

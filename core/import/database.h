@@ -25,18 +25,37 @@ public:
   /// One that was asked of a Table.
   enum class Column : int {};
 
+  /// Some rows, taken out of SQLite so that another thread can read them.
+  struct Rows {
+    struct Cell {
+      /// Or else where its bytes begin.
+      std::int64_t value = 0;
+      std::uint32_t size = 0;
+      bool isInteger = false;
+    };
+
+    std::vector<Cell> cells;
+    std::string bytes;
+
+    void add(sqlite3_stmt* statement);
+  };
+
   /// The values are valid until the next row.
   class Row {
   public:
-    explicit Row(sqlite3_stmt* statement) : statement_(statement) {}
+    Row(const Rows& rows, std::size_t firstCell) : rows_(&rows), firstCell_(firstCell) {}
 
     /// Nothing for NULL, and for what is no integer.
-    std::optional<std::int64_t> operator[](Column column) const;
+    std::optional<std::int64_t> operator[](Column column) const {
+      const Rows::Cell& cell = rows_->cells[firstCell_ + static_cast<std::size_t>(column)];
+      return cell.isInteger ? std::optional(cell.value) : std::nullopt;
+    }
     /// Of text or a blob.
     [[nodiscard]] std::string_view bytes(Column column) const;
 
   private:
-    sqlite3_stmt* statement_;
+    const Rows* rows_;
+    std::size_t firstCell_;
   };
 
   /// Ask it for columns by name, and then for its rows. A table that is missing has no rows.
@@ -66,6 +85,7 @@ public:
     };
 
     Column add(std::string_view name, Need need);
+    void fetch(const std::string& select, const std::function<void(const Rows&)>& take) const;
     void noteGaps(std::uint64_t rows) const;
 
     Database* database_;
@@ -93,6 +113,8 @@ private:
   void query(const std::string& sql, const std::function<void(sqlite3_stmt*)>& visit);
   [[noreturn]] void fail() const;
 
+  /// Empty unless it is in a file, which each thread can open for itself.
+  std::string uri_;
   std::unique_ptr<std::string> bytes_;
   std::unique_ptr<sqlite3, Closer> connection_;
   std::vector<std::string> damage_;

@@ -78,7 +78,7 @@ private:
 
   /// An event's words last only as long as its slice of the file.
   void keep(ChromeEvent e) {
-    for (std::string_view* word : {&e.phase, &e.category, &e.name}) {
+    for (std::string_view* word : {&e.phase, &e.category, &e.name, &e.group}) {
       const auto known = words_.find(*word);
       *word = known == words_.end() ? *words_.emplace(*word).first : *known;
     }
@@ -88,8 +88,14 @@ private:
   void addFromGpu(const ChromeEvent& e) {
     if (e.is({"kernel", "Kernel"})) {
       // The file has one figure for static and dynamic shared memory together.
-      addOperation(e, {OperationKind::Kernel, out_->name(e.name), e.grid, e.block,
-                       narrowed<std::uint32_t>(e.registers), narrowed<std::uint32_t>(e.shared)});
+      addOperation(e, {OperationKind::Kernel,
+                       out_->name(e.name),
+                       e.grid,
+                       e.block,
+                       narrowed<std::uint32_t>(e.registers),
+                       narrowed<std::uint32_t>(e.shared),
+                       {},
+                       narrowed<std::uint64_t>(e.bytes)});
     } else if (e.is({"gpu_memcpy", "Memcpy"})) {
       addOperation(e, copyShape(e));
     } else if (e.is({"gpu_memset", "Memset"})) {
@@ -109,6 +115,8 @@ private:
 
   void addOperation(const ChromeEvent& e, Shape shape) {
     if (e.graphNode > 0) shape.graphNode = narrowed<std::uint64_t>(e.graphNode);
+    if (!e.group.empty()) shape.group = out_->name(e.group);
+    shape.groupSize = narrowed<std::uint32_t>(e.groupSize);
     out_->addOperation(e.start, e.end(), e.place(), shape, e.correlation, e.channel);
   }
 

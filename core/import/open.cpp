@@ -155,11 +155,11 @@ void importFile(const fs::path& path, Format format, Builder& out) {
 
 }  // namespace
 
-Capture openCapture(const fs::path& path, const Watch& watch) {
+Capture openCapture(const fs::path& path, const Watch& watch, const Holding& holding) {
   const Format format = formatOfFile(path);
   if (format == Format::Capture ||
       (format == Format::Unknown && lowerCase(path.extension().string()) == ".ovl")) {
-    return loadCapture(path, watch);
+    return loadCapture(path, watch, holding);
   }
   try {
     Builder out(watch);
@@ -171,15 +171,15 @@ Capture openCapture(const fs::path& path, const Watch& watch) {
   }
 }
 
-bool isScenarioFile(const fs::path& path) {
+bool isTraceFile(const fs::path& path) {
   constexpr auto kTraceEndings =
       spellings(".ovl", ".csv", ".json", ".gz", ".sqlite", ".nvvp", ".nvprof", ".nsys-rep", ".qdrep");
   const std::string ending = lowerCase(path.extension().string());
   const Format format = formatOfFile(path);
   // A scenario's own words can look like the header of a table.
-  const bool couldBe =
+  const bool couldBeOther =
       format == Format::Unknown || (ending == ".toml" && (format == Format::Csv || format == Format::Utf16));
-  return couldBe && std::ranges::count(kTraceEndings, ending) == 0;
+  return !couldBeOther || std::ranges::count(kTraceEndings, ending) > 0;
 }
 
 }  // namespace overlapse

@@ -14,7 +14,7 @@ namespace {
 /// Beyond any process id, so that a GPU is a process of its own to a viewer.
 constexpr std::uint64_t kFirstGpuProcess = 1U << 30U;
 
-std::string shapeArguments(const Shape& shape) {
+std::string shapeArguments(const Shape& shape, const NameTable& names) {
   std::string text;
   if (shape.grid) text += fmt::format(R"(,"grid":[{}])", fmt::join(*shape.grid, ","));
   if (shape.block) text += fmt::format(R"(,"block":[{}])", fmt::join(*shape.block, ","));
@@ -24,6 +24,8 @@ std::string shapeArguments(const Shape& shape) {
                         std::uint64_t{shape.staticShared.value_or(0)} + shape.dynamicShared.value_or(0));
   }
   if (shape.bytes) text += fmt::format(R"(,"bytes":{})", *shape.bytes);
+  if (shape.group) text += fmt::format(R"(,"Process Group Name":{})", toText(names[*shape.group]));
+  if (shape.groupSize) text += fmt::format(R"(,"Group size":{})", *shape.groupSize);
   if (shape.graphNode) text += fmt::format(R"(,"graph node id":{})", *shape.graphNode);
   return text;
 }
@@ -75,7 +77,7 @@ public:
   Writer(const Capture& capture, const Part& part, OutputFile& file, const Watch& watch)
       : capture_(&capture), part_(&part), trace_(part.trace.get()), file_(&file), watch_(&watch) {
     for (const std::string& name : trace_->names) names_.push_back(toText(name));
-    for (const Shape& shape : trace_->shapes) shapes_.push_back(shapeArguments(shape));
+    for (const Shape& shape : trace_->shapes) shapes_.push_back(shapeArguments(shape, trace_->names));
   }
 
   void write(std::span<const Note> notes) {

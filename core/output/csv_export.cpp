@@ -5,6 +5,7 @@
 #include "core/analysis/breakdown.h"
 #include "core/analysis/range_list.h"
 #include "core/output/findings_output.h"
+#include "core/output/job_output.h"
 #include "core/output/stats_keys.h"
 #include "core/trace/labels.h"
 
@@ -224,6 +225,8 @@ void exportCsv(const Capture& capture, const Report& report, CsvTable table, con
       case CsvTable::Lines: writeBreakdown(part, Grouping::Line, file); break;
       case CsvTable::Operators: writeBreakdown(part, Grouping::Operator, file); break;
       case CsvTable::Modules: writeBreakdown(part, Grouping::Module, file); break;
+      case CsvTable::Ranks: file.write(ranksCsv(report)); break;
+      case CsvTable::Collectives: file.write(collectivesCsv(report)); break;
       default: writeSummary(part, file);
     }
   });

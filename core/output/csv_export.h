@@ -18,11 +18,14 @@ enum class CsvTable : std::uint8_t {
   Findings,
   Lines,
   Operators,
-  Modules
+  Modules,
+  Ranks,
+  Collectives
 };
 template <>
 inline constexpr auto kSpellings<CsvTable> =
-    spellings("operations", "statistics", "summary", "ranges", "findings", "lines", "operators", "modules");
+    spellings("operations", "statistics", "summary", "ranges", "findings", "lines", "operators", "modules",
+              "ranks", "collectives");
 
 /// Writes RFC 4180 in UTF-8. docs/formats.md lists the columns. Throws InputError if the table needs a
 /// timeline and there is none.

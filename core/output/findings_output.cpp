@@ -68,6 +68,7 @@ std::string summaryOf(const Finding& finding, const Part& part) {
       part.label.find(range) != std::string::npos) {
     return finding.summary;
   }
+  if (finding.lateness) return fmt::format("{} It was in “{}”.", finding.summary, range);
   return fmt::format("In “{}”: {}", range, finding.summary);
 }
 
@@ -142,6 +143,7 @@ Json toJson(const Explanation& explanation, const fs::path& sourceFolder) {
                                 {"gain_ns", finding.gain ? Json(finding.gain->count()) : Json()},
                                 {"assumes", finding.assumes},
                                 {"site", siteJsonOf(finding, *part.trace, sources)},
+                                {"rank", finding.rank ? Json(*finding.rank) : Json()},
                                 {"held_ns", finding.held.count()},
                                 {"confidence", spell(wait.confidence)},
                                 {"summary", finding.summary},
@@ -159,8 +161,9 @@ Json toJson(const Explanation& explanation, const fs::path& sourceFolder) {
 }
 
 std::string findingsCsv(const Explanation& explanation) {
-  std::string text = csvRow({"cause", "held_ns", "window_ns", "confidence", "waits", "summary", "fix",
-                             "inside_ns", "gain_ns", "assumes", "remedy", "file", "line", "function"});
+  std::string text =
+      csvRow({"cause", "held_ns", "window_ns", "confidence", "waits", "summary", "fix", "inside_ns",
+              "gain_ns", "assumes", "remedy", "file", "line", "function", "rank"});
   const Trace& trace = *explanation.part->trace;
   for (const Finding& f : explanation.findings) {
     const StackId line = trace.sites.of(f.stack).line;
@@ -171,7 +174,8 @@ std::string findingsCsv(const Explanation& explanation) {
                     csvText(f.fix), std::to_string(explanation.part->timeInside().count()),
                     f.gain ? std::to_string(f.gain->count()) : "", csvText(f.assumes),
                     std::string(spell(f.remedy())), csvText(frame.file),
-                    frame.line == 0 ? "" : std::to_string(frame.line), csvText(frame.function)});
+                    frame.line == 0 ? "" : std::to_string(frame.line), csvText(frame.function),
+                    f.rank ? std::to_string(*f.rank) : ""});
   }
   return text;
 }

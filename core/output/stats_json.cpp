@@ -1,8 +1,8 @@
 #include "core/analysis/range_list.h"
 #include "core/output/answer_output.h"
+#include "core/output/job_output.h"
 #include "core/output/stats_keys.h"
 #include "core/output/stats_output.h"
-#include "core/trace/gpu_identity.h"
 
 namespace overlapse {
 namespace {
@@ -19,9 +19,9 @@ Json deviceJson(const DeviceStats& device) {
 
 void addIdentity(Json& json, std::uint32_t device, const Platform& platform, const Trace& trace) {
   const Gpu* gpu = platform.gpu(device);
-  const auto ranks = ranksOnDevice(trace, device);
+  const auto rank = trace.ranks.onlyOneOn(device);
   json["uuid"] = gpu != nullptr && gpu->uuid ? Json(gpu->uuid->text()) : Json();
-  json["rank"] = ranks.size() == 1 ? Json(*ranks.begin()) : Json();
+  json["rank"] = rank ? Json(*rank) : Json();
 }
 
 Json rangesJson(const Report& report) {
@@ -36,6 +36,13 @@ Json rangesJson(const Report& report) {
     for (const DeviceStats& device : range.devices) json.back()["devices"].push_back(deviceJson(device));
   }
   return json;
+}
+
+Json stretchJson(const std::optional<HeldStretch>& held) {
+  if (!held) return {};
+  return {{"from_ns", (held->time.start - held->whole.start).count()},
+          {"to_ns", (held->time.end - held->whole.start).count()},
+          {"run_ns", held->whole.length().count()}};
 }
 
 Json spreadJson(const std::optional<Spread>& spread) {
@@ -78,7 +85,7 @@ Json toJson(const std::optional<Steps>& steps) {
 
 Json toJson(const Stats& stats) {
   const Capture& capture = *stats.whole;
-  const Report& report = stats.report;
+  const Report& report = stats.longRun ? *stats.longRun : stats.report;
   const auto& part = report.part;
   Json json{{"title", capture.title},
             {"recorded_at", capture.recordedAt},
@@ -95,6 +102,9 @@ Json toJson(const Stats& stats) {
             {"source", capture.source.empty() ? Json() : Json(capture.source)},
             {"ranges", rangesJson(report)},
             {"steps", toJson(stats.steps)},
+            {"ranks", ranksJson(stats.report)},
+            {"collectives", collectivesJson(stats.report)},
+            {"stretch", part ? stretchJson(part->trace->held) : Json()},
             {"conclusion", stats.answer.conclusion},
             {"point", stats.index + 1},
             {"sweep", capture.scenario ? sweepJson(capture, stats.answer) : Json()}};

@@ -34,6 +34,9 @@ inline auto keyedExtras(const DeviceStats& d) {
       {"nccl_exposed_ns", (d.ncclBusy - d.ncclHidden).count()},
       {"graphs", static_cast<std::int64_t>(d.graphs)},
       {"span_inside_ns", d.spanInside.count()},
+      {"communication_busy_ns", d.communicationBusy.count()},
+      {"communication_hidden_ns", d.communicationHidden.count()},
+      {"communication_exposed_ns", (d.communicationBusy - d.communicationHidden).count()},
   });
 }
 

@@ -2,9 +2,11 @@
 
 #include <fmt/format.h>
 
+#include "core/analysis/collective_list.h"
 #include "core/analysis/headline.h"
 #include "core/analysis/range_list.h"
 #include "core/base/units.h"
+#include "core/output/job_output.h"
 #include "core/output/stats_output.h"
 #include "core/sweep/point_rows.h"
 
@@ -15,7 +17,7 @@ constexpr std::size_t kMostNames = 12;
 
 void addFigures(std::span<const Figure> figures, std::string& text) {
   for (const Figure& figure : figures) {
-    text += fmt::format("  {:<20}{:>10}   {}\n", figure.label, figure.value, figure.detail);
+    text += fmt::format("  {:<21}{:>9}   {}\n", figure.label, figure.value, figure.detail);
   }
 }
 
@@ -65,8 +67,30 @@ std::string openingOf(const Stats& stats) {
   return text;
 }
 
+void addRanks(const Report& report, std::string& text) {
+  constexpr std::size_t kMostRanks = 32;
+  text += fmt::format("\n{} of {} ranks on {}: {}\n", printable(report.part->label),
+                      formatCount(report.ranks.size()), formatCount(report.devices.size(), "GPU", "GPUs"),
+                      formatCount(totalOf(report.devices).operations(), "operation", "operations"));
+  addFigures(jobFiguresOf(report), text);
+  text += "\n" + tableText(ranksTable(report, kMostRanks));
+  if (report.ranks.size() > kMostRanks) {
+    text += "  These are the ranks that the others waited for longest: export --table ranks has them all.\n";
+  }
+}
+
+void addCollectives(const Part& part, std::string& text) {
+  const std::vector<CollectiveSummary> all = summariseCollectives(part);
+  if (!all.empty()) text += "\n" + tableText(collectivesTable(*part.trace, all, kMostNames));
+  if (all.size() > kMostNames) {
+    text +=
+        fmt::format("  … and {} more: export --table collectives has them all.\n", all.size() - kMostNames);
+  }
+}
+
 void addDevices(const Report& report, std::string& text) {
-  if (const auto& part = report.part) {
+  if (!report.ranks.empty()) addRanks(report, text);
+  if (const auto& part = report.part; part && (report.ranks.empty() || report.devices.size() == 1)) {
     for (const DeviceStats& device : report.devices) {
       text += fmt::format(
           "\n{} on GPU {}: {}, {}, {}{}\n", printable(part->label), device.id,
@@ -99,12 +123,14 @@ std::string statsText(const Stats& stats) {
   const Capture& capture = stats.point;
   const Report& report = stats.leading();
   std::string text = openingOf(stats);
+  if (stats.longRun) addDevices(*stats.longRun, text);
   addDevices(report, text);
   addFigures(runFiguresOf(report), text);
   if (capture.scenario) text += fmt::format("  {}\n", resultsSentence(report.timing.results));
   if (const std::string events = eventSentence(report.events); !events.empty()) {
     text += fmt::format("\n  Events: {}\n", events);
   }
+  if (report.part) addCollectives(*report.part, text);
   if (report.part) addNames(*report.part, {SpanKind::Operation, SpanKind::Call}, kMostNames, text);
   if (report.part && !capture.scenario) addRanges(*report.part, text);
   if (!capture.scenario) return text;

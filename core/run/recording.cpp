@@ -8,10 +8,7 @@
 #include "core/base/units.h"
 #include "core/run/capture_context.h"
 #include "core/run/probe.h"
-#include "core/run/spool.h"
-#include "core/symbols/resolving.h"
-#include "core/trace/cupti_release.h"
-#include "core/trace/gpu_identity.h"
+#include "core/run/spooled_run.h"
 
 namespace overlapse {
 namespace {
@@ -36,11 +33,11 @@ void requireRecordable(const Command& command) {
   }
 }
 
-std::string whyEmpty(const RecordRequest& request, const Spool::Contents& contents, const Ending& ending) {
+std::string whyEmpty(const RecordRequest& request, const OpenSpools& contents, const Ending& ending) {
   if (!contents.errors.empty()) {
     return fmt::format("Nothing was recorded. {}", fmt::join(contents.errors, " "));
   }
-  if (!contents.records) {
+  if (!contents.any) {
     return fmt::format("Nothing was recorded: the program {} and never used CUDA.", ending.describe());
   }
   if (request.followsProfilerCalls) {
@@ -62,19 +59,17 @@ std::string whyEmpty(const RecordRequest& request, const Spool::Contents& conten
       ending.describe());
 }
 
-void noteEnd(const Spool::Contents& contents, const Ending& ending, Capture& capture) {
-  capture.complete = contents.complete && contents.errors.empty();
-  for (const std::string& error : contents.errors) {
-    capture.notes.push_back({Severity::Failure, "Tracing stopped. " + error});
+void noteEnd(const OpenSpools& spools, const Ending& ending, std::vector<Note>& notes) {
+  if (!spools.complete && spools.errors.empty()) {
+    notes.insert(notes.begin(),
+                 {Severity::Warning,
+                  "A process did not end through exit(), or is still running, so up to about its "
+                  "last second is missing."});
   }
   if (!ending.succeeded()) {
-    capture.notes.push_back({ending.kind == Ending::Kind::Cancelled ? Severity::Warning : Severity::Failure,
-                             fmt::format("The program {}.", ending.describe())});
-  }
-  if (!contents.complete && contents.errors.empty()) {
-    capture.notes.push_back({Severity::Warning,
-                             "A process did not end through exit(), or is still running, so up to about its "
-                             "last second is missing."});
+    notes.insert(notes.begin() + std::ssize(spools.errors),
+                 {ending.kind == Ending::Kind::Cancelled ? Severity::Warning : Severity::Failure,
+                  fmt::format("The program {}.", ending.describe())});
   }
 }
 
@@ -88,6 +83,7 @@ void tellTracer(const RecordRequest& request, Command& command) {
         fmt::format("{},{},{}", range->nth, range->count.value_or(0), range->name);
   }
   command.variables[kDetailVariable] = spell(request.detail);
+  if (request.keep) command.variables[kKeepVariable] = std::to_string(request.keep->count());
   if (!request.allCalls) command.variables[kFewerCallsVariable] = "1";
 }
 
@@ -97,31 +93,23 @@ Workplace workplaceOf(const Command& command) {
           home.filename().string()};
 }
 
-/// Each process has its own ordinals, which need not be those of the `probed` GPUs.
-std::vector<GpuSeen> gpusSeen(const Records& records, std::span<const Gpu> probed) {
-  constexpr std::uint32_t kNoProcess = 0;
-  std::vector<GpuSeen> seen;
-  for (const Gpu& gpu : probed) {
-    seen.push_back({kNoProcess, gpu, gpu.uuid ? gpu.uuid->text() : std::to_string(gpu.id)});
+/// Returns whether the folder has nothing that would be lost with it.
+bool finishRecording(const RecordRequest& request, const fs::path& folder, RecordingInfo info,
+                     Recording& recording, const Watch& watch) {
+  watch.report(-1, "Naming the frames of stacks");
+  SpooledRun run(folder, std::move(info), request.storesSources);
+  if (!run.hasWork()) {
+    recording.reason = whyEmpty(request, run.spools(), recording.ending);
+    return true;
   }
-  for (const auto& [id, process] : records.processes) {
-    for (const auto& [ordinal, uuid] : process.gpus) {
-      const auto known = std::ranges::find(probed, std::optional(uuid), &Gpu::uuid);
-      Gpu gpu = known == probed.end() ? Gpu{.uuid = uuid} : *known;
-      gpu.id = ordinal;
-      seen.push_back({id, std::move(gpu), uuid.text()});
-    }
+  noteEnd(run.spools(), recording.ending, run.description().notes);
+  if (request.output.empty()) {
+    recording.capture = run.open({.stretchIfLong = true}, watch);
+  } else {
+    run.save(request.output, watch);
   }
-  return seen;
-}
-
-/// Empty unless all processes had the same.
-std::string cuptiOf(const Records& records) {
-  std::set<int> releases;
-  for (const auto& [id, process] : records.processes) {
-    if (process.cuptiVersion) releases.insert(releaseOfCupti(*process.cuptiVersion));
-  }
-  return releases.size() == 1 ? cudaReleaseName(*releases.begin()) : "";
+  recording.outcome = Recording::Outcome::Done;
+  return run.spools().unread == 0;
 }
 
 }  // namespace
@@ -141,36 +129,49 @@ Recording recordProgram(const RecordRequest& request, const Installation& instal
   watch.report(0, "Looking at the GPUs");
   const Machine machine = listGpus(installation, request.command.variables, watch);
   if (machine.cannotTrace) throw NoGpuError(*machine.cannotTrace);
-  Capture capture{.title = titleOf(request.command), .recordedAt = timeNow(), .platform = machine.platform};
-  capture.platform.variables = cudaVariablesOf(request.command);
-  capture.platform.toolkit.clear();  // The program brings its own.
+  RecordingInfo info{
+      {.title = titleOf(request.command), .recordedAt = timeNow(), .platform = machine.platform},
+      workplaceOf(request.command),
+      request.keep};
+  info.capture.platform.variables = cudaVariablesOf(request.command);
+  info.capture.platform.toolkit.clear();  // The program brings its own.
 
-  const Spool spool;
-  Command command = spool.traced(request.command, installation.tracer);
-  const symbols::Resolving resolving{workplaceOf(command), request.storesSources};
+  const fs::path folder = makeRecordsFolder(request.output, info);
+  std::error_code ignored;
+  Command command = tracedInto(folder, request.command, installation.tracer);
   tellTracer(request, command);
   watch.report(-1, "Recording");
-  Recording recording{run(command)};
-
-  watch.report(-1, "Reading records");
-  Spool::Contents contents = spool.collect();
-  if (!contents.records ||
-      (contents.records->operations.size() == 0 && contents.records->calls.size() == 0)) {
-    recording.reason = whyEmpty(request, contents, recording.ending);
-    return recording;
+  Recording recording;
+  try {
+    recording.ending = run(command);
+  } catch (const std::runtime_error&) {
+    fs::remove_all(folder, ignored);
+    throw;
   }
-  noteEnd(contents, recording.ending, capture);
-  watch.report(-1, "Naming the frames of stacks");
-  std::ranges::move(symbols::resolveStacks(*contents.records, resolving),
-                    std::inserter(contents.notes, contents.notes.end()));
-  for (const std::string& note : contents.notes) capture.notes.push_back({Severity::Info, note});
-  capture.platform.cupti = cuptiOf(*contents.records);
-  capture.platform.gpus = identifyGpus(*contents.records, gpusSeen(*contents.records, machine.platform.gpus));
-  const auto trace = indexRecords(std::move(*contents.records));
-  std::ranges::copy(notesOnCupti(*trace), std::back_inserter(capture.notes));
-  capture.runs.push_back({trace});
-  recording.capture = std::move(capture);
+
+  try {
+    // A stop that ended the program was not meant for its records.
+    if (finishRecording(request, folder, std::move(info), recording,
+                        watch.stop.stop_requested() ? Watch{.progress = watch.progress} : watch)) {
+      fs::remove_all(folder, ignored);
+    }
+  } catch (const std::exception& error) {
+    recording.outcome = Recording::Outcome::NotSaved;
+    recording.reason = fmt::format(
+        "{} The records are still in {}. That folder opens as a capture does, and `overlapse export FOLDER "
+        "-o OUT.ovl` saves it as one.",
+        messageOf(error), folder.string());
+  }
   return recording;
+}
+
+void saveSoFar(const RecordRequest& request, const Command& traced, const fs::path& output) {
+  const fs::path folder = traced.variables.at(kSpoolVariable);
+  SpooledRun run(folder, infoOfRecords(folder), request.storesSources);
+  if (!run.hasWork()) throw RunError("Nothing has been recorded yet.");
+  run.description().complete = run.spools().errors.empty();
+  run.description().notes.push_back({Severity::Info, "This was saved while the program went on."});
+  run.save(output, {});
 }
 
 }  // namespace overlapse

@@ -37,16 +37,29 @@ struct RecordRequest {
   bool allCalls = false;
   /// Whether the capture gets the text of the user's files that its stacks name.
   bool storesSources = false;
+  /// Only that last stretch.
+  std::optional<Nanos> keep;
+  /// Where to save the capture. Without it the capture is returned instead.
+  fs::path output;
 };
 
 /// A number of seconds, or a time with its unit. Throws InputError, in which it is called `name`.
 Nanos parseSeconds(std::string_view name, std::string_view text);
 
 struct Recording {
+  enum class Outcome : std::uint8_t {
+    /// No GPU work was recorded.
+    Empty,
+    Done,
+    /// The records are still on the disk, and `reason` says where.
+    NotSaved,
+  };
+
   Ending ending;
-  /// Nothing if no GPU work was recorded.
+  Outcome outcome = Outcome::Empty;
+  /// If it is done, and there was no output to save it to.
   std::optional<Capture> capture;
-  /// Why not.
+  /// Why it is not done.
   std::string reason;
 };
 
@@ -54,5 +67,9 @@ struct Recording {
 /// InputError, NoGpuError, RunError or Cancelled. However the program ends, what had been delivered is kept.
 Recording recordProgram(const RecordRequest& request, const Installation& installation,
                         const std::function<Ending(const Command&)>& run, const Watch& watch = {});
+
+/// While `traced`, which `run` was given, goes on: saves what has been recorded. Throws InputError or
+/// RunError.
+void saveSoFar(const RecordRequest& request, const Command& traced, const fs::path& output);
 
 }  // namespace overlapse

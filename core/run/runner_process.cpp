@@ -133,7 +133,7 @@ private:
 };
 
 void addTraces(const Spool& spool, const RunRequest& request, RunResult& result) {
-  auto [records, complete, errors, notes] = spool.collect();
+  auto [records, complete] = spool.collect();
   if (!records) return;
   auto pieces = splitIntoPoints(std::move(*records));
   for (std::size_t i = 0; i < result.points.size(); ++i) {

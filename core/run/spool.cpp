@@ -2,50 +2,51 @@
 
 #include <set>
 
-#include "core/storage/ovl/record_reader.h"
+#include "core/base/text.h"
 #include "core/storage/ovl/spool_protocol.h"
+#include "core/trace/batches.h"
 
 namespace overlapse {
 
-Command Spool::traced(Command command, const fs::path& tracer) const {
+Command tracedInto(const fs::path& folder, Command command, const fs::path& tracer) {
   command.variables[kInjectionVariable] = tracer.string();
   command.variables["NVTX_INJECTION64_PATH"] = tracer.string();
-  command.variables[kSpoolVariable] = folder_.path().string();
+  command.variables[kSpoolVariable] = folder.string();
   command.listensForEnd = true;
   return command;
 }
 
-Spool::Contents Spool::collect() const {
-  std::set<fs::path> paths(fs::directory_iterator(folder_.path()), {});
-  const auto sentencesIn = [&](const char* ending) {
-    std::set<std::string> sentences;
-    for (const fs::path& path : paths) {
-      if (path.extension() == ending && !fs::is_empty(path)) {
-        sentences.insert(printable(readFile(path, kMiB)));
-      }
+OpenSpools::OpenSpools(const fs::path& folder) {
+  for (const fs::path& path : std::set<fs::path>(fs::directory_iterator(folder), {})) {
+    const bool isError = path.extension() == kErrorEnding;
+    if ((isError || path.extension() == kNoteEnding) && !fs::is_empty(path)) {
+      (isError ? errors : notes).insert(printable(readFile(path, kMiB)));
     }
-    return sentences;
-  };
-  std::set<std::string> errors = sentencesIn(kErrorEnding);
-  std::set<std::string> notes = sentencesIn(kNoteEnding);
-  std::erase_if(paths, [](const fs::path& path) { return path.extension() != kSpoolEnding; });
-  if (paths.empty()) return {.errors = std::move(errors)};
-  Records records;
-  bool complete = true;
-  for (const fs::path& path : paths) {
-    if (fs::is_empty(path)) {
-      complete = false;
-      continue;
-    }
+    if (path.extension() != kSpoolEnding) continue;
+    any = true;
     try {
-      ovl::BlockReader file(path);
-      ovl::readRecords(file, file.blocks(), records);
+      const ovl::BlockReader& file = files_.emplace_back(path, ovl::BlockReader::BadHeader::IsTheEnd);
+      const ovl::RecordReader& reader = readers_.emplace_back(file, file.blocks(), tables);
+      for (const auto& entry : reader.entries()) blocks.push_back({&reader, entry});
       complete = complete && file.finished();
-    } catch (const ovl::Damage&) {
-      complete = false;  // A write that failed part way; what came before it is sound.
+    } catch (const std::runtime_error&) {
+      // One whose first writes failed has nothing to lose. The other processes' can be sound.
+      constexpr std::uintmax_t kHeaders = 64;
+      complete = false;
+      if (fs::file_size(path) > kHeaders) ++unread;
     }
   }
-  return {std::move(records), complete, std::move(errors), std::move(notes)};
+}
+
+Spool::Contents Spool::collect() const {
+  OpenSpools spools(folder_.path());
+  if (!spools.any) return {};
+  try {
+    for (const ovl::BlockSource& block : spools.blocks) appendBatch(spools.tables, block.read());
+  } catch (const ovl::Damage&) {
+    spools.complete = false;
+  }
+  return {std::move(spools.tables), spools.complete};
 }
 
 std::vector<BlockReport> Spool::blockReports(std::size_t position) const {

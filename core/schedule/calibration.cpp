@@ -113,6 +113,32 @@ bool isCooperative(const Graph& graph, NodeIndex operation) {
   return call != kNoRow && graph.context->kindOf(call) == CallKind::LaunchCooperative;
 }
 
+/// The parts of each collective that the graph has, where those are two or more, by the row of its last part.
+std::map<Row, std::vector<NodeIndex>> collectivesIn(const Graph& graph,
+                                                    std::span<const std::pair<Nanos, NodeIndex>> starts) {
+  const Trace& trace = graph.trace();
+  std::map<Row, std::vector<NodeIndex>> collectives;
+  if (trace.collectives.empty()) return collectives;
+  for (const auto& [start, node] : starts) {
+    if (!trace.communicates(graph[node].row)) continue;
+    const std::span<const Row> parts = trace.collectives.partsOf(graph[node].row);
+    if (!parts.empty() && graph[node].span.end > trace.operations.start[parts.back()]) {
+      collectives[parts.back()].push_back(node);
+    }
+  }
+  std::erase_if(collectives, [](const auto& entry) { return entry.second.size() < 2; });
+  return collectives;
+}
+
+/// The work of a part is what it took after the last one had started.
+void calibrateMeeting(Graph& graph, std::span<const NodeIndex> parts) {
+  Nanos lastStart = Nanos::min();
+  for (const NodeIndex part : parts) lastStart = std::max(lastStart, graph[part].time.start);
+  for (const NodeIndex part : parts) {
+    graph.network.nodes[part].work = std::max(Nanos{}, graph[part].time.end - lastStart);
+  }
+}
+
 }  // namespace
 
 void calibrate(Graph& graph) {
@@ -123,6 +149,13 @@ void calibrate(Graph& graph) {
   }
   std::ranges::sort(starts);
 
+  for (auto& [last, parts] : collectivesIn(graph, starts)) {
+    for (const NodeIndex part : parts) {
+      network.nodes[part].meeting = static_cast<MeetingIndex>(network.meetings.size());
+    }
+    network.meetings.push_back(std::move(parts));
+  }
+
   std::vector<Replay> replays(network.resources, Replay(graph));
   std::uint32_t rank = 0;
   for (const auto& [start, index] : starts) {
@@ -132,7 +165,9 @@ void calibrate(Graph& graph) {
     time.end = std::max(time.end, ready);
     node.rank = rank++;
     node.endsWork = graph.context->judges(graph[index].row);
-    std::tie(node.resource, node.demand) = graph.context->needOf(graph[index].row);
+    if (node.meeting == kNoMeeting) {
+      std::tie(node.resource, node.demand) = graph.context->needOf(graph[index].row);
+    }
     if (node.demand >= kFull && isCooperative(graph, index)) node.admission = Admission::Alone;
     if (node.resource == kNoResource) {
       Replay::setWithoutResource(graph, index, ready);
@@ -141,6 +176,7 @@ void calibrate(Graph& graph) {
     }
   }
   for (Replay& replay : replays) replay.endThoseUntil(Nanos::max());
+  for (const std::vector<NodeIndex>& parts : network.meetings) calibrateMeeting(graph, parts);
 
   // These can wait for the start of an operation, which is known only now.
   for (NodeIndex node = 0; node < graph.size(); ++node) {

@@ -1,7 +1,5 @@
 #include "core/schedule/context.h"
 
-#include "core/trace/kernel_names.h"
-
 namespace overlapse::schedule {
 namespace {
 
@@ -33,9 +31,6 @@ Context::Context(const Part& part, const Platform& platform, std::size_t operati
     syncs_.emplace_back(keyOf(sync.process, sync.correlation), static_cast<Row>(syncs_.size()));
   }
   std::ranges::sort(syncs_);
-  for (const Shape& shape : trace().shapes) {
-    communicates_.push_back(isNcclKernel(trace().shownName(shape.name)));
-  }
   findPools();
   findUsualTimes();
   findBlockingLaunches();
@@ -95,8 +90,7 @@ std::pair<ResourceIndex, std::uint16_t> Context::needOf(Row operation) const {
     return {sms, static_cast<std::uint16_t>(std::max<std::uint64_t>(share, 1))};
   }
   // Overlap creates no capacity, so a kernel of unknown size is taken to leave none.
-  if ((shape.kind == OperationKind::Kernel && !communicates_[number(info.shape)]) ||
-      shape.kind == OperationKind::Graph) {
+  if (trace().roles[info.shape] == Role::Computation) {
     return {sms, kWhole};
   }
   if (!crossesBus(shape)) return {kNoResource, 0};
@@ -160,6 +154,9 @@ void Context::cutIntoWindows(std::size_t operationsPerWindow) {
     std::ranges::for_each(operations, include);
   }
 
+  // Each GPU has its own launch queues, and so its own work in flight at a window's edge.
+  constexpr std::size_t kGpusPerWindow = 32;
+  operationsPerWindow *= std::max<std::size_t>(1, trace().ranks.ofDevice.size() / kGpusPerWindow);
   const std::size_t count = (operations.size() + operationsPerWindow - 1) / operationsPerWindow;
   for (std::size_t i = 1; i < count; ++i) {
     const Nanos cut = trace().issuedAt(operations[i * operations.size() / count]);

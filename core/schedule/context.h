@@ -113,8 +113,6 @@ private:
   std::vector<std::size_t> poolOfStream_;
   /// For each model of GPU, by ShapeId.
   std::vector<std::vector<std::optional<Occupancy>>> occupancies_;
-  /// By ShapeId.
-  std::vector<bool> communicates_;
   std::vector<Window> windows_;
 };
 

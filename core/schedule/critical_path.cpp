@@ -10,6 +10,10 @@ using NodesByEnd = std::unordered_multimap<Nanos::rep, NodeIndex>;
 
 NodeIndex lastWaitedFor(const Graph& graph, const NodesByEnd& byEnd, NodeIndex node) {
   const Network& network = graph.network;
+  if (const MeetingIndex meeting = network.nodes[node].meeting;
+      meeting != kNoMeeting && network.meetings[meeting].back() != node) {
+    return network.meetings[meeting].back();
+  }
   const auto edges = network.edgesOf(node);
   const Nanos start = graph[node].time.start;
   // An operation that waited for room started when another of its resource ended.

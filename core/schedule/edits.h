@@ -38,6 +38,10 @@ void spreadOverStreams(Edited& edited, std::span<const NodeIndex> operations);
 /// every download for the kernel.
 void pipeline(Edited& edited, std::span<const NodeIndex> operations);
 
+/// Those parts of collectives start no later than the median part of each: all that led up to one since its
+/// rank's last collective is shortened alike. They are in order of start.
+void catchUp(Edited& edited, std::span<const NodeIndex> lateParts);
+
 /// 0 for an upload, 2 for a download, and 1 for all that comes between.
 int stageOf(const Shape& shape);
 

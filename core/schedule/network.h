@@ -83,6 +83,10 @@ enum class Admission : std::uint8_t {
   AtOnce,
 };
 
+/// The parts of one collective meet: each starts when it is ready, and does its work once all have started.
+using MeetingIndex = std::uint32_t;
+inline constexpr MeetingIndex kNoMeeting = std::numeric_limits<MeetingIndex>::max();
+
 struct Node {
   /// From being ready until it asks for its resource: a delay that no edge explains.
   Nanos stall{};
@@ -97,6 +101,8 @@ struct Node {
   Admission admission = Admission::InTurn;
   /// The work is done when all of these have ended.
   bool endsWork = false;
+  /// It then has no resource.
+  MeetingIndex meeting = kNoMeeting;
 };
 
 struct Network {
@@ -106,6 +112,8 @@ struct Network {
   std::vector<Node> nodes{1};
   std::vector<Edge> edges;
   std::size_t resources = 0;
+  /// The nodes of each, in the order in which they were recorded to start.
+  std::vector<std::vector<NodeIndex>> meetings;
 
   /// Those that lead to it.
   [[nodiscard]] std::span<const Edge> edgesOf(NodeIndex node) const {

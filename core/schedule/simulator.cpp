@@ -18,10 +18,12 @@ public:
       : network_(&network),
         times_(network.size(), {kUnknown, kUnknown}),
         waiting_(network.size()),
-        resources_(network.resources) {}
+        resources_(network.resources),
+        meetings_(network.meetings.size()) {}
 
   Simulated run() && {
     for (NodeIndex node = 0; node < network_->size(); ++node) visit(node);
+    visitWoken();
     while (!events_.empty()) {
       now_ = events_.top().time;
       // All that ends or asks at one instant comes first, so that the ranks decide who gets the room.
@@ -36,7 +38,10 @@ public:
     }
     Simulated result{std::move(times_), network_->begin};
     for (NodeIndex node = 0; node < network_->size(); ++node) {
-      if (network_->nodes[node].endsWork) result.end = std::max(result.end, result.times[node].end);
+      // Kernels that were wrongly taken for one collective can wait for each other for ever.
+      if (network_->nodes[node].endsWork && result.times[node].end != kUnknown) {
+        result.end = std::max(result.end, result.times[node].end);
+      }
     }
     return result;
   }
@@ -68,6 +73,11 @@ private:
     bool changed = false;
   };
 
+  struct Meeting {
+    std::size_t started = 0;
+    Nanos lastStart = Nanos::min();
+  };
+
   void visit(NodeIndex index) {
     Nanos ready = network_->begin;
     // The latest node is likely to be the last to end, which saves visits.
@@ -91,8 +101,20 @@ private:
       events_.push({std::max(ready, now_), index, node.resource});
       return;
     }
-    times_[index] = {ready, ready + wholeNanos(node.work)};
+    times_[index].start = ready;
     wake(waiting_[index].forStart);
+    if (node.meeting == kNoMeeting) {
+      endAfterWork(index, ready);
+      return;
+    }
+    Meeting& meeting = meetings_[node.meeting];
+    meeting.lastStart = std::max(meeting.lastStart, ready);
+    if (++meeting.started < network_->meetings[node.meeting].size()) return;
+    for (const NodeIndex part : network_->meetings[node.meeting]) endAfterWork(part, meeting.lastStart);
+  }
+
+  void endAfterWork(NodeIndex index, Nanos from) {
+    times_[index].end = from + wholeNanos(network_->nodes[index].work);
     wake(waiting_[index].forEnd);
   }
 
@@ -158,6 +180,7 @@ private:
   std::vector<Interval> times_;
   std::vector<Waiting> waiting_;
   std::vector<State> resources_;
+  std::vector<Meeting> meetings_;
   LowestFirst<Event> events_;
   std::vector<NodeIndex> woken_;
   std::vector<ResourceIndex> changed_;

@@ -4,9 +4,12 @@
 
 #include <fmt/core.h>
 
+#include "core/base/system.h"
 #include "core/storage/capture_json.h"
-#include "core/storage/ovl/record_reader.h"
 #include "core/storage/ovl/record_writer.h"
+#include "core/storage/stored_run.h"
+#include "core/trace/batches.h"
+#include "core/trace/overview.h"
 
 namespace overlapse {
 namespace {
@@ -17,7 +20,7 @@ using ovl::Tag;
 constexpr std::uint64_t kMaxUnpackedBytes = 16 * kGiB;
 
 /// `blocks` is a Run block and those up to the next.
-Run readRun(ovl::BlockReader& file, std::span<const Block> blocks, const Capture& capture,
+Run readRun(const ovl::BlockReader& file, std::span<const Block> blocks, const Capture& capture,
             const Watch& watch) {
   const Json json = parseJson(file.payload(blocks.front()));
   Run run = runFromHeader(json, capture);
@@ -30,22 +33,39 @@ Run readRun(ovl::BlockReader& file, std::span<const Block> blocks, const Capture
   return run;
 }
 
-void requireWithinLimits(const fs::path& path, std::span<const Block> blocks) {
+enum class Counting : std::uint8_t { All, Tables };
+
+struct Size {
   std::uint64_t rows = 0;
   std::uint64_t bytes = 0;
+
+  [[nodiscard]] bool exceedsLimits() const { return rows > kMaxCaptureRecords || bytes > kMaxUnpackedBytes; }
+};
+
+Size sizeOf(std::span<const Block> blocks, Counting counting) {
+  Size size;
   for (const Block& block : blocks) {
-    rows += block.rows;
-    bytes += block.rawSize;
+    const ovl::Content content = ovl::contentOf(block.tag);
+    if (content == ovl::Content::Overview ||
+        (content == ovl::Content::Batch && counting == Counting::Tables)) {
+      continue;
+    }
+    size.rows += block.rows;
+    size.bytes += block.rawSize;
   }
-  if (rows > kMaxCaptureRecords || bytes > kMaxUnpackedBytes) {
+  return size;
+}
+
+void requireWithinLimits(const fs::path& path, std::span<const Block> blocks, Counting counting) {
+  if (const Size size = sizeOf(blocks, counting); size.exceedsLimits()) {
     throw InputError(fmt::format(
         "{} holds {} records in {}, but Overlapse opens at most {} records in {}. Record a shorter run.",
-        path.string(), formatCount(rows), formatBytes(bytes), formatCount(kMaxCaptureRecords),
+        path.string(), formatCount(size.rows), formatBytes(size.bytes), formatCount(kMaxCaptureRecords),
         formatBytes(kMaxUnpackedBytes)));
   }
 }
 
-Capture readInfo(ovl::BlockReader& file, const fs::path& path) {
+Capture readInfo(const ovl::BlockReader& file, const fs::path& path) {
   const std::span blocks(file.blocks());
   if (blocks.empty()) {
     throw InputError(
@@ -55,18 +75,36 @@ Capture readInfo(ovl::BlockReader& file, const fs::path& path) {
   return captureFromInfo(parseJson(file.payload(blocks.front())));
 }
 
-Capture readCapture(ovl::BlockReader& file, const fs::path& path, const Watch& watch) {
-  const std::span blocks(file.blocks());
-  requireWithinLimits(path, blocks);
-  Capture capture = readInfo(file, path);
-  for (auto run = std::ranges::find(blocks, Tag::Run, &Block::tag); run != blocks.end();) {
-    const auto next = std::ranges::find(run + 1, blocks.end(), Tag::Run, &Block::tag);
-    capture.runs.push_back(readRun(file, {run, next}, capture, watch));
-    run = next;
-  }
+std::uint64_t recordsOf(std::span<const Block> blocks) {
+  std::uint64_t rows = 0;
+  for (const Block& block : blocks) rows += ovl::contentOf(block.tag) == ovl::Content::Batch ? block.rows : 0;
+  return rows;
+}
 
+/// The blocks of a program's one run have had their times since version 3.
+bool hasIndex(std::span<const Block> blocks, const Capture& info) {
+  const auto operations = std::ranges::find(blocks, Tag::Operations, &Block::tag);
+  return !info.scenario && std::ranges::count(blocks, Tag::Run, &Block::tag) == 1 &&
+         operations != blocks.end() && operations->time != ovl::kAnyTime;
+}
+
+Interval askedStretch(const StoredRun& run, const Holding& holding) {
+  if (holding.time) return *holding.time;
+  if (!holding.from && !holding.to) return run.stretchAround(run.middle());
+  const Interval asked = stretchOf(run.extent(), holding.from, holding.to);
+  if (run.recordsIn(asked) > kMaxCaptureRecords) {
+    throw InputError(
+        fmt::format("That stretch of {} has over {} records, which is the most that Overlapse holds. Choose "
+                    "a shorter one.",
+                    run.file().string(), formatCount(kMaxCaptureRecords)));
+  }
+  return asked;
+}
+
+void noteFlaws(const ovl::BlockReader& file, Capture& capture) {
+  const std::span blocks(file.blocks());
   if (file.finished()) {
-    file.payload(blocks.back());
+    static_cast<void>(file.payload(blocks.back()));
   } else {
     capture.complete = false;
     capture.notes.push_back(
@@ -77,52 +115,159 @@ Capture readCapture(ovl::BlockReader& file, const fs::path& path, const Watch& w
     }
   }
   const auto unknown = std::ranges::count_if(blocks.subspan(1), [](const Block& block) {
-    return block.tag != Tag::Run && block.tag != Tag::End && !ovl::holdsRecords(block.tag);
+    return block.tag != Tag::Run && block.tag != Tag::End &&
+           ovl::contentOf(block.tag) == ovl::Content::Nothing;
   });
   if (unknown > 0) {
     capture.notes.push_back(
         {Severity::Warning, "A newer Overlapse put more into this file than this one can show or save."});
   }
+}
+
+Capture readCapture(const fs::path& path, const Holding& holding, const Watch& watch) {
+  // A stretch opens in about half a second.
+  constexpr std::uint64_t kStretchesInLongCapture = 12;
+  auto owned = std::make_unique<const ovl::BlockReader>(path);
+  const ovl::BlockReader& file = *owned;
+  const std::span blocks(file.blocks());
+  Capture capture = readInfo(file, path);
+  const bool hasOverview = ovl::rowsOf(blocks, Tag::OverviewOperations) > 0;
+  const bool isLong = hasOverview && (sizeOf(blocks, Counting::All).exceedsLimits() ||
+                                      (holding.stretchIfLong && recordsOf(blocks) > recordsOfLongCapture()));
+  const bool asked = holding.from || holding.to || holding.time || holding.records;
+  std::shared_ptr<const StoredRun> stored;
+  if ((isLong || asked) && hasIndex(blocks, capture)) {
+    requireWithinLimits(path, blocks, Counting::Tables);
+    stored = std::make_shared<const StoredRun>(
+        path, std::move(owned), holding.records.value_or(recordsOfLongCapture() / kStretchesInLongCapture));
+    capture.runs.push_back({stored->read(askedStretch(*stored, holding), watch)});
+    if (!holding.from && !holding.to && !holding.time) capture.onDisk = stored;
+  } else {
+    requireWithinLimits(path, blocks, Counting::All);
+    for (auto run = std::ranges::find(blocks, Tag::Run, &Block::tag); run != blocks.end();) {
+      const auto next = std::ranges::find(run + 1, blocks.end(), Tag::Run, &Block::tag);
+      capture.runs.push_back(readRun(file, {run, next}, capture, watch));
+      run = next;
+    }
+  }
+  noteFlaws(file, capture);
   return capture;
 }
 
 template <typename Read>
-Capture namingDamage(const fs::path& path, const Read& read) {
-  const auto damaged = [&](std::string_view cause) {
-    return InputError(
-        fmt::format("{} is damaged: {}. Copy it again from where it was recorded.", path.string(), cause));
-  };
-  try {
-    ovl::BlockReader file(path);
-    return read(file);
-  } catch (const ovl::Damage& damage) {
-    throw damaged(damage.what());
-  } catch (const Json::exception&) {
-    throw damaged("its description cannot be read");
+Capture readOrRefuse(const fs::path& path, const Read& read) {
+  return namingDamage(path, [&] {
+    try {
+      return read();
+    } catch (const Json::exception&) {
+      throw ovl::Damage("its description cannot be read");
+    }
+  });
+}
+
+void writeWhole(const Capture& capture, OutputFile& file, const Watch& watch) {
+  ovl::BlockWriter blocks(file);
+  blocks.write(Tag::Info, 0, toText(infoOf(capture)));
+  for (const Run& run : capture.runs) {
+    blocks.write(Tag::Run, 0, toText(headerOf(run)));
+    if (run.trace) ovl::RecordWriter(blocks).write(*run.trace, watch);
   }
+  blocks.write(Tag::End, 0, {});
+}
+
+void copyCapture(const fs::path& from, const fs::path& to, const Watch& watch) {
+  if (std::error_code missing; fs::equivalent(from, to, missing)) return;
+  auto input = openInput(from);
+  const auto size = static_cast<double>(fs::file_size(from));
+  replaceFile(to, [&](OutputFile& file) {
+    for (std::string piece; !(piece = readUpTo(input, kMiB)).empty();) {
+      watch.throwIfStopped();
+      watch.report(input ? static_cast<double>(input.tellg()) / size : 1, "Saving");
+      file.write(piece);
+    }
+  });
+}
+
+/// Memory has records lane by lane, and a long capture needs them in order of time.
+void saveWithOverview(const Capture& capture, const fs::path& path, const Watch& watch) {
+  requireWritable(path);
+  const TemporaryPath unordered(temporaryBeside(path));
+  {
+    OutputFile file(unordered.path(), path);
+    writeWhole(capture, file, watch);
+    file.flush();
+  }
+  const StoredRun run(unordered.path(), std::make_unique<const ovl::BlockReader>(unordered.path()), 0);
+  Records tables = run.tables();
+  const auto batches = [&](const auto& take) {
+    ovl::inOrderOfTime(run.blocksWhere([](const Block&) { return true; }), run.tables(), take, "Saving",
+                       watch);
+  };
+  saveInBatches(capture, tables, batches, path);
 }
 
 }  // namespace
 
-Capture loadCapture(const fs::path& path, const Watch& watch) {
-  Capture capture =
-      namingDamage(path, [&](ovl::BlockReader& file) { return readCapture(file, path, watch); });
+std::uint64_t recordsOfLongCapture() {
+  constexpr std::uint64_t kUsual = 24'000'000;
+  const std::string chosen = variable("OVERLAPSE_LONG_CAPTURE");
+  try {
+    return chosen.empty() ? kUsual : std::min(parseCount(chosen), kMaxCaptureRecords);
+  } catch (const InputError& error) {
+    throw InputError(
+        fmt::format(R"(OVERLAPSE_LONG_CAPTURE is "{}", but {}.)", printable(chosen), error.what()));
+  }
+}
+
+Capture loadCapture(const fs::path& path, const Watch& watch, const Holding& holding) {
+  Capture capture = readOrRefuse(path, [&] { return readCapture(path, holding, watch); });
   capture.file = path.filename().string();
   return capture;
 }
 
 Capture loadCaptureInfo(const fs::path& path) {
-  return namingDamage(path, [&](ovl::BlockReader& file) { return readInfo(file, path); });
+  return readOrRefuse(path, [&] { return readInfo(ovl::BlockReader(path), path); });
+}
+
+std::uint64_t recordsInCapture(const fs::path& path) {
+  try {
+    return recordsOf(ovl::BlockReader(path).blocks());
+  } catch (const std::runtime_error&) {
+    return 0;
+  }
 }
 
 void saveCapture(const Capture& capture, const fs::path& path, const Watch& watch) {
+  const bool isProgram = !capture.scenario && capture.runs.size() == 1 && capture.runs.front().trace;
+  if (capture.onDisk) {
+    copyCapture(capture.onDisk->file(), path, watch);
+  } else if (isProgram && rowsOfBatch(*capture.runs.front().trace) > recordsOfLongCapture()) {
+    saveWithOverview(capture, path, watch);
+  } else {
+    replaceFile(path, [&](OutputFile& file) { writeWhole(capture, file, watch); });
+  }
+}
+
+void saveInBatches(const Capture& info, Records& tables, const Batches& batches, const fs::path& path) {
+  // It adds about 1% to the file, and has more spans than a screen has pixels until a stretch can be read.
+  constexpr std::uint32_t kOverviewFactor = 128;
   replaceFile(path, [&](OutputFile& file) {
     ovl::BlockWriter blocks(file);
-    blocks.write(Tag::Info, 0, toText(infoOf(capture)));
-    for (const Run& run : capture.runs) {
-      blocks.write(Tag::Run, 0, toText(headerOf(run)));
-      if (run.trace) ovl::RecordWriter(blocks).write(*run.trace, watch);
-    }
+    blocks.write(Tag::Info, 0, toText(infoOf(info)));
+    blocks.write(Tag::Run, 0, toText(headerOf({.trace = std::make_shared<const Trace>()})));
+    ovl::RecordWriter writer(blocks);
+    writer.write(tables);
+    tables.graphNodes.clear();
+    tables.graphEdges.clear();
+    tables.sources.clear();
+    tables.dropped = 0;
+    batches([&](Records& batch) {
+      const Records overview = overviewOf(batch, tables, kOverviewFactor);
+      swapBatches(tables, batch);
+      writer.write(tables);
+      swapBatches(tables, batch);
+      writer.writeOverview(overview);
+    });
     blocks.write(Tag::End, 0, {});
   });
 }

@@ -8,17 +8,44 @@
 
 namespace overlapse {
 
-/// About 11 GiB of memory. A larger file is refused before any of it is unpacked.
+/// The most that are ever held at once, in about 11 GiB of memory.
 inline constexpr std::uint64_t kMaxCaptureRecords = 200'000'000;
 
-/// A file that was cut off opens up to its last whole block, marked incomplete. A damaged, foreign, newer
-/// or oversized one throws InputError.
-Capture loadCapture(const fs::path& path, const Watch& watch = {});
+/// Past this many records, a capture is long: about 1.2 GB of memory, unless OVERLAPSE_LONG_CAPTURE has
+/// another count. Throws InputError if that is no count.
+std::uint64_t recordsOfLongCapture();
+
+/// How much of a capture to hold in memory.
+struct Holding {
+  /// Only that stretch, counted from the start of the run.
+  std::optional<Nanos> from;
+  std::optional<Nanos> to;
+  /// Whether a stretch of a long capture will do. Otherwise it is held whole if it can be.
+  bool stretchIfLong = false;
+
+  // For the ranks of a job.
+  /// Only a stretch of about that many records.
+  std::optional<std::uint64_t> records;
+  /// Only that time, on the capture's clock.
+  std::optional<Interval> time;
+};
+
+/// A file that was cut off opens up to its last whole block, marked incomplete. A damaged, foreign or newer
+/// one throws InputError, and so does an oversized one that cannot be read in stretches.
+Capture loadCapture(const fs::path& path, const Watch& watch = {}, const Holding& holding = {});
 
 /// Likewise, but without the runs, which makes it quick whatever the size.
 Capture loadCaptureInfo(const fs::path& path);
+/// How many it holds, as quickly. 0 for a file that is no sound capture.
+std::uint64_t recordsInCapture(const fs::path& path);
 
-/// Leaves a file that is already there untouched unless the new one is whole.
+/// Leaves a file that is already there untouched unless the new one is whole. A long capture is saved whole.
 void saveCapture(const Capture& capture, const fs::path& path, const Watch& watch = {});
+
+/// Hands its argument the batches of a run, in order of time.
+using Batches = std::function<void(const std::function<void(Records&)>&)>;
+
+/// Likewise, for one run that is never held. `info` has no runs. `tables` may grow from batch to batch.
+void saveInBatches(const Capture& info, Records& tables, const Batches& batches, const fs::path& path);
 
 }  // namespace overlapse

@@ -25,6 +25,8 @@ struct Stats {
   std::optional<Report> steady;
   /// Whether it is a sweep of which no part was asked for.
   bool overview;
+  /// For a long capture, of which `report` has only a stretch. It is up to the caller.
+  std::optional<Report> longRun;
 
   [[nodiscard]] const Report& leading() const { return steady ? *steady : report; }
 };

@@ -3,11 +3,11 @@
 #include <atomic>
 #include <future>
 #include <set>
-#include <thread>
 
 #include <fmt/core.h>
 
 #include "core/base/error.h"
+#include "core/base/parallel.h"
 #include "core/symbols/binary.h"
 #include "core/trace/function_names.h"
 #include "core/trace/restacking.h"
@@ -43,9 +43,9 @@ std::map<std::string, Lookup> lookUpAll(const Records& records) {
     if (!lookup.changed) queue.push_back(&lookup);
   }
   std::atomic<std::size_t> next = 0;
-  std::vector<std::future<void>> workers(std::clamp(std::thread::hardware_concurrency(), 1U, 8U));
+  std::vector<std::future<void>> workers(coreCount());
   for (std::future<void>& worker : workers) {
-    worker = std::async(std::launch::async, [&] {
+    worker = std::async(std::launch::async | std::launch::deferred, [&] {
       for (std::size_t i = next++; i < queue.size(); i = next++) {
         queue[i]->found = lookUp(queue[i]->binary, queue[i]->addresses, !isInstalledBinary(queue[i]->binary));
       }
@@ -163,17 +163,14 @@ void disownLaunchStubs(const Stacks& raw, Table<FrameId, std::vector<Frame>>& re
 
 }  // namespace
 
-std::vector<std::string> resolveStacks(Records& records, const Resolving& how) {
+Resolved resolveStacks(Records& records, const Resolving& how) {
   Resolver resolver(records, how);
   Table<FrameId, std::vector<Frame>> resolved;
   for (const Frame& frame : records.stacks.frames()) resolved.add(resolver.framesOf(frame));
   disownLaunchStubs(records.stacks, resolved);
   std::vector<std::string> notes = resolver.notes();
   records.sources = std::move(resolver).sources();
-  replaceFrames(records, resolved);
-  joinAutogradToBackward(records);
-  namePythonThreads(records);
-  return notes;
+  return {replaceFrames(records, resolved), std::move(notes)};
 }
 
 }  // namespace overlapse::symbols

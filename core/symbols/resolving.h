@@ -10,9 +10,16 @@ struct Resolving {
   bool storesSources = false;
 };
 
+struct Resolved {
+  /// As replaceFrames() gives them.
+  Table<StackId, StackId> stacks;
+  /// Sentences on what could not be named.
+  std::vector<std::string> notes;
+};
+
 /// Turns the stacks that the tracer left into those of a capture, from the files on this machine. Native
 /// frames get their names, lines and inlined frames, paths become relative, and the user's sources get
-/// checksums. Returns sentences on what could not be named.
-std::vector<std::string> resolveStacks(Records& records, const Resolving& how);
+/// checksums.
+Resolved resolveStacks(Records& records, const Resolving& how);
 
 }  // namespace overlapse::symbols

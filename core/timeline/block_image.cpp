@@ -88,7 +88,9 @@ void addLane(const Scene& scene, Lane lane, double width, Line& line) {
   std::optional<ShapeId> shape;
   Ink ink;
   for (Row row = shown.first; row < shown.last; ++row) {
-    if (shape != blocks.info[row].shape) ink = inkOf(scene.colours.of(*(shape = blocks.info[row].shape)));
+    if (shape != blocks.info[row].shape) {
+      ink = inkOf(scene.colours.of(scene.trace(), *(shape = blocks.info[row].shape)));
+    }
     const double left = static_cast<double>((blocks.start[row] - view.start).count()) * perNanosecond;
     double right = std::max(static_cast<double>((blocks.end[row] - view.start).count()) * perNanosecond,
                             left + kNarrowest);

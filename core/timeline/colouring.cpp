@@ -11,24 +11,33 @@ Highlight::Highlight(const Trace& trace, std::span<const Item> items)
 
 Colouring::Colouring(const Trace& trace, const Palette& palette, const NameFilter& filter,
                      std::shared_ptr<const Highlight> highlight)
-    : filter_(filter), highlight_(std::move(highlight)), palette_(palette) {
-  const auto shown = [&](Colour colour, NameId name) {
-    return filter.matches(name) ? colour : blend(colour, palette.surface, kFade);
-  };
-  for (const Shape& shape : trace.shapes) {
-    shapes_.push_back(shown(colourOf(shape, trace.names[shape.name]), shape.name));
-  }
-  for (const std::string& text : trace.names) {
-    const auto name = static_cast<NameId>(names_.size());
-    names_.push_back({Colour::None, shown(callColour(palette, text), name),
-                      shown(rangeColour(palette, text), name), shown(palette.overhead, name),
-                      shown(palette.event, name), shown(frameColour(palette, text), name)});
-  }
+    : filter_(filter),
+      highlight_(std::move(highlight)),
+      palette_(palette),
+      shapes_(std::make_shared<Known>(trace.shapes.size())),
+      calls_(std::make_shared<Known>(trace.names.size())),
+      ranges_(std::make_shared<Known>(trace.names.size())),
+      frames_(std::make_shared<Known>(trace.names.size())) {}
+
+Colour Colouring::shown(Colour colour, NameId name) const {
+  return faded(name) ? blend(colour, palette_.surface, kFade) : colour;
 }
 
-Colour Colouring::ofFrame(const FrameSpan& span) const {
-  if (span.state == ThreadState::Running) return names_[number(span.name)].back();
-  return blend(stateColour(palette_, span.state), palette_.surface, faded(span.name) ? kFade : 0);
+Colour Colouring::ofOther(const Trace& trace, Item item) const {
+  if (item.kind == SpanKind::Block) return of(trace, trace.blocks.info[item.row].shape);
+  if (item.kind == SpanKind::Migration) return of(trace, trace.migrations.info[item.row].shape);
+  const NameId name = trace.nameOf(item);
+  if (item.kind == SpanKind::Range) {
+    return remembered((*ranges_)[number(name)],
+                      [&] { return shown(rangeColour(palette_, trace.names[name]), name); });
+  }
+  if (!isOfFlameChart(item.kind)) {
+    return shown(item.kind == SpanKind::Overhead ? palette_.overhead : palette_.event, name);
+  }
+  const ThreadState state = trace.frameSpans(item.kind).info[item.row].state;
+  if (state != ThreadState::Running) return shown(stateColour(palette_, state), name);
+  return remembered((*frames_)[number(name)],
+                    [&] { return shown(frameColour(palette_, trace.names[name]), name); });
 }
 
 std::string_view shortNameOf(const Trace& trace, Item item) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <string_view>
 #include <vector>
 
@@ -23,6 +24,9 @@ struct Highlight {
 };
 
 /// The fill of every item of one trace. What the filter does not match fades into the background.
+///
+/// A trace can have more names than a screen has pixels, so each colour is worked out when it is first asked
+/// for. Threads can do that at once.
 class Colouring {
 public:
   Colouring() = default;
@@ -34,27 +38,42 @@ public:
                                                  : byName(trace, item);
   }
 
-  [[nodiscard]] Colour of(ShapeId shape) const { return shapes_[number(shape)]; }
+  [[nodiscard]] Colour of(const Trace& trace, ShapeId shape) const {
+    return remembered((*shapes_)[number(shape)],
+                      [&] { return shown(colourOf(trace, shape), trace.shapes[shape].name); });
+  }
   [[nodiscard]] bool faded(NameId name) const { return !filter_.matches(name); }
 
 private:
+  using Known = std::vector<std::atomic<Colour>>;
+
   static constexpr double kFade = 0.82;
 
-  [[nodiscard]] Colour ofFrame(const FrameSpan& span) const;
+  template <typename WorkOut>
+  static Colour remembered(std::atomic<Colour>& known, const WorkOut& workOut) {
+    Colour colour = known.load(std::memory_order_relaxed);
+    if (colour == Colour::None) known.store(colour = workOut(), std::memory_order_relaxed);
+    return colour;
+  }
+
+  [[nodiscard]] Colour shown(Colour colour, NameId name) const;
+  [[nodiscard]] Colour ofOther(const Trace& trace, Item item) const;
   [[nodiscard]] Colour byName(const Trace& trace, Item item) const {
-    if (item.kind == SpanKind::Operation) return shapes_[number(trace.operations.info[item.row].shape)];
-    if (item.kind == SpanKind::Block) return of(trace.blocks.info[item.row].shape);
-    if (item.kind == SpanKind::Migration) return of(trace.migrations.info[item.row].shape);
-    if (isOfFlameChart(item.kind)) return ofFrame(trace.frameSpans(item.kind).info[item.row]);
-    const NameId name = item.kind == SpanKind::Call ? trace.calls.info[item.row].name : trace.nameOf(item);
-    return names_[number(name)][static_cast<std::size_t>(item.kind)];
+    if (item.kind == SpanKind::Operation) return of(trace, trace.operations.info[item.row].shape);
+    if (item.kind != SpanKind::Call) return ofOther(trace, item);
+    const NameId name = trace.calls.info[item.row].name;
+    return remembered((*calls_)[number(name)],
+                      [&] { return shown(callColour(palette_, trace.names[name]), name); });
   }
 
   NameFilter filter_;
   std::shared_ptr<const Highlight> highlight_;
   Palette palette_{};
-  std::vector<Colour> shapes_;
-  std::vector<std::array<Colour, 6>> names_;  ///< By SpanKind up to EventMark, and then as a frame.
+  std::shared_ptr<Known> shapes_;
+  // By name.
+  std::shared_ptr<Known> calls_;
+  std::shared_ptr<Known> ranges_;
+  std::shared_ptr<Known> frames_;
 };
 
 /// The telling part of the item's name, for a box too narrow for all of it: "HtoD", "LaunchKernel".

@@ -49,6 +49,12 @@ public:
     return loads;
   }
 
+  void addShortLanes(DrawList::Concurrency& concurrency) const {
+    std::vector<Lane> lanes;
+    std::ranges::copy_if(concurrency.row->summed, std::back_inserter(lanes), isShort);
+    concurrency.load.addShortLanes(*trace_, lanes, edges_);
+  }
+
 private:
   void fill(DrawList::Strip& strip, const LaneColumns& columns) const {
     const Band& band = *strip.band;
@@ -60,6 +66,8 @@ private:
           scene_->colours.of(*trace_, {band.kind, std::max(columns.last(i), band.lane.first + 1) - 1});
     }
 
+    const Nanos narrowestBox =
+        scene_->isOverview && band.kind != SpanKind::Range ? Nanos::max() : narrowestBox_;
     bool anyNarrow = false;
     for (std::size_t i = 0; i < count; ++i) {
       const Interval column{edges_[i], edges_[i + 1]};
@@ -67,8 +75,8 @@ private:
       Row last = columns.last(i);
       Nanos busy = columns.busy(i);
       // A wide span is longer than a column, so it lies across the column's left edge or its right.
-      if (columns.lengthAcross(i) >= narrowestBox_) busy -= addBox(strip, first++).clippedTo(column).length();
-      if (columns.lengthAcross(i + 1) >= narrowestBox_ && first < last) {
+      if (columns.lengthAcross(i) >= narrowestBox) busy -= addBox(strip, first++).clippedTo(column).length();
+      if (columns.lengthAcross(i + 1) >= narrowestBox && first < last) {
         busy -= addBox(strip, --last).clippedTo(column).length();
         if (first < last) strip.columns[i] = scene_->colours.of(*trace_, {band.kind, last - 1});
       }
@@ -105,6 +113,10 @@ private:
       const Viewport& viewport = scene_->viewport;
       strip.boxes.push_back({item, time, viewport.clampedXOf(time.start), viewport.clampedXOf(time.end),
                              scene_->colours.of(*trace_, item)});
+      if (item.kind == SpanKind::Operation && trace_->communicates(row) &&
+          !trace_->collectives.partsOf(row).empty()) {
+        strip.boxes.back().joined = viewport.clampedXOf(trace_->allJoinedAt(row));
+      }
     }
     return strip.boxes.back().time;
   }
@@ -146,13 +158,44 @@ std::vector<Task> tasksOf(const Scene& scene, DrawList& list) {
   list.arrows = std::move(marks).arrows();
   for (std::size_t i = 0; i < list.concurrency.size(); ++i) {
     for (const Lane& lane : list.concurrency[i].row->summed) {
-      taskOf(SpanKind::Operation, lane).concurrency = i;
+      if (!isShort(lane)) taskOf(SpanKind::Operation, lane).concurrency = i;
     }
   }
   std::vector<Task> tasks;
   tasks.reserve(byLane.size());
   for (const auto& [lane, task] : byLane) tasks.push_back(task);
   return tasks;
+}
+
+/// Only where they are far enough apart to be told from each other.
+std::vector<DrawList::Meeting> meetingsOf(const Scene& scene, std::span<const DrawList::Strip> strips) {
+  constexpr double kLeastRoom = 16;
+  const Trace& trace = scene.trace();
+  std::map<Row, DrawList::Meeting> byLastPart;
+  for (const DrawList::Strip& strip : strips) {
+    for (const DrawList::Box& box : strip.boxes) {
+      if (!box.joined) continue;
+      const Row last = trace.collectives.partsOf(box.item.row).back();
+      if (scene.viewport.time.contains(trace.operations.start[last])) {
+        byLastPart.try_emplace(last, scene.viewport.xOf(trace.operations.start[last]))
+            .first->second.ys.push_back(strip.band->middle());
+      }
+    }
+  }
+  if (static_cast<double>(byLastPart.size()) * kLeastRoom > scene.viewport.width) return {};
+  std::vector<DrawList::Meeting> meetings;
+  for (auto& [last, meeting] : byLastPart) {
+    // The rank that came last has the shortest part, which can be too narrow for a box.
+    for (const DrawList::Strip& strip : strips) {
+      const Band& band = *strip.band;
+      if (band.kind == SpanKind::Operation && band.lane.first <= last && last < band.lane.last) {
+        meeting.ys.push_back(band.middle());
+      }
+    }
+    std::ranges::sort(meeting.ys);
+    if (meeting.ys.front() < meeting.ys.back()) meetings.push_back(std::move(meeting));
+  }
+  return meetings;
 }
 
 }  // namespace
@@ -199,7 +242,11 @@ DrawList drawListOf(const Scene& scene, double top, double bottom, double pixelR
   for (std::size_t i = 1; i < threads; ++i) others.push_back(std::async(std::launch::async, runShare, i));
   std::vector<Load> loads = runShare(0);
   for (auto& other : others) std::ranges::transform(loads, other.get(), loads.begin(), std::plus());
-  for (std::size_t i = 0; i < loads.size(); ++i) list.concurrency[i].load = std::move(loads[i]);
+  for (std::size_t i = 0; i < loads.size(); ++i) {
+    list.concurrency[i].load = std::move(loads[i]);
+    sampler.addShortLanes(list.concurrency[i]);
+  }
+  list.meetings = meetingsOf(scene, list.strips);
   return list;
 }
 

@@ -18,6 +18,15 @@ struct DrawList {
     double left = 0;
     double right = 0;
     Colour fill = Colour::None;
+    /// For a part of a collective: until here it waited for other ranks.
+    std::optional<double> joined;
+  };
+
+  /// Joins the parts of a collective, where the last rank joined it.
+  struct Meeting {
+    double x = 0;
+    /// The middle of each part's band, from the top.
+    std::vector<double> ys;
   };
 
   /// Event records, or waits, that share a place.
@@ -68,6 +77,7 @@ struct DrawList {
   std::vector<BlockImage> sms;
   std::vector<Memory> memory;
   std::vector<Arrow> arrows;
+  std::vector<Meeting> meetings;
   std::vector<Concurrency> concurrency;
   /// What is in view before and after the part, to be covered: other parts can lie there.
   std::vector<Hold> outside;

@@ -32,6 +32,10 @@ double naturalHeight(SpanKind kind) {
   }
 }
 
+std::size_t mostLanesShown(SpanKind kind) {
+  return kind == SpanKind::Operation ? 64 : 256;
+}
+
 /// Whether the operations of a lane only just overlap those of the lanes above, as with programmatic
 /// dependent launch. A few of them tell.
 bool onlyGrazes(const SpanTimes& times, Lane shown, std::span<const Band> above) {
@@ -55,6 +59,11 @@ bool onlyGrazes(const SpanTimes& times, Lane shown, std::span<const Band> above)
 }
 
 /// Overhead, and calls within calls, are mostly a few specks.
+bool isMinor(SpanKind kind, std::span<const Band> above) {
+  return kind == SpanKind::Overhead ||
+         (kind == SpanKind::Call && !above.empty() && above.back().kind == kind);
+}
+
 bool hasOnlySpecks(const SpanTimes& times, Lane shown, Interval window) {
   constexpr Row kMostSpecks = 256;
   if (shown.last - shown.first > kMostSpecks) return false;
@@ -67,24 +76,29 @@ LayoutRow trackRow(const Part& part, std::uint32_t track, std::initializer_list<
   constexpr std::size_t kMostInOneBand = 4;
   LayoutRow row;
   double y = kPadding;
+  std::uint64_t leftOut = 0;
   for (const SpanKind kind : kinds) {
     const SpanTimes& times = part.trace->times(kind);
+    const std::size_t mostBands = row.bands.size() + mostLanesShown(kind);
     for (const Lane& lane : part.trace->lanes(kind).ofTrack(track)) {
       const Lane shown = rowsTouching(times, lane, part.window);
       if (shown.first == shown.last) continue;
+      if (kind == SpanKind::Operation) row.summed.push_back(lane);
+      if (row.bands.size() == mostBands) {
+        ++leftOut;
+        continue;
+      }
       if (kind == SpanKind::Operation && row.bands.size() < kMostInOneBand &&
           onlyGrazes(times, shown, row.bands)) {
         row.bands.push_back({kind, lane, row.bands.back().top, naturalHeight(kind)});
         continue;
       }
-      const bool isMinor = kind == SpanKind::Overhead ||
-                           (kind == SpanKind::Call && !row.bands.empty() && row.bands.back().kind == kind);
-      row.bands.push_back(
-          {kind, lane, y,
-           isMinor && hasOnlySpecks(times, shown, part.window) ? kSpeckHeight : naturalHeight(kind)});
+      const bool hasSpecks = isMinor(kind, row.bands) && hasOnlySpecks(times, shown, part.window);
+      row.bands.push_back({kind, lane, y, hasSpecks ? kSpeckHeight : naturalHeight(kind)});
       y += row.bands.back().height + kGap;
     }
   }
+  if (leftOut > 0) row.detail = formatCount(leftOut, "lane", "lanes") + " not drawn";
   row.height = std::max(y - kGap, kPadding + naturalHeight(SpanKind::EventMark)) + kPadding;
   return row;
 }
@@ -173,21 +187,22 @@ std::vector<LayoutRow> streamRows(const Part& part, std::vector<StreamId> stream
     if (row.bands.empty()) continue;
     row.key = {RowKey::Kind::Stream, number(id)};
     row.label = streamLabel(trace, id);
-    row.detail = withProcess(streamTraits(trace.streams[id]), trace.streams[id].process, severalProcesses);
-    for (const Band& band : row.bands) {
-      if (band.kind == SpanKind::Operation) concurrency.summed.push_back(band.lane);
+    if (row.detail.empty()) {
+      row.detail = withProcess(streamTraits(trace.streams[id]), trace.streams[id].process, severalProcesses);
     }
+    std::ranges::copy(std::exchange(row.summed, {}), std::back_inserter(concurrency.summed));
     rows.push_back(std::move(row));
   }
   if (!concurrency.summed.empty()) rows.push_back(std::move(concurrency));
   return rows;
 }
 
-/// A few threads of one process need no heading.
-Layout hostLayout(const Part& part) {
-  constexpr std::size_t kMostWithoutHeading = 3;
+using RowsByProcess = std::map<std::uint32_t, std::vector<LayoutRow>>;
+using StreamsByDevice = std::map<std::uint32_t, std::vector<StreamId>>;
+
+RowsByProcess threadRows(const Part& part) {
   const Trace& trace = *part.trace;
-  std::map<std::uint32_t, std::vector<LayoutRow>> byProcess;
+  RowsByProcess byProcess;
   for (std::uint32_t i = 0; i < trace.threads.size(); ++i) {
     LayoutRow row = threadRow(part, ThreadId{i}, SpanKind::Site);
     if (row.bands.empty()) continue;
@@ -197,18 +212,12 @@ Layout hostLayout(const Part& part) {
     if (row.bands.front().kind == SpanKind::Overhead) row.detail = std::exchange(row.label, "Overhead");
     byProcess[trace.threads[ThreadId{i}].process].push_back(std::move(row));
   }
-
-  Layout layout;
+  // The program's own threads come before those on which only the tools did something.
   for (auto& [process, rows] : byProcess) {
-    // The program's own threads come before those on which only the tools did something.
     std::ranges::stable_partition(
         rows, [](const LayoutRow& row) { return row.bands.front().kind != SpanKind::Overhead; });
-    if (byProcess.size() > 1 || rows.size() > kMostWithoutHeading) {
-      layout.append(headingRow(processLabel(trace, process), {RowKey::Kind::Process, process}));
-    }
-    for (LayoutRow& row : rows) layout.append(std::move(row));
   }
-  return layout;
+  return byProcess;
 }
 
 std::optional<LayoutRow> migrationRow(const Part& part, std::uint32_t device) {
@@ -216,6 +225,84 @@ std::optional<LayoutRow> migrationRow(const Part& part, std::uint32_t device) {
   row.label = "Unified memory";
   row.key = {RowKey::Kind::Migrations, device};
   return row.bands.empty() ? std::nullopt : std::optional(row);
+}
+
+std::vector<LayoutRow> deviceRows(const Part& part, const Platform& platform, std::uint32_t device,
+                                  std::vector<StreamId> streams, bool severalProcesses) {
+  auto rows = streamRows(part, std::move(streams), severalProcesses);
+  if (auto migrations = migrationRow(part, device)) rows.push_back(std::move(*migrations));
+  if (auto sms = smRow(part, platform, device)) rows.push_back(std::move(*sms));
+  if (auto memory = memoryRow(part, device)) rows.push_back(std::move(*memory));
+  return rows;
+}
+
+/// A few of its operations tell.
+bool mostlyCommunicates(const Trace& trace, Lane lane) {
+  constexpr Row kMostLookedAt = 32;
+  int lead = 0;
+  for (Row row = lane.first; row < lane.last; row += ((lane.last - lane.first) / kMostLookedAt) + 1) {
+    lead += trace.communicates(row) ? 1 : -1;
+  }
+  return lead > 0;
+}
+
+/// All streams on top of each other, with those for communication in a strip below the others.
+LayoutRow collapsedRank(const Trace& trace, std::uint32_t rank, std::span<const LayoutRow> rows) {
+  constexpr double kStrip = 11;
+  constexpr double kMargin = 2;
+  constexpr std::size_t kMostLanes = 32;
+  LayoutRow collapsed{.label = fmt::format("Rank {}", rank),
+                      .height = (2 * (kStrip + kMargin)) + kGap,
+                      .key = {RowKey::Kind::Rank, rank},
+                      .collapsed = true};
+  for (const LayoutRow& row : rows) {
+    for (const Band& band : row.bands) {
+      if (band.kind != SpanKind::Operation) continue;
+      const double top = kMargin + (mostlyCommunicates(trace, band.lane) ? kStrip + kGap : 0);
+      collapsed.bands.push_back({band.kind, band.lane, top, kStrip});
+    }
+  }
+  // The busiest are painted last.
+  std::ranges::stable_sort(collapsed.bands, {}, [&](const Band& band) {
+    return trace.operationLanes.busyThrough[band.lane.last - 1];
+  });
+  collapsed.bands.erase(
+      collapsed.bands.begin(),
+      collapsed.bands.end() - std::min<std::ptrdiff_t>(std::ssize(collapsed.bands), kMostLanes));
+  return collapsed;
+}
+
+/// Takes the threads of its ranks out of `threads`.
+Layout ranksLayout(const Part& part, const Platform& platform, RowsByProcess& threads,
+                   std::map<std::uint32_t, StreamsByDevice> ranks) {
+  const Trace& trace = *part.trace;
+  std::map<std::uint32_t, std::vector<LayoutRow>> threadsByRank;
+  for (auto process = threads.begin(); process != threads.end();) {
+    const auto rank = rankOf(trace, process->first);
+    if (rank && ranks.contains(*rank)) {
+      std::ranges::move(process->second, std::back_inserter(threadsByRank[*rank]));
+      process = threads.erase(process);
+    } else {
+      ++process;
+    }
+  }
+  Layout layout;
+  for (auto& [rank, devices] : ranks) {
+    std::vector<LayoutRow> rows;
+    std::string label = fmt::format("Rank {}", rank);
+    for (auto& [device, streams] : devices) {
+      const std::size_t before = rows.size();
+      std::ranges::move(deviceRows(part, platform, device, std::move(streams), false),
+                        std::back_inserter(rows));
+      if (rows.size() > before) label += " · " + deviceLabel(platform, device);
+    }
+    std::ranges::move(threadsByRank[rank], std::back_inserter(rows));
+    if (rows.empty()) continue;
+    layout.append(headingRow(std::move(label), {RowKey::Kind::Rank, rank}));
+    layout.rows.back().whenCollapsed = std::make_shared<const LayoutRow>(collapsedRank(trace, rank, rows));
+    for (LayoutRow& row : rows) layout.append(std::move(row));
+  }
+  return layout;
 }
 
 const Band* bandIn(const LayoutRow& row, Item item) {
@@ -258,23 +345,42 @@ const Band* Layout::bandOf(Item item) const {
 }
 
 Layout layoutOf(const Part& part, const Platform& platform) {
+  // A few threads of one process need no heading.
+  constexpr std::size_t kMostWithoutHeading = 3;
   const Trace& trace = *part.trace;
   std::set<std::uint32_t> processes;
-  std::map<std::uint32_t, std::vector<StreamId>> devices;
+  StreamsByDevice devices;
+  std::map<std::uint32_t, StreamsByDevice> ranks;
   for (std::uint32_t i = 0; i < trace.streams.size(); ++i) {
-    processes.insert(trace.streams[StreamId{i}].process);
-    devices[trace.streams[StreamId{i}].device].push_back(StreamId{i});
+    const Stream& stream = trace.streams[StreamId{i}];
+    processes.insert(stream.process);
+    const auto rank = trace.ranks.makeAJob() ? rankOf(trace, stream.process) : std::nullopt;
+    (rank ? ranks[*rank] : devices)[stream.device].push_back(StreamId{i});
   }
 
-  Layout layout = hostLayout(part);
+  RowsByProcess threads = threadRows(part);
+  Layout layout = ranksLayout(part, platform, threads, std::move(ranks));
+  for (auto& [process, rows] : threads) {
+    if (threads.size() > 1 || rows.size() > kMostWithoutHeading || !layout.rows.empty()) {
+      layout.append(headingRow(processLabel(trace, process), {RowKey::Kind::Process, process}));
+    }
+    for (LayoutRow& row : rows) layout.append(std::move(row));
+  }
   for (auto& [id, streams] : devices) {
-    auto rows = streamRows(part, std::move(streams), processes.size() > 1);
-    if (auto migrations = migrationRow(part, id)) rows.push_back(std::move(*migrations));
-    if (auto sms = smRow(part, platform, id)) rows.push_back(std::move(*sms));
-    if (auto memory = memoryRow(part, id)) rows.push_back(std::move(*memory));
+    auto rows = deviceRows(part, platform, id, std::move(streams), processes.size() > 1);
     if (rows.empty()) continue;
     layout.append(headingRow(deviceLabel(platform, id), {RowKey::Kind::Device, id}));
     for (LayoutRow& row : rows) layout.append(std::move(row));
+  }
+  return layout;
+}
+
+Layout cutOff(Layout layout, double height) {
+  const std::size_t dropped =
+      std::erase_if(layout.rows, [&](const LayoutRow& row) { return row.top + row.height > height; });
+  if (dropped > 0) {
+    layout.append(headingRow(formatCount(dropped, "more row is", "more rows are") + " left out", {}));
+    layout.rows.back().collapsed = true;
   }
   return layout;
 }

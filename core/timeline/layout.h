@@ -21,7 +21,17 @@ struct Band {
 
 /// Names a row, in any part of its trace.
 struct RowKey {
-  enum class Kind : std::uint8_t { Process, Thread, Device, Stream, Migrations, Concurrency, Sms, Memory };
+  enum class Kind : std::uint8_t {
+    Rank,
+    Process,
+    Thread,
+    Device,
+    Stream,
+    Migrations,
+    Concurrency,
+    Sms,
+    Memory
+  };
 
   Kind kind = Kind::Process;
   std::uint32_t id = 0;
@@ -47,17 +57,21 @@ struct LayoutRow {
   MemoryCurve::Range memoryRange;
   RowKey key;
   bool pinned = false;
-  /// For a heading: whether the rows under it are folded away.
+  /// For a heading, or a row in its place: whether the rows under it are folded away.
   bool collapsed = false;
+  /// For the heading of a rank: one row with all its streams, which then takes its place.
+  std::shared_ptr<const LayoutRow> whenCollapsed;
   /// For a thread with stacks, which shows only its sites: the same row with its whole flame chart.
   std::shared_ptr<const LayoutRow> withFlameChart;
   /// Whether it is such a row.
   bool unfolded = false;
 
+  [[nodiscard]] bool heads() const { return kind == Kind::Heading || collapsed; }
   [[nodiscard]] bool folds() const { return unfolded || withFlameChart != nullptr; }
 };
 
 /// Host threads, then for each device its streams, their concurrency, its migrations, its SMs and its memory.
+/// In a job, each rank has a heading over its own streams and threads.
 struct Layout {
   std::vector<LayoutRow> rows;
 
@@ -73,6 +87,9 @@ struct Layout {
 
 /// A row for every track with something in the part's window, at its natural height.
 Layout layoutOf(const Part& part, const Platform& platform);
+
+/// Without the rows that end below `height`. A last heading says how many those are.
+Layout cutOff(Layout layout, double height);
 
 /// Stretches or squeezes the rows towards `height`, but to no less than `leastScale` of their natural size.
 Layout fitted(Layout natural, double height, double leastScale);

@@ -46,6 +46,43 @@ void Load::add(const Trace& trace, const LaneColumns& lane, std::span<const Nano
   }
 }
 
+void Load::addShortLanes(const Trace& trace, std::span<const Lane> lanes, std::span<const Nanos> edges) {
+  // How the count of those that fill a whole column changes from one column to the next.
+  std::vector<std::array<int, 2>> changes(edges.size());
+  const Interval view{edges.front(), edges.back()};
+  const auto addSpan = [&](Interval time, bool isKernel) {
+    const auto first =
+        static_cast<std::size_t>(std::ranges::upper_bound(edges, time.start) - edges.begin()) - 1;
+    const auto last = static_cast<std::size_t>(std::ranges::lower_bound(edges, time.end) - edges.begin()) - 1;
+    const auto addShare = [&](std::size_t i) {
+      const Interval column{edges[i], edges[i + 1]};
+      const auto share = static_cast<float>(ratio(time.clippedTo(column).length(), column.length()));
+      all[i] += share;
+      if (isKernel) kernels[i] += share;
+    };
+    addShare(first);
+    if (last == first) return;
+    addShare(last);
+    ++changes[first + 1].at(isKernel ? 1 : 0);
+    --changes[last].at(isKernel ? 1 : 0);
+  };
+  for (const Lane& lane : lanes) {
+    for (Row row = lane.first; row < lane.last; ++row) {
+      const Interval time = trace.operations.time(row).clippedTo(view);
+      const Nanos kernelsBefore = row == lane.first ? Nanos{} : trace.kernelThrough[row - 1];
+      if (time.length() > Nanos{}) addSpan(time, trace.kernelThrough[row] > kernelsBefore);
+    }
+  }
+  int transfersRunning = 0;
+  int kernelsRunning = 0;
+  for (std::size_t i = 0; i < all.size(); ++i) {
+    transfersRunning += changes[i][0];
+    kernelsRunning += changes[i][1];
+    all[i] += static_cast<float>(transfersRunning + kernelsRunning);
+    kernels[i] += static_cast<float>(kernelsRunning);
+  }
+}
+
 int Load::scale() const {
   constexpr float kRounding = 0.001F;
   return all.empty() ? 1 : std::max(1, static_cast<int>(std::ceil(std::ranges::max(all) - kRounding)));
@@ -59,7 +96,12 @@ Load operator+(Load a, const Load& b) {
 
 Load loadOf(const Trace& trace, std::span<const Lane> lanes, std::span<const Nanos> edges) {
   Load load(edges.size() - 1);
-  for (const Lane& lane : lanes) load.add(trace, LaneColumns(trace, SpanKind::Operation, lane, edges), edges);
+  std::vector<Lane> shortLanes;
+  for (const Lane& lane : lanes) {
+    isShort(lane) ? shortLanes.push_back(lane)
+                  : load.add(trace, LaneColumns(trace, SpanKind::Operation, lane, edges), edges);
+  }
+  load.addShortLanes(trace, shortLanes, edges);
   return load;
 }
 

@@ -45,9 +45,15 @@ struct Load {
   explicit Load(std::size_t columns = 0) : kernels(columns), all(columns) {}
 
   void add(const Trace& trace, const LaneColumns& lane, std::span<const Nanos> edges);
+  /// Likewise, at a cost that follows the rows. A stream can have thousands of lanes with a row or two each.
+  void addShortLanes(const Trace& trace, std::span<const Lane> lanes, std::span<const Nanos> edges);
   /// The highest column, rounded up; at least 1.
   [[nodiscard]] int scale() const;
 };
+
+constexpr bool isShort(Lane lane) {
+  return lane.last - lane.first <= 64;
+}
 
 Load operator+(Load a, const Load& b);
 

@@ -111,6 +111,11 @@ Colour stateColour(const Palette& palette, ThreadState state) {
   return interrupted ? blend(palette.surface, palette.failure, 0.42) : palette.waitingCall;
 }
 
+Colour colourOf(const Trace& trace, ShapeId id) {
+  const Shape& shape = trace.shapes[id];
+  return isCommunication(trace.roles[id]) ? kCommunicationColour : colourOf(shape, trace.names[shape.name]);
+}
+
 Colour colourOf(const Shape& shape, std::string_view name) {
   if (shape.kind == OperationKind::Kernel) {
     for (const auto& [known, colour] : kKernelColours) {

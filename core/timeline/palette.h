@@ -4,7 +4,7 @@
 #include <string_view>
 
 #include "core/base/spelling.h"
-#include "core/trace/records.h"
+#include "core/trace/trace.h"
 
 namespace overlapse {
 
@@ -51,6 +51,8 @@ const Palette& paletteOf(Theme theme);
 /// It depends on nothing but the name, which for a copy is its direction and memory, so it is the same in
 /// every capture. Kernels are cool and transfers warm.
 Colour colourOf(const Shape& shape, std::string_view name);
+/// Likewise, but kernels that communicate all have one colour.
+Colour colourOf(const Trace& trace, ShapeId id);
 
 /// Calls that only wait are paler than those that do something.
 Colour callColour(const Palette& palette, std::string_view name);
@@ -67,6 +69,7 @@ Colour seriesColour(std::size_t look);
 // For sums over many operations.
 inline constexpr Colour kKernelColour = rgb(0x2a7ab9);
 inline constexpr Colour kTransferColour = rgb(0xe69f00);
+inline constexpr Colour kCommunicationColour = rgb(0xe0445f);
 inline constexpr Colour kMemoryColour = rgb(0x8f7fc9);
 
 }  // namespace overlapse

@@ -49,12 +49,16 @@ RowChoices toggled(RowChoices choices, std::set<RowKey> RowChoices::* set, RowKe
 
 RowChoices openingRows(const Layout& natural) {
   constexpr double kMostHostHeight = 200;
+  constexpr double kMostHeightOfRanks = 400;
   const auto gpu = std::ranges::find(natural.rows, RowKey::Kind::Device,
                                      [](const LayoutRow& row) { return row.key.kind; });
+  const bool hidesGpus = gpu != natural.rows.end() && gpu->top > kMostHostHeight;
   RowChoices choices;
-  if (gpu == natural.rows.end() || gpu->top <= kMostHostHeight) return choices;
   for (const LayoutRow& row : natural.rows) {
-    if (row.key.kind == RowKey::Kind::Process) choices.collapsed.insert(row.key);
+    if ((row.key.kind == RowKey::Kind::Process && hidesGpus) ||
+        (row.key.kind == RowKey::Kind::Rank && natural.height() > kMostHeightOfRanks)) {
+      choices.collapsed.insert(row.key);
+    }
   }
   return choices;
 }
@@ -64,8 +68,10 @@ Layout arranged(const Layout& natural, const RowChoices& choices) {
   const auto asChosen = [&](const LayoutRow& row) {
     return row.withFlameChart && choices.unfolded.contains(row.key) ? *row.withFlameChart : row;
   };
-  const bool severalGpus = std::ranges::count(natural.rows, RowKey::Kind::Device,
-                                              [](const LayoutRow& row) { return row.key.kind; }) > 1;
+  const bool severalGpus =
+      std::ranges::count_if(natural.rows, [](const LayoutRow& row) {
+        return row.key.kind == RowKey::Kind::Device || row.key.kind == RowKey::Kind::Rank;
+      }) > 1;
   forEachRow(natural, [&](const LayoutRow& row, const LayoutRow* heading) {
     if (!choices.pinned.contains(row.key)) return;
     layout.append(asChosen(row));
@@ -78,7 +84,9 @@ Layout arranged(const Layout& natural, const RowChoices& choices) {
   forEachRow(natural, [&](const LayoutRow& row, const LayoutRow* heading) {
     if (choices.pinned.contains(row.key)) return;
     const bool folded = heading != nullptr && choices.collapsed.contains(heading->key);
-    if (isHeading(row)) {
+    if (folded && heading->whenCollapsed) {
+      if (isHeading(row)) layout.append(*row.whenCollapsed);
+    } else if (isHeading(row)) {
       ownHeading = layout.rows.size();
       outOfSight = 0;
       layout.append(row);
@@ -91,6 +99,12 @@ Layout arranged(const Layout& natural, const RowChoices& choices) {
     }
   });
   return layout;
+}
+
+Layout rowsForPicture(const Part& part, const Platform& platform, const std::optional<RowChoices>& chosen) {
+  constexpr double kMostHeight = 2400;
+  const Layout natural = layoutOf(part, platform);
+  return cutOff(arranged(natural, chosen ? *chosen : openingRows(natural)), kMostHeight);
 }
 
 Layout withPinsInView(const Layout& layout, double scroll) {

@@ -24,11 +24,15 @@ struct RowChoices {
 /// With the key added to that set, or taken out of it if it was there.
 RowChoices toggled(RowChoices choices, std::set<RowKey> RowChoices::* set, RowKey key);
 
-/// Collapses the host's threads where they would push the GPUs off the screen.
+/// Collapses the host's threads where they would push the GPUs off the screen, and ranks that do not all fit.
 RowChoices openingRows(const Layout& natural);
 
 /// Pinned rows come first. A heading says how many of its rows are out of sight.
 Layout arranged(const Layout& natural, const RowChoices& choices);
+
+/// The chosen rows, or else the opening ones, as far as a picture or a page has room for them.
+Layout rowsForPicture(const Part& part, const Platform& platform,
+                      const std::optional<RowChoices>& chosen = {});
 
 /// For a view that is scrolled down: the pinned rows move to its top, and the rows that they would cover are
 /// left out.

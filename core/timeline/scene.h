@@ -22,6 +22,8 @@ struct Scene {
   std::span<const Row> marked;
   /// Null while there is none.
   std::shared_ptr<const Explanation> explanation;
+  /// Whether the trace is the overview of a long capture, in which a span stands for many.
+  bool isOverview = false;
 
   [[nodiscard]] Nanos origin() const { return zero.value_or(part->origin); }
   [[nodiscard]] const Trace& trace() const { return *part->trace; }

@@ -75,6 +75,7 @@ public:
 
     surface_->clip({scene_->viewport.left - kMarkRadius, rows.top, rows.right, rows.bottom});
     for (const auto& strip : list.strips) paintMarks(strip);
+    for (const auto& meeting : list.meetings) paintMeeting(meeting);
     for (const auto& arrow : list.arrows) {
       const double stop = arrow.toY > arrow.fromY ? -kMarkRadius : kMarkRadius;
       paintArrow(*surface_, {arrow.fromX, y(arrow.fromY)}, {arrow.toX, y(arrow.toY) + stop}, palette_.event);
@@ -134,7 +135,7 @@ private:
     if (row.pinned) fill({0, top, 3, bottom}, palette_.accent);
     constexpr double kHeightForTwoLines = 32;
     const bool twoLines = !row.detail.empty() && row.height >= kHeightForTwoLines;
-    const double indent = kLabelIndent + (row.folds() ? 12 : 0);
+    const double indent = kLabelIndent + (row.folds() || row.collapsed ? 12 : 0);
     const double room = kGutterWidth - indent - (row.kind == LayoutRow::Kind::Concurrency ? 22 : 6);
     // A flame chart can be taller than the view.
     const double middle =
@@ -144,7 +145,7 @@ private:
     if (twoLines) {
       surface_->text(Font::Tiny, {indent, middle + 8}, row.detail, palette_.quietText, room);
     }
-    if (row.folds()) paintChevron(middle, row.unfolded);
+    if (row.folds() || row.collapsed) paintChevron(middle, row.unfolded);
   }
 
   void paintChevron(double middle, bool open) const {
@@ -174,8 +175,20 @@ private:
     const Trace& trace = scene_->trace();
     const std::string size =
         box.item.kind == SpanKind::Operation ? sizeLabel(trace.shapeOf(box.item.row)) : "";
-    return fmt::format("{}, {}{}{}", trace.shownName(trace.nameOf(box.item)),
+    constexpr std::size_t kMostLetters = 200;
+    return fmt::format("{}, {}{}{}", shortened(trace.shownName(trace.nameOf(box.item)), kMostLetters),
                        formatDuration(box.time.length()), size.empty() ? "" : ", ", size);
+  }
+
+  [[nodiscard]] Colour waitingFill(const DrawList::Box& box) const {
+    return blend(box.fill, palette_.surface, 0.62);
+  }
+
+  void paintMeeting(const DrawList::Meeting& meeting) const {
+    const double x = canvas_.snap(meeting.x);
+    const Colour ink = blend(kCommunicationColour, palette_.text, 0.45);
+    fill({x, y(meeting.ys.front()), x + hairline(), y(meeting.ys.back())}, ink);
+    for (const double middle : meeting.ys) fill({x - 1, y(middle) - 1, x + 2, y(middle) + 2}, ink);
   }
 
   void paintStrip(const DrawList::Strip& strip) const {
@@ -186,6 +199,9 @@ private:
       const double left = canvas_.snap(box.left);
       surface_->fill({left, top, std::max(canvas_.snap(box.right) - hairline(), left + hairline()), bottom},
                      box.fill, tipOf(box));
+      if (const double joined = canvas_.snap(box.joined.value_or(left)); joined > left + 2) {
+        surface_->fill({left, top, joined - hairline(), bottom}, waitingFill(box), tipOf(box));
+      }
     }
     if (bottom - top >= kLowestLabelled) {
       for (const DrawList::Box& box : strip.boxes) paintLabel(box, (top + bottom) / 2);
@@ -223,8 +239,8 @@ private:
     std::string_view name = trace.shownName(trace.nameOf(box.item));
     if (surface_->widthOf(Font::Small, name) > room) name = shortNameOf(trace, box.item);
     if (room < kLeastRoomToCut && surface_->widthOf(Font::Small, name) > room) return;
-    const Colour ink =
-        blend(inkOn(box.fill), box.fill, scene_->colours.faded(trace.nameOf(box.item)) ? 0.6 : 0);
+    const Colour behind = box.joined > (box.left + box.right) / 2 ? waitingFill(box) : box.fill;
+    const Colour ink = blend(inkOn(behind), behind, scene_->colours.faded(trace.nameOf(box.item)) ? 0.6 : 0);
     const double used = surface_->text(Font::Small, {box.left + kLabelPadding, middle}, name, ink, room);
     if (room - used < kRoomForDuration) return;
     const ThreadState state = box.item.kind == SpanKind::Site
@@ -233,7 +249,7 @@ private:
     const std::string duration = formatDuration(box.time.length());
     surface_->text(Font::Small, {box.left + kLabelPadding + used + 7, middle},
                    state == ThreadState::Running ? duration : fmt::format("{} {}", spell(state), duration),
-                   blend(ink, box.fill, 0.25), room - used - 7);
+                   blend(ink, behind, 0.25), room - used - 7);
   }
 
   void paintMarks(const DrawList::Strip& strip) const {

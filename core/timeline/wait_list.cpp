@@ -42,7 +42,8 @@ void addBars(const Scene& scene, std::span<const Wait> waits, const Band& band, 
     longest = wait.time.length();
     // Other waits lie where their stream is empty, and these under a call or a kernel.
     const bool under = wait.blocksHost() || wait.cause == Cause::SingleStream ||
-                       wait.cause == Cause::SmallCopies || wait.cause == Cause::TimeSlicing;
+                       wait.cause == Cause::SmallCopies || wait.cause == Cause::TimeSlicing ||
+                       wait.cause == Cause::ExposedCommunication || wait.cause == Cause::Straggler;
     bars.push_back({left, right, band.top + band.height - (under ? 0 : kThickness), kThickness, wait.cause,
                     !under, hostStack});
   }
@@ -55,7 +56,7 @@ Colour colourOf(Cause cause) {
   constexpr std::array<std::uint32_t, kCauseCount> kColours{
       0xd55e00, 0x9b59d0, 0xcc4f8a, 0x7b6bd0, 0xb8860b, 0x1a9e9e, 0xe0453a, 0xe0703a,
       0xc2362e, 0xb03a75, 0xa0522d, 0x8a9a2b, 0x3d9bd9, 0x5a6fd6, 0x9a7b5a, 0xd4a017,
-      0x2e9e6b, 0xc77d1e, 0x8e44ad, 0x16a085, 0x4a78b5, 0x8a93a3};
+      0x2e9e6b, 0xc77d1e, 0x8e44ad, 0x16a085, 0x4a78b5, 0x0f8b8d, 0xd6336c, 0x8a93a3};
   return rgb(kColours.at(static_cast<std::size_t>(cause)));
 }
 
@@ -65,7 +66,9 @@ std::vector<WaitBar> waitBarsOf(const Scene& scene, double top, double bottom) {
   for (const LayoutRow& row : scene.layout.rows) {
     const SpanKind kind = row.key.kind == RowKey::Kind::Thread ? SpanKind::Call : SpanKind::Operation;
     const auto band = std::ranges::find(row.bands, kind, &Band::kind);
-    if (band == row.bands.end() || row.top >= bottom || row.top + row.height <= top) continue;
+    if (band == row.bands.end() || row.collapsed || row.top >= bottom || row.top + row.height <= top) {
+      continue;
+    }
     const auto waits = scene.explanation->waits.find({kind, band->lane.track});
     if (waits != scene.explanation->waits.end()) addBars(scene, waits->second, *band, bars);
   }

@@ -4,11 +4,32 @@
 
 #include <fmt/core.h>
 
+#include "core/base/text.h"
+#include "core/base/units.h"
+
 namespace overlapse {
 
 std::string captureLabel(const Capture& capture) {
   if (capture.file.empty() || capture.file == capture.title) return printable(capture.title);
   return printable(capture.title.empty() ? capture.file : capture.file + " · " + capture.title);
+}
+
+Interval stretchOf(Interval run, std::optional<Nanos> from, std::optional<Nanos> to) {
+  const Interval after{from.value_or(Nanos{}), std::min(to.value_or(run.length()), run.length())};
+  if (from && to && *to <= *from) throw InputError("--to has to be later than --from.");
+  if (after.end <= after.start) {
+    throw InputError(
+        fmt::format("There is nothing in that stretch: this run lasts {}.", formatDuration(run.length())));
+  }
+  return {run.start + after.start, run.start + after.end};
+}
+
+std::string stretchLabel(const HeldStretch& held) {
+  const auto shown = [&](Nanos instant) {
+    return formatOffset(instant - held.whole.start, held.time.end - held.whole.start,
+                        std::max(held.time.length() / 100, Nanos(1)));
+  };
+  return fmt::format("{} to {}", shown(held.time.start), shown(held.time.end));
 }
 
 Capture pointOf(const Capture& capture, std::size_t point) {

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "core/base/sweep_grid.h"
+#include "core/trace/long_capture.h"
 #include "core/trace/platform.h"
 #include "core/trace/timings.h"
 #include "core/trace/trace.h"
@@ -70,12 +71,19 @@ struct Capture {
   std::vector<SweepPoint> points;
   /// The name of the file that it was opened from, without its folder. It is not saved.
   std::string file;
+  /// Null unless it is too long to hold, so that its run has only a stretch.
+  std::shared_ptr<const LongCapture> onDisk;
 
   [[nodiscard]] bool isSweep() const { return !points.empty(); }
 };
 
 /// "loader.ovl · python3 train.py", or the title alone where the file adds nothing. It is printable.
 std::string captureLabel(const Capture& capture);
+
+/// The stretch between those times after the start of a run. Throws InputError if the run has none of it.
+Interval stretchOf(Interval run, std::optional<Nanos> from, std::optional<Nanos> to);
+/// "12.50 s to 13.75 s", counted from the start of the whole run.
+std::string stretchLabel(const HeldStretch& held);
 
 /// One point as a capture of its own, which shares its records. Without a sweep, point 0 is the whole.
 Capture pointOf(const Capture& capture, std::size_t point);

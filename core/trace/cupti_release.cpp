@@ -4,6 +4,8 @@
 
 #include <fmt/core.h>
 
+#include "core/trace/call_kinds.h"
+
 namespace overlapse {
 namespace {
 
@@ -31,17 +33,18 @@ CuptiFit fitOfCupti(std::uint32_t version, int driver) {
                                                                             : CuptiFit::Good;
 }
 
-std::vector<Note> notesOnCupti(const Trace& trace) {
+std::vector<Note> notesOnCupti(const Records& tables) {
   std::set<int> releases;
   bool canCrash = false;
-  for (const auto& [id, process] : trace.processes) {
+  for (const auto& [id, process] : tables.processes) {
     if (!process.cuptiVersion) continue;
     releases.insert(releaseOfCupti(*process.cuptiVersion));
     canCrash = canCrash || process.cuptiVersion == kFirstOfCuda13;
   }
   std::vector<Note> notes;
   if (releases.empty()) return notes;
-  if (*releases.begin() < releaseOfCupti(kFirstOfCuda13) && !trace.eventMarks.info.empty()) {
+  const bool recordsEvents = std::ranges::count(tables.names, CallKind::RecordEvent, callKindOf) > 0;
+  if (*releases.begin() < releaseOfCupti(kFirstOfCuda13) && recordsEvents) {
     notes.push_back(
         {Severity::Info,
          "CUPTI 12 times each event on the GPU, which can make streams wait for each other. They do "

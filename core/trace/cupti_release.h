@@ -28,6 +28,6 @@ enum class CuptiFit : std::uint8_t {
 CuptiFit fitOfCupti(std::uint32_t version, int driver);
 
 /// What to know of the CUPTI that made these records.
-std::vector<Note> notesOnCupti(const Trace& trace);
+std::vector<Note> notesOnCupti(const Records& tables);
 
 }  // namespace overlapse

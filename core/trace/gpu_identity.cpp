@@ -11,11 +11,6 @@ namespace {
 /// A process and one of its ordinals.
 using Ordinal = std::pair<std::uint32_t, std::uint32_t>;
 
-std::optional<std::uint32_t> rankOf(const Records& records, std::uint32_t process) {
-  const auto found = records.processes.find(process);
-  return found == records.processes.end() ? std::nullopt : found->second.rank;
-}
-
 /// Those with operations first, so that a context that is merely open takes no number from them.
 std::vector<Ordinal> ordinalsInUse(const Records& records) {
   std::map<Ordinal, bool> idle;
@@ -106,16 +101,6 @@ std::vector<Gpu> identifyGpus(Records& records, std::span<const GpuSeen> seen,
     if (id < kMaxDevices) device = DeviceId{id};
   }
   return numbering.gpus();
-}
-
-std::set<std::uint32_t> ranksOnDevice(const Trace& trace, std::uint32_t device) {
-  std::set<std::uint32_t> ranks;
-  for (const Lane& lane : trace.operationLanes.lanes) {
-    const Stream& stream = trace.streams[StreamId{lane.track}];
-    const auto rank = rankOf(trace, stream.process);
-    if (rank && stream.device == device) ranks.insert(*rank);
-  }
-  return ranks;
 }
 
 }  // namespace overlapse

@@ -29,7 +29,4 @@ struct GpuSeen {
 std::vector<Gpu> identifyGpus(Records& records, std::span<const GpuSeen> seen,
                               std::span<const std::uint32_t> migrating = {});
 
-/// Of the processes with operations on it.
-std::set<std::uint32_t> ranksOnDevice(const Trace& trace, std::uint32_t device);
-
 }  // namespace overlapse

@@ -133,8 +133,4 @@ std::string kernelIdentity(std::string_view name) {
   return identity;
 }
 
-bool isNcclKernel(std::string_view shortName) {
-  return shortName.starts_with("nccl");
-}
-
 }  // namespace overlapse

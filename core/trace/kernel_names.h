@@ -13,7 +13,4 @@ std::string shortKernelName(std::string_view name);
 /// The same for a kernel, however a tool spelt its name.
 std::string kernelIdentity(std::string_view name);
 
-/// Whether it is one of NCCL's, which communicate and do not compute.
-bool isNcclKernel(std::string_view shortName);
-
 }  // namespace overlapse

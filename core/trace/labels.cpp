@@ -19,6 +19,11 @@ std::string streamLabel(const Records& records, StreamId id) {
   return stream.kind == StreamKind::Default ? "Default stream" : fmt::format("Stream {}", stream.id);
 }
 
+std::string streamInJobLabel(const Trace& trace, StreamId id) {
+  const bool amongOthers = trace.ranks.makeAJob() || !trace.collectives.empty();
+  return streamLabel(trace, id) + (amongOthers ? " of " + rankLabel(trace, id) : "");
+}
+
 std::string threadLabel(const Records& records, ThreadId id) {
   const Thread& thread = records.threads[id];
   if (thread.name) return readableName(records.names[*thread.name]);

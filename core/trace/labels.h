@@ -2,12 +2,14 @@
 
 #include <string>
 
-#include "core/trace/records.h"
+#include "core/trace/trace.h"
 
 namespace overlapse {
 
 /// The name that the program gave it through NVTX, else one made from its id.
 std::string streamLabel(const Records& records, StreamId id);
+/// "Stream 7 of rank 3" in a job, and else the same.
+std::string streamInJobLabel(const Trace& trace, StreamId id);
 std::string threadLabel(const Records& records, ThreadId id);
 /// With its rank, if it has one.
 std::string processLabel(const Records& records, std::uint32_t id);

@@ -6,6 +6,7 @@
 #include <map>
 #include <optional>
 #include <string>
+#include <tuple>
 #include <vector>
 
 #include "core/base/spelling.h"
@@ -71,6 +72,9 @@ struct Shape {
   MemoryKind destination = MemoryKind::Unknown;
   /// CUPTI's id of the node of a graph. Each launch of the graph repeats it.
   std::optional<std::uint64_t> graphNode;
+  // Of a collective, whose `bytes` are the larger of its input and its output on one rank.
+  std::optional<NameId> group;
+  std::optional<std::uint32_t> groupSize;
 
   auto operator<=>(const Shape&) const = default;
 };
@@ -83,6 +87,14 @@ struct Process {
   std::optional<std::uint32_t> cuptiVersion;
   /// By this process's own ordinals.
   std::map<std::uint32_t, GpuUuid> gpus;
+  /// How many ranks its job has.
+  std::optional<std::uint32_t> worldSize;
+  /// A checksum of the launcher's id for the job.
+  std::optional<std::uint32_t> job;
+  /// Where its clock was aligned with those of other ranks: what was added to its first times, and how far
+  /// the ends of its collectives still differ from theirs.
+  std::optional<Nanos> clockShift;
+  std::optional<Nanos> clockError;
 
   bool operator==(const Process&) const = default;
 };
@@ -249,6 +261,14 @@ struct Records {
     return streams[operations.info[operation].stream];
   }
 };
+
+/// Calls `visit` with a pointer to each member of Records that holds spans.
+template <typename Visit>
+void forEachSpanTable(const Visit& visit) {
+  std::apply([&](auto... tables) { (visit(tables), ...); },
+             std::tuple(&Records::operations, &Records::calls, &Records::ranges, &Records::overheads,
+                        &Records::blocks, &Records::migrations, &Records::samples));
+}
 
 /// Whether it is an upload or a download, which take a copy engine.
 inline bool crossesBus(const Shape& shape) {

@@ -42,22 +42,27 @@ bool isOfAutogradEngine(const Frame& frame) {
 
 }  // namespace
 
-void replaceFrames(Records& records, const Table<FrameId, std::vector<Frame>>& replacements) {
-  const Stacks old = std::exchange(records.stacks, {});
+Table<StackId, StackId> replaceFrames(Records& tables,
+                                      const Table<FrameId, std::vector<Frame>>& replacements) {
+  const Stacks old = std::exchange(tables.stacks, {});
   Table<FrameId, std::vector<FrameId>> ids;
   for (const std::vector<Frame>& frames : replacements) {
     std::vector<FrameId>& own = ids[ids.add({})];
-    for (const Frame& frame : frames) own.push_back(records.stacks.intern(frame));
+    for (const Frame& frame : frames) own.push_back(tables.stacks.intern(frame));
   }
-  std::vector<StackId> renewed(old.size());
+  Table<StackId, StackId> renewed;
+  renewed.add(StackId::None);
   for (std::uint32_t i = 1; i < old.size(); ++i) {
-    renewed[i] = renewed[number(old.callerOf(StackId{i}))];
-    for (const FrameId frame : ids[old.topOf(StackId{i})]) {
-      renewed[i] = records.stacks.push(renewed[i], frame);
-    }
+    StackId stack = renewed[old.callerOf(StackId{i})];
+    for (const FrameId frame : ids[old.topOf(StackId{i})]) stack = tables.stacks.push(stack, frame);
+    renewed.add(stack);
   }
-  forEachHostStack(records, [&](Nanos, ThreadId, StackId& stack) { stack = renewed[number(stack)]; });
-  for (GraphNode& node : records.graphNodes) node.stack = renewed[number(node.stack)];
+  for (GraphNode& node : tables.graphNodes) node.stack = renewed[node.stack];
+  return renewed;
+}
+
+void renewStacks(Records& records, const Table<StackId, StackId>& renewed) {
+  forEachHostStack(records, [&](Nanos, ThreadId, StackId& stack) { stack = renewed[stack]; });
 }
 
 void joinAutogradToBackward(Records& records) {

@@ -5,8 +5,13 @@
 // What makes recorded or imported stacks fit to show.
 namespace overlapse {
 
-/// Gives every record the stack that has those frames, the outermost first, in place of each of its own.
-void replaceFrames(Records& records, const Table<FrameId, std::vector<Frame>>& replacements);
+/// Makes the table of stacks anew, with those frames, the outermost first, in place of each of its own.
+/// Returns the new id of each stack, which graph nodes get at once.
+Table<StackId, StackId> replaceFrames(Records& tables,
+                                      const Table<FrameId, std::vector<Frame>>& replacements);
+
+/// Gives calls and samples those new ids.
+void renewStacks(Records& records, const Table<StackId, StackId>& renewed);
 
 /// PyTorch runs the backward pass on a thread of its own, while the thread that called backward() waits. This
 /// puts that one's stack under the calls and samples of the autograd thread.

@@ -2,6 +2,7 @@
 
 #include <future>
 #include <optional>
+#include <ranges>
 
 #include "core/trace/call_index.h"
 #include "core/trace/shown_names.h"
@@ -33,6 +34,36 @@ Interval extentOf(const Trace& trace) {
     }
   }
   return extent.value_or(Interval{});
+}
+
+/// A stream's operations and marks are in order of issue, so each lane takes one search.
+std::vector<Item> issuedBy(const Trace& trace, Row call, std::size_t limit) {
+  const std::uint32_t process = trace.threads[trace.calls.info[call].thread].process;
+  std::vector<Item> issued;
+  const auto search = [&](SpanKind kind, const auto& callOf) {
+    // Threads that share a stream can begin their calls in another order than they issue their work in.
+    constexpr Row kMostOutOfOrder = 8;
+    const auto issuedAt = [&](Row row) {
+      return callOf(row) == kNoRow ? trace.times(kind).start[row] : trace.calls.start[callOf(row)];
+    };
+    for (const Lane& lane : trace.lanes(kind).lanes) {
+      if (trace.streams[StreamId{lane.track}].process != process) continue;
+      const auto rows = std::views::iota(lane.first, lane.last);
+      const Row first = lane.first + static_cast<Row>(std::ranges::lower_bound(rows, trace.calls.start[call],
+                                                                               {}, issuedAt) -
+                                                      rows.begin());
+      Row end = first + kMostOutOfOrder;
+      for (Row row = std::max(first, lane.first + kMostOutOfOrder) - kMostOutOfOrder;
+           row < std::min(end, lane.last) && issued.size() < limit; ++row) {
+        if (callOf(row) != call) continue;
+        issued.push_back({kind, row});
+        end = row + 1 + kMostOutOfOrder;
+      }
+    }
+  };
+  search(SpanKind::Operation, [&](Row row) { return trace.issuingCall[row]; });
+  search(SpanKind::EventMark, [&](Row row) { return trace.eventMarks.info[row].call; });
+  return issued;
 }
 
 }  // namespace
@@ -75,6 +106,14 @@ NameId Trace::nameOf(Item item) const {
   return hostSpans(item.kind).info[item.row].name;
 }
 
+Nanos Trace::allJoinedAt(Row operation) const {
+  const std::span<const Row> parts = collectives.partsOf(operation);
+  const Interval own = operations.time(operation);
+  // A part that ended earlier, as the root of a broadcast can, waited for nobody.
+  return parts.empty() || operations.start[parts.back()] > own.end ? own.start
+                                                                   : operations.start[parts.back()];
+}
+
 StackId Trace::stackOf(Row operation) const {
   if (const GraphNodes::Node* node = nodes.of(*this, operation);
       node != nullptr && node->stack != StackId::None) {
@@ -108,17 +147,13 @@ std::vector<Item> Trace::linkedTo(Item item, std::size_t limit) const {
       linked.push_back({SpanKind::Operation, static_cast<Row>(kernel - operations.info.begin())});
     }
   } else if (item.kind == SpanKind::Call) {
-    for (Row row = 0; row < operations.size() && linked.size() < limit; ++row) {
-      if (issuingCall[row] == item.row) linked.push_back({SpanKind::Operation, row});
-    }
-    for (Row row = 0; row < eventMarks.size() && linked.size() < limit; ++row) {
-      if (eventMarks.info[row].call == item.row) linked.push_back({SpanKind::EventMark, row});
-    }
+    linked = issuedBy(*this, item.row, limit);
   }
   return linked;
 }
 
-std::shared_ptr<const Trace> indexRecords(Records records, const Watch& watch) {
+std::shared_ptr<const Trace> indexRecords(Records records, const Watch& watch,
+                                          std::optional<HeldStretch> held) {
   auto result = std::make_shared<Trace>();
   Trace& trace = *result;
   demangleKernels(records);
@@ -127,7 +162,7 @@ std::shared_ptr<const Trace> indexRecords(Records records, const Watch& watch) {
   static_cast<Records&>(trace) = std::move(records);
 
   // The host's tables and the GPU's have nothing in common until they are joined.
-  auto hostSide = std::async(std::launch::async, [&trace] {
+  auto hostSide = std::async(std::launch::async | std::launch::deferred, [&trace] {
     const std::size_t threads = trace.threads.size();
     trace.callLanes = arrangeInLanes(trace.calls, &HostSpan::thread, threads);
     trace.rangeLanes = arrangeInLanes(trace.ranges, &HostSpan::thread, threads);
@@ -144,6 +179,9 @@ std::shared_ptr<const Trace> indexRecords(Records records, const Watch& watch) {
       arrangeInLanes(trace.migrations, &Migration::device, trace.migrations.size() == 0 ? 0 : kMaxDevices);
   trace.shortNames = shownNamesOf(trace);
   trace.nodes = GraphNodes(trace);
+  trace.roles = rolesOf(trace);
+  trace.ranks = Ranks(trace, trace.operationLanes.lanes);
+  trace.collectives = Collectives(trace);
   trace.kernelThrough = sumKernelDurations(trace);
   CallIndex calls = hostSide.get();
   watch.throwIfStopped();
@@ -155,6 +193,7 @@ std::shared_ptr<const Trace> indexRecords(Records records, const Watch& watch) {
   trace.eventMarks = placeEventMarks(trace, calls);
   trace.eventMarkLanes = arrangeInLanes(trace.eventMarks, &EventMark::stream, trace.streams.size());
   trace.extent = extentOf(trace);
+  trace.held = held;
   return result;
 }
 

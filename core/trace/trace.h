@@ -6,11 +6,14 @@
 #include <vector>
 
 #include "core/base/watch.h"
+#include "core/trace/collectives.h"
+#include "core/trace/communication.h"
 #include "core/trace/event_marks.h"
 #include "core/trace/flame_chart.h"
 #include "core/trace/graph_nodes.h"
 #include "core/trace/lanes.h"
 #include "core/trace/memory_curve.h"
+#include "core/trace/ranks.h"
 #include "core/trace/records.h"
 #include "core/trace/sites.h"
 
@@ -40,6 +43,13 @@ constexpr bool isOfFlameChart(SpanKind kind) {
   return kind == SpanKind::Frame || kind == SpanKind::Site;
 }
 
+/// The stretch of a longer run that was read. The records reach a little beyond it.
+struct HeldStretch {
+  Interval time;
+  /// Of the whole run.
+  Interval whole;
+};
+
 /// Records sorted into lanes and joined to each other. It never changes, so threads share it freely.
 /// An operation costs about 53 bytes here and a call 45.
 struct Trace : Records {
@@ -58,6 +68,9 @@ struct Trace : Records {
 
   Sites sites;
   GraphNodes nodes;
+  Table<ShapeId, Role> roles;
+  Ranks ranks;
+  Collectives collectives;
   Table<FrameId, FrameNames> frameNames;
   /// Only timelines need it, so the first to ask makes it. That takes about as long as indexing the calls.
   std::shared_future<FlameChart> flames;
@@ -73,6 +86,15 @@ struct Trace : Records {
   std::vector<Row> issuingCall;
   /// From the first start to the last end of anything.
   Interval extent;
+  /// Nothing if it is the whole run.
+  std::optional<HeldStretch> held;
+
+  /// When the whole run began.
+  [[nodiscard]] Nanos origin() const { return held ? held->whole.start : extent.start; }
+  [[nodiscard]] Role roleOf(Row operation) const { return roles[operations.info[operation].shape]; }
+  [[nodiscard]] bool communicates(Row operation) const { return isCommunication(roleOf(operation)); }
+  /// When the last rank joined the operation's collective, within its own time. Its start if that is unknown.
+  [[nodiscard]] Nanos allJoinedAt(Row operation) const;
 
   [[nodiscard]] const SpanTimes& times(SpanKind kind) const;
   [[nodiscard]] const Lanes& lanes(SpanKind kind) const;
@@ -114,6 +136,7 @@ struct Trace : Records {
   [[nodiscard]] std::vector<Item> linkedTo(Item item, std::size_t limit) const;
 };
 
-std::shared_ptr<const Trace> indexRecords(Records records, const Watch& watch = {});
+std::shared_ptr<const Trace> indexRecords(Records records, const Watch& watch = {},
+                                          std::optional<HeldStretch> held = {});
 
 }  // namespace overlapse

@@ -1,7 +1,5 @@
 #include "kernels/tracer/launch_settings.h"
 
-#include <charconv>
-
 #include <fmt/core.h>
 
 #include "core/base/error.h"
@@ -37,15 +35,9 @@ bool recordsAllCalls() {
   return variable(kFewerCallsVariable).empty();
 }
 
-std::optional<std::uint32_t> rankOfThisProcess() {
-  // The innermost launcher first: Slurm can start torchrun or mpirun.
-  for (const char* name : {"RANK", "OMPI_COMM_WORLD_RANK", "PMI_RANK", "SLURM_PROCID"}) {
-    const std::string text = variable(name);
-    std::uint32_t rank = 0;
-    const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), rank);
-    if (error == std::errc() && end == text.data() + text.size()) return rank;
-  }
-  return std::nullopt;
+std::optional<Nanos> timeToKeep() {
+  const std::string text = variable(kKeepVariable);
+  return text.empty() ? std::nullopt : std::optional(Nanos(std::stoll(text)));
 }
 
 fs::path fileOfThisProcess(std::string_view ending) {

@@ -17,8 +17,8 @@ RecordedTime timeToRecord(Nanos cuptiNow);
 Detail detailToRecord();
 bool recordsAllCalls();
 
-/// As torchrun, Open MPI, MPICH or Slurm gave it.
-std::optional<std::uint32_t> rankOfThisProcess();
+/// Nothing if all is to be kept.
+std::optional<Nanos> timeToKeep();
 
 /// A new name in the folder of the spools.
 fs::path fileOfThisProcess(std::string_view ending);

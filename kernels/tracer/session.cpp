@@ -3,9 +3,8 @@
 #include <condition_variable>
 #include <optional>
 
-#include <fmt/core.h>
-
 #include "core/storage/ovl/spool_protocol.h"
+#include "core/trace/ranks.h"
 
 namespace overlapse::tracer {
 namespace {
@@ -41,6 +40,12 @@ std::jthread startThread(Work work) {
   });
 }
 
+Process thisProcessAsTraced() {
+  Process process = processAsLaunched();
+  process.cuptiVersion = cupti().version;
+  return process;
+}
+
 void sampleUntilStopped(Sampler& sampler, RecordedTime& recorded, const std::stop_token& stop) {
   constexpr Nanos kPeriod = std::chrono::milliseconds(1);
   // With very many threads it looks less often, and so takes at most a fifth of a core.
@@ -61,14 +66,7 @@ void sampleUntilStopped(Sampler& sampler, RecordedTime& recorded, const std::sto
 }  // namespace
 
 Session::Session(BufferPool& pool, NvtxLog& nvtx, HostLog& host)
-    : pool_(&pool),
-      nvtx_(&nvtx),
-      host_(&host),
-      file_(fileOfThisProcess(kSpoolEnding),
-            fmt::format("the records to {}", fs::path(variable(kSpoolVariable)).parent_path().string())),
-      translator_(processId(), {.rank = rankOfThisProcess(), .cuptiVersion = cupti().version}) {
-  file_.flush();
-}
+    : pool_(&pool), nvtx_(&nvtx), host_(&host), translator_(processId(), thisProcessAsTraced()) {}
 
 template <typename Work>
 void Session::guarded(const Work& work) noexcept {
@@ -131,8 +129,7 @@ void Session::finish() noexcept {
     writeBatch();
     if (const std::string note = host_->note(); !note.empty()) leaveNote(note);
     if (!allCameBack) throw RunError("Another profiler in the program took CUPTI over. Run without it.");
-    blocks_.write(ovl::Tag::End, 0, {});
-    file_.flush();
+    spool_.finish();
     closed_ = true;
   });
 }
@@ -146,13 +143,12 @@ void Session::countDropped() {
 void Session::writeBatch() {
   translator_.add(nvtx_->take());
   host_->moveInto(translator_);
-  writer_.write(translator_.batch());
+  spool_.write(translator_.batch());
   translator_.clearBatch();
   if (translator_.batch().names.size() + translator_.batch().shapes.size() > kMostNamesAndShapes) {
     translator_.restartTables();
-    writer_.restartTables();
+    spool_.restartTables();
   }
-  file_.flush();
 }
 
 }  // namespace overlapse::tracer

@@ -5,11 +5,11 @@
 #include <thread>
 
 #include "core/base/system.h"
-#include "core/storage/ovl/record_writer.h"
 #include "kernels/tracer/buffer_pool.h"
 #include "kernels/tracer/cupti_control.h"
 #include "kernels/tracer/host_log.h"
 #include "kernels/tracer/launch_settings.h"
+#include "kernels/tracer/spool_writer.h"
 #include "kernels/tracer/translator.h"
 
 namespace overlapse::tracer {
@@ -45,9 +45,7 @@ private:
   NvtxLog* nvtx_;
   HostLog* host_;
   std::mutex mutex_;
-  OutputFile file_;
-  ovl::BlockWriter blocks_{file_};
-  ovl::RecordWriter writer_{blocks_};
+  SpoolWriter spool_{timeToKeep()};
   Translator translator_;
   bool closed_ = false;
   std::jthread flusher_;

@@ -18,6 +18,13 @@ const fs::path& largeCapture(bool calls);
 /// The like, with calls, in memory. Another seed puts other operations on other streams.
 std::shared_ptr<const Capture> generatedCapture(std::int64_t operations, std::uint64_t seed);
 
+inline constexpr std::int64_t kLongOperations = 100'000'000;
+
+/// A records folder with that many operations and their calls in one spool, as the tracer writes it.
+fs::path generatedRecords(const fs::path& capture, std::int64_t operations);
+/// A file of kLongOperations with their calls, saved as a recording is.
+const fs::path& longCapture();
+
 inline constexpr std::int64_t kBlocks = 1'000'000;
 
 /// Two generated kernels, one after the other, with kBlocks of 10 to 14 µs between them, eight at a time on
@@ -26,5 +33,7 @@ Capture captureOfBlocks();
 
 /// The bytes that this process has allocated and not freed.
 std::size_t bytesInUse();
+/// The most that was resident since the last call.
+double takePeakResident();
 
 }  // namespace overlapse::bench

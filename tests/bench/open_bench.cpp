@@ -1,7 +1,4 @@
-#include <fstream>
-
 #include <benchmark/benchmark.h>
-#include <malloc.h>
 
 #include "app/gui/capture/capture_document.h"
 #include "core/storage/capture_file.h"
@@ -10,18 +7,6 @@
 
 namespace overlapse::bench {
 namespace {
-
-/// The most that was resident since the last call.
-double takePeakResident() {
-  std::ifstream status("/proc/self/status");
-  double kibibytes = 0;
-  for (std::string word; status >> word && word != "VmHWM:";) {
-  }
-  status >> kibibytes;
-  malloc_trim(0);
-  std::ofstream("/proc/self/clear_refs") << 5;
-  return kibibytes * 1024;
-}
 
 /// All that the window does before it shows the timeline and the figures.
 void open(benchmark::State& state) {

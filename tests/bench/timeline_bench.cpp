@@ -44,6 +44,7 @@ void stockItems(benchmark::State& state) {
 void drawFrames(benchmark::State& state, const gui::OpenedPoint& opened, double records) {
   gui::TimelineView view;
   view.resize(kSize);
+  if (opened.overview) view.setOverview(opened.overview, *opened.capture);
   view.setPart(opened.report->part, *opened.capture);
   view.show();
   QCoreApplication::processEvents();
@@ -54,7 +55,8 @@ void drawFrames(benchmark::State& state, const gui::OpenedPoint& opened, double 
   for ([[maybe_unused]] auto frame : state) {
     const Nanos length =
         scaled(whole.length(), (1 - (share(random) / 10)) * static_cast<double>(state.range(0)) / records);
-    const Nanos start = whole.start + scaled(whole.length() - length, share(random));
+    const Interval within = view.heldTime() && length < view.heldTime()->length() ? *view.heldTime() : whole;
+    const Nanos start = within.start + scaled(within.length() - length, share(random));
     view.navigate([&](Navigation& navigation) { navigation.show({start, start + length}); });
     view.replot(QCustomPlot::rpImmediateRefresh);
   }
@@ -63,6 +65,12 @@ void drawFrames(benchmark::State& state, const gui::OpenedPoint& opened, double 
 void timeline(benchmark::State& state) {
   static const gui::OpenedPoint kOpened(loadCapture(largeCapture(true)));
   drawFrames(state, kOpened, kOperations);
+}
+
+/// A view that a stretch has room for lies in the one that is held.
+void longTimeline(benchmark::State& state) {
+  static const gui::OpenedPoint kOpened(loadCapture(longCapture(), {}, {.stretchIfLong = true}));
+  drawFrames(state, kOpened, kLongOperations);
 }
 
 void smView(benchmark::State& state) {
@@ -76,6 +84,11 @@ BENCHMARK(smView)
     ->UseRealTime()
     ->Unit(benchmark::kMillisecond);
 BENCHMARK(stockItems)->UseRealTime()->Unit(benchmark::kMillisecond);
+BENCHMARK(longTimeline)
+    ->ArgName("operations_in_view")
+    ->ArgsProduct({{100'000'000, 10'000'000, 2'000'000, 500'000, 30'000, 3000, 300, 1}})
+    ->UseRealTime()
+    ->Unit(benchmark::kMillisecond);
 BENCHMARK(timeline)
     ->ArgName("operations_in_view")
     ->ArgsProduct({{10'000'000, 3'000'000, 1'000'000, 100'000, 30'000, 10'000, 5000, 3000, 1000, 500, 300,

@@ -13,6 +13,7 @@ protected:
     fs::copy_file(prefix / "bin/overlapse", file("bin/overlapse"));
     fs::create_symlink(helper("fake-runner"), file("bin/overlapse-runner"));
     fs::create_directory_symlink(prefix / "share", file("share"));
+    fs::create_directory_symlink(prefix / "lib", file("lib"));
     fs::current_path(folder_.path());
   }
 
@@ -24,6 +25,15 @@ protected:
   [[nodiscard]] std::string file(std::string_view name) const { return (folder_.path() / name).string(); }
   [[nodiscard]] Outcome overlapse(std::vector<std::string> arguments) const {
     return outcomeOf({file("bin/overlapse"), std::move(arguments), {{"OVERLAPSE_SCENARIOS", file("mine")}}});
+  }
+
+  /// With `overlapse` and `traced-program` on the path, and the stand-in for CUPTI.
+  [[nodiscard]] Outcome shell(const std::string& script) const {
+    return outcomeOf({"/bin/sh",
+                      {"-c", script},
+                      {{"PATH", file("bin") + ":" + helper("").string() + ":" + variable("PATH")},
+                       {"OVERLAPSE_CUPTI", helper("libcupti-double.so").string()},
+                       {"DOUBLE_CUPTI", "28"}}});
   }
 
   void expectStatus(int status, std::vector<std::string> arguments, const std::string& words) const {

@@ -118,7 +118,7 @@ TEST_F(Timeline, PaintsEachOperationInItsColour) {
     const Item item{SpanKind::Operation, row};
     const int aboveTheLabel = static_cast<int>(driver.timeline().scene().layout.bandOf(item)->height / 2) - 2;
     EXPECT_EQ(image.pixelColor(driver.pointOf(item) - QPoint(0, aboveTheLabel)),
-              gui::qt(colourOf(trace.shapeOf(row), trace.names[trace.nameOf(item)])));
+              gui::qt(colourOf(trace, trace.operations.info[row].shape)));
   }
 }
 

@@ -12,12 +12,12 @@ constexpr int kPatience = 200'000;
 
 }  // namespace
 
-WindowDriver::WindowDriver(const Installation& installation, const std::vector<fs::path>& files) {
+WindowDriver::WindowDriver(const Installation& installation, const std::vector<fs::path>& files, bool asJob) {
   QSettings::setPath(QSettings::IniFormat, QSettings::UserScope, gui::textOf(folder_.path()));
   gui::applyTheme(Theme::Light);
   QStringList names;
   for (const fs::path& file : files) names.append(gui::textOf(file));
-  window_ = std::make_unique<gui::MainWindow>(installation, names);
+  window_ = std::make_unique<gui::MainWindow>(installation, gui::FilesToOpen{names, asJob});
   window_->resize(1280, 720);
   window_->show();
   EXPECT_TRUE(QTest::qWaitForWindowActive(window_.get()));

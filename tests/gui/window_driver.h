@@ -22,7 +22,8 @@ namespace overlapse::test {
 /// Works the real window as a person would, with clicks and keys, and with preferences of its own.
 class WindowDriver {
 public:
-  explicit WindowDriver(const Installation& installation, const std::vector<fs::path>& files = {});
+  explicit WindowDriver(const Installation& installation, const std::vector<fs::path>& files = {},
+                        bool asJob = false);
 
   [[nodiscard]] gui::MainWindow& window() const { return *window_; }
   /// In a folder that lasts as long as the driver.

@@ -65,7 +65,7 @@ TEST(Window, StartedWithACaptureAnEditedScenarioIsKept) {
   const WindowDriver driver(withoutGpu());
   driver.type("streams.count", "7");
   ASSERT_TRUE(driver.window().close());
-  gui::MainWindow next(withoutGpu(), {gui::textOf(withoutGpu().recordings / "pipeline.ovl")});
+  gui::MainWindow next(withoutGpu(), {.paths = {gui::textOf(withoutGpu().recordings / "pipeline.ovl")}});
   next.show();
   ASSERT_TRUE(QTest::qWaitFor([&] { return !next.findChild<QWidget*>("sidebar")->isVisible(); }, 60'000));
   ASSERT_TRUE(next.close());

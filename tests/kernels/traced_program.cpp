@@ -111,13 +111,24 @@ void getKilled() {
   static_cast<void>(std::raise(SIGKILL));
 }
 
+/// Until there is a file named "stop", or for 20 s.
+void launchSteadily() {
+  startCuda();
+  launchKernel("first");
+  for (int i = 0; i < 20'000 && access("stop", F_OK) != 0; ++i) {
+    launchKernel("kernel");
+    std::this_thread::sleep_for(std::chrono::milliseconds(1));
+  }
+  launchKernel("last");
+}
+
 }  // namespace
 
 int main(int /*argc*/, char** argv) {
   const std::map<std::string, void (*)()> modes{
       {"poll", pollThroughExit},   {"calls", launchAndQuery}, {"nvtx", useAllOfNvtx},
       {"threads", useManyThreads}, {"fork", forkAfterARange}, {"other-profiler", bringAnotherProfiler},
-      {"invalid", spoilARecord},   {"killed", getKilled}};
+      {"invalid", spoilARecord},   {"killed", getKilled},     {"steady", launchSteadily}};
   const auto mode = modes.find(argv[1]);
   if (mode == modes.end()) return 2;
   mode->second();

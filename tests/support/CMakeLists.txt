@@ -1,4 +1,4 @@
-overlapse_library(test_builder SOURCES trace_builder.cpp PUBLIC overlapse::trace)
+overlapse_library(test_builder SOURCES generated_job.cpp trace_builder.cpp PUBLIC overlapse::trace)
 
 overlapse_library(test_support OWN_HEADERS
   SOURCES environment.cpp known_programs.cpp properties.cpp

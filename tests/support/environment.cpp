@@ -3,6 +3,7 @@
 #include "core/run/host.h"
 #include "core/scenario/presets.h"
 #include "core/scenario/schedule.h"
+#include "core/storage/capture_file.h"
 #include "core/storage/json.h"
 
 namespace overlapse::test {
@@ -33,6 +34,12 @@ ScenarioFile preset(std::string_view name, const std::vector<std::string>& setti
     return file;
   }
   throw InputError("There is no preset " + std::string(name));
+}
+
+fs::path savedIn(const fs::path& folder, const std::vector<Capture>& captures) {
+  fs::create_directories(folder);
+  for (const Capture& capture : captures) saveCapture(capture, folder / capture.file);
+  return folder;
 }
 
 std::string contentsOf(const fs::path& path) {

@@ -10,6 +10,7 @@
 #include "core/base/system.h"
 #include "core/run/installation.h"
 #include "core/scenario/scenario_file.h"
+#include "core/trace/capture.h"
 
 namespace overlapse::test {
 
@@ -24,6 +25,9 @@ Installation fakeInstallation();
 
 /// A preset with `settings` of the form KEY=VALUE.
 ScenarioFile preset(std::string_view name, const std::vector<std::string>& settings = {});
+
+/// Makes the folder, and saves each capture in it under the name of its file.
+fs::path savedIn(const fs::path& folder, const std::vector<Capture>& captures);
 
 std::string contentsOf(const fs::path& path);
 

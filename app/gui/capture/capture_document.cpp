@@ -11,14 +11,25 @@ fs::path& firstSourceFolder() {
   return folder;
 }
 
+std::shared_ptr<const Part> overviewPartOf(const std::shared_ptr<const LongCapture>& run) {
+  auto trace = run->overview({});
+  trace->flames.wait();
+  return std::make_shared<const Part>(
+      Part{.trace = std::move(trace), .window = run->extent(), .origin = run->extent().start});
+}
+
 }  // namespace
 
-OpenedPoint::OpenedPoint(Capture loaded)
-    : capture(std::make_shared<const Capture>(std::move(loaded))), choices(partChoicesOf(*capture)) {
+OpenedPoint::OpenedPoint(Capture loaded, std::shared_ptr<const Part> known)
+    : capture(std::make_shared<const Capture>(std::move(loaded))),
+      choices(partChoicesOf(*capture)),
+      overview(std::move(known)) {
+  std::future<std::shared_ptr<const Part>> reading;
+  if (capture->onDisk && !overview) reading = std::async(std::launch::async, overviewPartOf, capture->onDisk);
   ScopedPart scoped = partInScope(*capture, {});
   steps = std::move(scoped.steps);
   if (steps) choices.all.push_back({"Steady steps", scoped.part->trace, {}, steps->steadyTime()});
-  if (scoped.stepsLead) {
+  if (scoped.stepsLead && !capture->onDisk) {
     choices.judged = choices.all.size() - 1;
     scoped.part = sliceOf(*scoped.part, steps->steadyTime(), choices.all.back().label);
   }
@@ -27,6 +38,7 @@ OpenedPoint::OpenedPoint(Capture loaded)
     scoped.part->trace->flames.wait();
   }
   report = std::make_shared<const Report>(reportOn(*capture, std::move(scoped.part)));
+  if (reading.valid()) overview = reading.get();
 }
 
 CaptureDocument::CaptureDocument(OpenedPoint opened, JobMonitor& monitor)
@@ -36,7 +48,7 @@ CaptureDocument::CaptureDocument(OpenedPoint opened, JobMonitor& monitor)
       partJob_(monitor),
       rangeJob_(monitor),
       matchJob_(monitor),
-      countJob_(monitor),
+      filterJob_(monitor),
       explainJob_(monitor) {
   explain();
 }
@@ -132,8 +144,9 @@ void CaptureDocument::choosePart(std::size_t index, std::optional<Interval> rang
         rangeReport_.reset();
         item_.reset();
         stack_ = StackId::None;
-        refilter();
+        filter_ = {};
         emit partChanged();
+        if (!searchText_.empty()) refilter();
         explain();
         emit itemChanged();
         emit reportChanged();
@@ -197,14 +210,13 @@ void CaptureDocument::goTo(Item item) {
 void CaptureDocument::search(const QString& text) {
   searchText_ = text.trimmed().toStdString();
   refilter();
-  emit filterChanged();
 }
 
 void CaptureDocument::goToNextMatch(bool backwards) {
   matchJob_.start(
       "Searching",
-      [part = part(), filter = filter_, from = item_, backwards](const Watch&) {
-        return nextMatch(*part, filter, from, backwards);
+      [part = part(), text = searchText_, from = item_, backwards](const Watch&) {
+        return nextMatch(*part, NameFilter(part->trace->names, text), from, backwards);
       },
       [this](std::optional<Item> match) {
         if (match) goTo(*match);
@@ -212,15 +224,24 @@ void CaptureDocument::goToNextMatch(bool backwards) {
 }
 
 void CaptureDocument::refilter() {
-  filter_ = NameFilter(part()->trace->names, searchText_);
   if (searchText_.empty()) {
-    countJob_.abandon();
+    filterJob_.abandon();
+    filter_ = {};
+    emit filterChanged();
     emit matchesCounted(std::nullopt);
     return;
   }
-  countJob_.start(
-      "Searching", [part = part(), filter = filter_](const Watch&) { return countMatches(*part, filter); },
-      [this](std::uint64_t count) { emit matchesCounted(count); });
+  filterJob_.start(
+      "Searching",
+      [part = part(), text = searchText_](const Watch&) {
+        const NameFilter filter(part->trace->names, text);
+        return std::pair(filter, countMatches(*part, filter));
+      },
+      [this](const std::pair<NameFilter, std::uint64_t>& found) {
+        filter_ = found.first;
+        emit filterChanged();
+        emit matchesCounted(found.second);
+      });
 }
 
 }  // namespace overlapse::gui

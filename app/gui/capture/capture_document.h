@@ -16,13 +16,16 @@ namespace overlapse::gui {
 /// One point of a capture, with its judged part worked out. Making one is slow, so it is done off the
 /// window's thread.
 struct OpenedPoint {
-  explicit OpenedPoint(Capture loaded);
+  /// A long capture has its overview read, unless that is `known` from another stretch.
+  explicit OpenedPoint(Capture loaded, std::shared_ptr<const Part> known = {});
 
   std::shared_ptr<const Capture> capture;
   /// Of a program's whole run. Where they lead, the steady ones are the judged choice.
   std::optional<Steps> steps;
   PartChoices choices;
   std::shared_ptr<const Report> report;
+  /// Null unless the capture is long. It lists no operations.
+  std::shared_ptr<const Part> overview;
 };
 
 /// The findings of a part, each with its fix if it is of a scenario that has one.
@@ -52,6 +55,7 @@ public:
     return rangeReport_ ? rangeReport_ : opened_.report;
   }
   [[nodiscard]] const std::shared_ptr<const Report>& partReport() const { return opened_.report; }
+  [[nodiscard]] const std::shared_ptr<const Part>& overview() const { return opened_.overview; }
   [[nodiscard]] const std::optional<Steps>& steps() const { return opened_.steps; }
   /// The step that the selected range is, if it is one.
   [[nodiscard]] std::optional<std::size_t> step() const;
@@ -102,6 +106,7 @@ signals:
   void matchesCounted(std::optional<std::uint64_t> count);
   void revealRequested(overlapse::Item item);
   void timeRequested(overlapse::Interval time);
+  void rankRequested(std::uint32_t rank);
   void waitRequested(const overlapse::Wait& wait);
   void proofRequested(overlapse::Remedy remedy);
 
@@ -123,7 +128,7 @@ private:
   BackgroundJob partJob_;
   BackgroundJob rangeJob_;
   BackgroundJob matchJob_;
-  BackgroundJob countJob_;
+  BackgroundJob filterJob_;
   BackgroundJob explainJob_;
 };
 

@@ -1,5 +1,6 @@
 #include "app/gui/capture/capture_view.h"
 
+#include <QGuiApplication>
 #include <QPushButton>
 
 #include "app/gui/capture/point_chooser.h"
@@ -27,7 +28,6 @@ CaptureView::CaptureView(const OpenedCapture& opened, JobMonitor& monitor, std::
       answer_(opened.answer),
       monitor_(&monitor),
       index_(opened.index),
-      point_(new PointView(opened.point, monitor, capture_->notes)),
       pages_(new QStackedWidget),
       pointJob_(monitor) {
   setObjectName("page");
@@ -38,8 +38,7 @@ CaptureView::CaptureView(const OpenedCapture& opened, JobMonitor& monitor, std::
   auto* layout = boxOf<QVBoxLayout>(this);
   layout->addWidget(notices);
   notices->setNotes(notes);
-  pages_->addWidget(point_);
-  connect(&point_->document(), &CaptureDocument::proofRequested, this, &CaptureView::proofRequested);
+  replacePoint(new PointView(opened.point, monitor, capture_->notes));
   setFocusProxy(point_);
   if (capture_->scenario) layout->addLayout(makeBar());
   layout->addWidget(pages_, 1);
@@ -112,10 +111,35 @@ void CaptureView::showPoint(std::size_t index) {
       [this, index](OpenedPoint opened) {
         auto* next = new PointView(std::move(opened), *monitor_, capture_->notes);
         next->copyLayoutOf(*point_);
-        pages_->addWidget(next);
-        connect(&next->document(), &CaptureDocument::proofRequested, this, &CaptureView::proofRequested);
-        const std::unique_ptr<PointView> previous(std::exchange(point_, next));
+        const auto previous = replacePoint(next);
         index_ = index;
+        showPage(false);
+      });
+}
+
+std::unique_ptr<PointView> CaptureView::replacePoint(PointView* next) {
+  pages_->addWidget(next);
+  connect(&next->document(), &CaptureDocument::proofRequested, this, &CaptureView::proofRequested);
+  connect(next, &PointView::stretchWanted, this, &CaptureView::readStretch);
+  return std::unique_ptr<PointView>(std::exchange(point_, next));
+}
+
+void CaptureView::readStretch(Interval stretch) {
+  pointJob_.start(
+      "Reading records",
+      [capture = capture_, overview = point_->document().overview(), stretch](const Watch& watch) {
+        Capture next = *capture;
+        next.runs.front().trace = capture->onDisk->read(stretch, watch);
+        return OpenedPoint(std::move(next), overview);
+      },
+      [this](OpenedPoint opened) {
+        // The view has gone back to what is in memory, or is being dragged and will ask again.
+        if (point_->visibleTime() || QGuiApplication::mouseButtons() != Qt::NoButton) return;
+        capture_ = opened.capture;
+        auto* next = new PointView(std::move(opened), *monitor_, capture_->notes);
+        const auto previous = replacePoint(next);
+        next->resize(previous->size());
+        next->continueFrom(*previous);
         showPage(false);
       });
 }

@@ -50,12 +50,15 @@ signals:
 private:
   QLayout* makeBar();
   void showPage(bool plots);
+  /// Returns the one before.
+  std::unique_ptr<PointView> replacePoint(PointView* next);
+  void readStretch(Interval stretch);
 
   std::shared_ptr<const Capture> capture_;
   std::shared_ptr<const Answer> answer_;
   JobMonitor* monitor_;
   std::size_t index_;
-  PointView* point_;
+  PointView* point_ = nullptr;
   QWidget* plots_ = nullptr;
   QStackedWidget* pages_;
   QTabBar* pageTabs_ = nullptr;

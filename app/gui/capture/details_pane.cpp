@@ -2,6 +2,9 @@
 
 #include <QGridLayout>
 
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
 #include "app/gui/support/widgets.h"
 
 namespace overlapse::gui {
@@ -9,7 +12,8 @@ namespace {
 
 constexpr qsizetype kMostLetters = 2000;
 
-void fill(QVBoxLayout& layout, const CaptureDocument& document) {
+void fill(QVBoxLayout& layout, const CaptureDocument& document, BackgroundJob& job) {
+  job.abandon();
   clearLayout(&layout);
   if (const auto item = document.item()) {
     const Details details = detailsOf(*document.part()->trace, *item, document.part()->origin);
@@ -18,14 +22,16 @@ void fill(QVBoxLayout& layout, const CaptureDocument& document) {
     layout.addWidget(title);
     if (const auto& explanation = document.findings().explanation;
         explanation && item->kind == SpanKind::Operation) {
-      QStringList sentences;
-      for (const std::string& sentence : whyItWaited(*explanation, document.capture()->platform, item->row)) {
-        sentences.append(qt(sentence));
-      }
-      QLabel* why = paragraph(sentences.join(' ').left(kMostLetters));
+      QLabel* why = paragraph("…");
       why->setObjectName("why");
       layout.addWidget(plainLabel("Why did this wait?", "quiet"));
       layout.addWidget(why);
+      job.start(
+          "Looking for causes",
+          [explanation, capture = document.capture(), row = item->row](const Watch&) {
+            return fmt::to_string(fmt::join(whyItWaited(*explanation, capture->platform, row), " "));
+          },
+          [why](const std::string& text) { why->setText(qt(text).left(kMostLetters)); });
     }
     layout.addLayout(linesLayout(details.lines));
   } else {
@@ -56,7 +62,8 @@ QLayout* linesLayout(std::span<const Details::Line> lines) {
 QWidget* detailsPane(CaptureDocument& document) {
   auto* content = new QWidget;
   auto* layout = boxOf<QVBoxLayout>(content, {12, 7, 8, 8}, 6);
-  const auto refresh = [layout, &document] { fill(*layout, document); };
+  auto* job = new BackgroundJob(document.monitor(), content);
+  const auto refresh = [layout, job, &document] { fill(*layout, document, *job); };
   QObject::connect(&document, &CaptureDocument::itemChanged, content, refresh);
   QObject::connect(&document, &CaptureDocument::findingsChanged, content, refresh);
   refresh();

@@ -89,7 +89,9 @@ void fill(QGridLayout& grid, const CaptureDocument& document) {
   for (const Figure& figure : ofSteps ? stepFiguresOf(*document.steps(), report) : std::vector<Figure>()) {
     grid.addWidget(tileOf(figure), 0, columns++);
   }
-  if (report.devices.size() > 1) {
+  if (!report.ranks.empty()) {
+    for (const Figure& figure : jobFiguresOf(report)) grid.addWidget(tileOf(figure), 0, columns++);
+  } else if (report.devices.size() > 1) {
     grid.setColumnStretch(columns, 1);
     grid.addWidget(tableOf(report.devices), 0, columns++);
   } else if (!report.devices.empty()) {

@@ -53,8 +53,7 @@ protected:
   [[nodiscard]] std::size_t size() const override { return rows_.size(); }
 
   [[nodiscard]] Colour colour(std::size_t row) const override {
-    const Shape& shape = trace_->shapeOf(rows_[row]);
-    return colourOf(shape, trace_->names[shape.name]);
+    return colourOf(*trace_, trace_->operations.info[rows_[row]].shape);
   }
 
   [[nodiscard]] std::string text(std::size_t row, int column) const override {

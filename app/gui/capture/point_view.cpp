@@ -1,11 +1,14 @@
 #include "app/gui/capture/point_view.h"
 
+#include <QApplication>
 #include <QComboBox>
 #include <QLineEdit>
 #include <QSplitter>
 #include <QTabWidget>
+#include <QTimer>
 
 #include "app/gui/capture/breakdown_pane.h"
+#include "app/gui/capture/collectives_pane.h"
 #include "app/gui/capture/details_pane.h"
 #include "app/gui/capture/facts_pane.h"
 #include "app/gui/capture/figure_tiles.h"
@@ -13,6 +16,7 @@
 #include "app/gui/capture/operations_pane.h"
 #include "app/gui/capture/preview_panel.h"
 #include "app/gui/capture/ranges_pane.h"
+#include "app/gui/capture/ranks_pane.h"
 #include "app/gui/capture/source_pane.h"
 #include "app/gui/capture/steps_bar.h"
 #include "app/gui/capture/summary_pane.h"
@@ -37,15 +41,16 @@ PointView::PointView(OpenedPoint opened, JobMonitor& monitor, std::span<const No
   if (document_.steps()) layout->addWidget(stepsBar(document_));
   if (document_.part()) {
     QWidget* timeline = makeTimeline();
-    const bool hasStacks = !document_.part()->trace->stacks.empty();
+    const Trace& trace = *document_.part()->trace;
+    const bool inspects = !trace.stacks.empty() || trace.ranks.makeAJob();
     QWidget* below =
-        splitterOf(Qt::Horizontal, makeTables(), hasStacks ? makeInspector() : detailsPane(document_),
-                   {7000, hasStacks ? 5200 : 2750});
+        splitterOf(Qt::Horizontal, makeTables(), inspects ? makeInspector() : detailsPane(document_),
+                   {7000, inspects ? 5200 : 2750});
     const bool needsHeight = document_.part()->trace->blocks.size() > 0;
     QWidget* above =
         splitterOf(Qt::Vertical, timeline, previewPanel(document_, whatIf_, *timeline_), {5500, 4500});
     layout->addWidget(
-        splitterOf(Qt::Vertical, above, below, {needsHeight ? 30000 : 6600, hasStacks ? 4800 : 3400}), 1);
+        splitterOf(Qt::Vertical, above, below, {needsHeight ? 30000 : 6600, inspects ? 4800 : 3400}), 1);
     setFocusProxy(timeline);
   } else {
     if (notes.empty() && document_.capture()->complete) {
@@ -63,7 +68,8 @@ PointView::~PointView() {
 }
 
 std::optional<Interval> PointView::visibleTime() const {
-  return timeline_ == nullptr ? std::nullopt : std::optional(timeline_->navigation().view());
+  if (timeline_ == nullptr || timeline_->showsOverview()) return std::nullopt;
+  return timeline_->navigation().view();
 }
 
 std::optional<RowChoices> PointView::rows() const {
@@ -84,10 +90,50 @@ void PointView::copyLayoutOf(const PointView& other) {
   findChild<QTabWidget*>()->setCurrentIndex(other.findChild<QTabWidget*>()->currentIndex());
 }
 
+void PointView::continueFrom(const PointView& other) {
+  copyLayoutOf(other);
+  timeline_->continueFrom(*other.timeline_);
+  search_->setText(other.search_->text());
+  if (other.search_->hasFocus()) search_->setFocus();
+  if (other.timeline_->hasFocus()) timeline_->setFocus();
+}
+
+void PointView::followView() {
+  auto* rest = new QTimer(this);
+  rest->setObjectName("viewAtRest");
+  rest->setSingleShot(true);
+  rest->setInterval(std::chrono::milliseconds(120));
+  connect(timeline_, &TimelineView::viewChanged, rest, qOverload<>(&QTimer::start));
+  connect(rest, &QTimer::timeout, this, [this, rest] {
+    if (!timeline_->showsOverview()) return;
+    const Interval view = timeline_->navigation().view();
+    const Interval stretch = document_.capture()->onDisk->stretchAround(view.start + (view.length() / 2));
+    if (QApplication::mouseButtons() != Qt::NoButton) {
+      rest->start();
+    } else if (view.clippedTo(stretch) == view) {
+      emit stretchWanted(stretch);
+    }
+  });
+}
+
+QWidget* PointView::makeStretchHint() {
+  QLabel* hint = plainLabel("Figures are of the marked stretch. Zoom in anywhere to read that.", "quiet");
+  hint->setObjectName("stretchHint");
+  hint->hide();
+  return hint;
+}
+
 QWidget* PointView::makeTimeline() {
+  QWidget* hint = makeStretchHint();
   auto* panel = new TimelinePanel(
-      {makePartChooser(), makeSearch(), makeMatchCount(), makePathButton(), makeRangeChip()});
+      {makePartChooser(), makeSearch(), makeMatchCount(), makePathButton(), makeRangeChip(), hint});
   timeline_ = &panel->timeline();
+  if (document_.overview()) {
+    timeline_->setOverview(document_.overview(), *document_.capture());
+    connect(timeline_, &TimelineView::viewChanged, hint,
+            [this, hint] { hint->setVisible(timeline_->showsOverview()); });
+    followView();
+  }
   const auto showPart = [this] {
     timeline_->setPart(document_.part(), *document_.capture());
     timeline_->setFilter(document_.filter());
@@ -101,6 +147,7 @@ QWidget* PointView::makeTimeline() {
   connect(&document_, &CaptureDocument::rangeChanged, timeline_,
           [this] { timeline_->setSelectedRange(document_.range()); });
   connect(&document_, &CaptureDocument::revealRequested, timeline_, &TimelineView::reveal);
+  connect(&document_, &CaptureDocument::rankRequested, timeline_, &TimelineView::revealRank);
   connect(&document_, &CaptureDocument::waitRequested, timeline_, &TimelineView::revealWait);
   connect(&document_, &CaptureDocument::findingsChanged, timeline_,
           [this] { timeline_->setExplanation(document_.findings().explanation); });
@@ -122,6 +169,7 @@ QWidget* PointView::makePartChooser() {
                    ? "The repeat that is shown and judged. The whole run has set-up and warm-up too."
                    : "What is shown and judged. The Ranges table has the ranges that are not listed here."));
   chooser->setSizeAdjustPolicy(QComboBox::AdjustToContents);
+  chooser->setMinimumWidth(70);
   chooser->setMaximumWidth(260);
   const auto follow = [this, chooser](std::size_t index) {
     const QSignalBlocker quiet(chooser);
@@ -145,7 +193,8 @@ QWidget* PointView::makeSearch() {
   search_->setToolTip(
       plainTip("Fades all other names. Enter goes to the next match, Shift+Enter to the one before."));
   search_->setClearButtonEnabled(true);
-  search_->setFixedWidth(190);
+  search_->setMinimumWidth(70);
+  search_->setMaximumWidth(190);
   connect(search_, &QLineEdit::textChanged, &document_, &CaptureDocument::search);
   connect(search_, &QLineEdit::returnPressed, this, [this] {
     document_.goToNextMatch(QGuiApplication::keyboardModifiers().testFlag(Qt::ShiftModifier));
@@ -167,10 +216,14 @@ QWidget* PointView::makeMatchCount() {
 QWidget* PointView::makeInspector() {
   auto* tabs = new QTabWidget;
   tabs->setObjectName("inspector");
-  QWidget* source = sourcePane(document_);
+  const Trace& trace = *document_.part()->trace;
+  if (trace.ranks.makeAJob()) tabs->addTab(ranksPane(document_), "Ranks");
   QWidget* details = detailsPane(document_);
-  tabs->addTab(source, "Source");
+  QWidget* source = trace.stacks.empty() ? details : sourcePane(document_);
+  if (source != details) tabs->addTab(source, "Source");
   tabs->addTab(details, "Details");
+  // Ranks that do not communicate have little to show in their map.
+  if (source != details && trace.collectives.empty()) tabs->setCurrentWidget(source);
   connect(&document_, &CaptureDocument::sourceRequested, tabs,
           [tabs, source] { tabs->setCurrentWidget(source); });
   connect(&document_, &CaptureDocument::itemChanged, tabs, [this, tabs, source, details] {
@@ -215,6 +268,9 @@ QWidget* PointView::makeTables() {
   tabs->setObjectName("tables");
   tabs->addTab(findingsPane(document_, whatIf_), "Findings");
   if (!document_.part()->trace->stacks.empty()) tabs->addTab(breakdownPane(document_), "By code");
+  if (std::ranges::any_of(document_.part()->trace->roles, isCommunication)) {
+    tabs->addTab(collectivesPane(document_), "Collectives");
+  }
   tabs->addTab(summaryPane(document_), "Summary");
   tabs->addTab(operationsPane(document_), "Operations");
   if (!document_.capture()->scenario && document_.part()->trace->ranges.size() > 0) {

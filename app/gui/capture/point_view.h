@@ -33,6 +33,13 @@ public:
   void focusSearch();
   /// Divides its room as the other does.
   void copyLayoutOf(const PointView& other);
+  /// For another stretch of the same long capture: also takes over its view, search and focus.
+  void continueFrom(const PointView& other);
+
+signals:
+  /// The view of a long capture has come to rest on records that are not in memory, and are few enough to
+  /// read.
+  void stretchWanted(overlapse::Interval stretch);
 
 private:
   QWidget* makeTimeline();
@@ -43,6 +50,8 @@ private:
   QWidget* makeTables();
   QWidget* makeInspector();
   QWidget* makeMatchCount();
+  QWidget* makeStretchHint();
+  void followView();
 
   CaptureDocument document_;
   WhatIf whatIf_;

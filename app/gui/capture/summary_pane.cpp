@@ -32,10 +32,29 @@ double rankOf(const NameSummary& s, SummaryKey key) {
   }
 }
 
+std::vector<NameSummary> inOrder(std::vector<NameSummary> rows, const Trace& trace, const NameFilter& filter,
+                                 SummaryKey key, bool descending) {
+  std::erase_if(rows, [&](const NameSummary& s) { return !filter.matches(s.name); });
+  std::vector<std::string> folded(key == SummaryKey::Name ? trace.names.size() : 0);
+  for (const NameSummary& s : key == SummaryKey::Name ? std::span(rows) : std::span<NameSummary>()) {
+    folded[number(s.name)] = lowerCase(trace.shownName(s.name));
+  }
+  std::ranges::stable_sort(rows, [&](const NameSummary& first, const NameSummary& second) {
+    const NameSummary& a = descending ? second : first;
+    const NameSummary& b = descending ? first : second;
+    return key == SummaryKey::Name ? folded[number(a.name)] < folded[number(b.name)]
+                                   : rankOf(a, key) < rankOf(b, key);
+  });
+  return rows;
+}
+
 class SummaryModel : public TableModel {
 public:
   SummaryModel(CaptureDocument& document, QObject* parent)
-      : TableModel(kSummaryColumns, parent), document_(&document), job_(document.monitor()) {
+      : TableModel(kSummaryColumns, parent),
+        document_(&document),
+        countJob_(document.monitor()),
+        orderJob_(document.monitor()) {
     connect(document_, &CaptureDocument::reportChanged, this, &SummaryModel::recount);
     connect(document_, &CaptureDocument::filterChanged, this, &SummaryModel::arrange);
     recount();
@@ -62,9 +81,8 @@ protected:
 
   [[nodiscard]] Colour colour(std::size_t row) const override {
     const NameSummary& s = rows_[row];
-    const std::string& name = trace_->names[s.name];
-    return s.longest.kind == SpanKind::Call ? callColour(currentPalette(), name)
-                                            : colourOf(trace_->shapeOf(s.longest.row), name);
+    return s.longest.kind == SpanKind::Call ? callColour(currentPalette(), trace_->names[s.name])
+                                            : colourOf(*trace_, trace_->operations.info[s.longest.row].shape);
   }
 
   [[nodiscard]] std::string text(std::size_t row, int column) const override {
@@ -86,40 +104,39 @@ private:
 
   void recount() {
     const auto part = document_->report()->part;
-    job_.start(
+    countJob_.start(
         "Summing up", [part](const Watch&) { return summariseNames(*part); },
         [this, part](std::vector<NameSummary> summaries) {
-          beginResetModel();
-          rows_.clear();
-          trace_ = part->trace;
-          all_ = std::move(summaries);
-          endResetModel();
+          countedIn_ = part->trace;
+          all_ = std::make_shared<const std::vector<NameSummary>>(std::move(summaries));
           arrange();
         });
   }
 
   void arrange() {
-    if (!isCurrent()) return;
-    beginResetModel();
-    rows_ = all_;
-    std::erase_if(rows_, [&](const NameSummary& s) { return !document_->filter().matches(s.name); });
-    std::ranges::stable_sort(rows_, [&](const NameSummary& first, const NameSummary& second) {
-      const NameSummary& a = descending_ ? second : first;
-      const NameSummary& b = descending_ ? first : second;
-      return key_ == SummaryKey::Name
-                 ? lowerCase(trace_->shownName(a.name)) < lowerCase(trace_->shownName(b.name))
-                 : rankOf(a, key_) < rankOf(b, key_);
-    });
-    endResetModel();
+    if (countedIn_ != document_->part()->trace) return;
+    orderJob_.start(
+        "Sorting",
+        [all = all_, trace = countedIn_, filter = document_->filter(), key = key_,
+         descending = descending_](const Watch&) { return inOrder(*all, *trace, filter, key, descending); },
+        [this, trace = countedIn_](std::vector<NameSummary> rows) {
+          beginResetModel();
+          trace_ = trace;
+          rows_ = std::move(rows);
+          endResetModel();
+        });
   }
 
   CaptureDocument* document_;
+  std::shared_ptr<const Trace> countedIn_;
+  std::shared_ptr<const std::vector<NameSummary>> all_;
+  /// That of `rows_`.
   std::shared_ptr<const Trace> trace_;
-  std::vector<NameSummary> all_;
   std::vector<NameSummary> rows_;
   SummaryKey key_ = SummaryKey::Where;
   bool descending_ = false;
-  BackgroundJob job_;
+  BackgroundJob countJob_;
+  BackgroundJob orderJob_;
 };
 
 }  // namespace

@@ -8,6 +8,7 @@
 
 #include "app/gui/support/icons.h"
 #include "app/gui/support/widgets.h"
+#include "core/base/text.h"
 
 namespace overlapse::gui {
 
@@ -44,8 +45,11 @@ public:
     if (!index.isValid()) return {};
     const auto row = static_cast<std::size_t>(index.row());
     const Column& column = columns_[static_cast<std::size_t>(index.column())];
-    if (role == Qt::DisplayRole) return qt(text(row, index.column()));
-    if (role == Qt::ToolTipRole && !column.numeric) return plainTip(qt(text(row, index.column())));
+    // Laying out text takes its time, whether or not there is room for it.
+    constexpr std::size_t kMostLetters = 600;
+    const auto shown = [&] { return qt(shortened(text(row, index.column()), kMostLetters)); };
+    if (role == Qt::DisplayRole) return shown();
+    if (role == Qt::ToolTipRole && !column.numeric) return plainTip(shown());
     if (role == Qt::DecorationRole && index.column() == 0) return swatchOf(colour(row));
     return role == Qt::TextAlignmentRole ? alignmentOf(column) : QVariant();
   }

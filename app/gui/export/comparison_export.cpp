@@ -28,12 +28,11 @@ public:
     for (const std::size_t side : {0U, 1U}) {
       const Stats& stats = *comparison.sides.at(side);
       if (!stats.report.part) continue;
-      const Layout natural = layoutOf(*stats.report.part, stats.point.platform);
       scenes_.emplace_back(comparison.heading(side),
                            Scene{stats.report.part,
                                  palette_,
                                  Colouring(*stats.report.part->trace, palette_),
-                                 arranged(natural, openingRows(natural)),
+                                 rowsForPicture(*stats.report.part, stats.point.platform),
                                  {alignment.onClockOf(side, look.time.value_or(alignment.opening))},
                                  alignment.zeros.at(side),
                                  comparison.matching.alone.at(side),

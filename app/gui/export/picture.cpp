@@ -28,15 +28,14 @@ public:
       : capture_(&capture),
         report_(&report),
         palette_(paletteOf(theme)),
-        layout_(layoutOf(*report.part, capture.platform)),
+        layout_(rowsForPicture(*report.part, capture.platform, rows)),
         explanation_(std::make_shared<const Explanation>(explainPart(report.part, capture.platform))) {
-    layout_ = arranged(layout_, rows.value_or(openingRows(layout_)));
     const Trace& trace = *report.part->trace;
     std::size_t names = 0;
     for (const NameSummary& name : summariseNames(*report.part)) {
       if (name.longest.kind != SpanKind::Operation || names++ >= kMostInLegend) continue;
-      const std::string& text = trace.names[name.name];
-      legend_.emplace_back(colourOf(trace.shapeOf(name.longest.row), text), trace.shownName(name.name));
+      legend_.emplace_back(colourOf(trace, trace.operations.info[name.longest.row].shape),
+                           trace.shownName(name.name));
     }
     if (names > kMostInLegend) {
       legend_.emplace_back(Colour::None, fmt::format("and {} more", names - kMostInLegend));

@@ -45,6 +45,7 @@ RecordPanel::RecordPanel(const QVariantMap& fields)
       delay_(addField("Delay", "Seconds before recording begins")),
       duration_(addField("Duration", "Seconds; else until it ends")),
       fromRange_(addField("From range", "The NVTX range at which it begins")),
+      keep_(addField("Keep", "Only the last so many seconds")),
       detail_(new QComboBox),
       problem_(paragraph()),
       record_(new QPushButton("Record")),
@@ -147,6 +148,9 @@ RecordRequest RecordPanel::request() const {
       throw InputError("Give a range to begin at, or a delay and a duration, but not both.");
     }
     request.fromRange = {.name = range.toStdString()};
+  }
+  if (!keep_->text().trimmed().isEmpty()) {
+    request.keep = parseSeconds("The time to keep", keep_->text().toStdString());
   }
   request.detail = detail_->currentData().value<Detail>();
   return request;

@@ -58,6 +58,7 @@ private:
   QLineEdit* delay_;
   QLineEdit* duration_;
   QLineEdit* fromRange_;
+  QLineEdit* keep_;
   QComboBox* detail_;
   QLabel* problem_;
   QPushButton* record_;

@@ -36,6 +36,11 @@ void paintFocus(QPainter& painter, SurfaceFonts& fonts, const Scene& scene, cons
     outline(*rect, 1);
     arrow({std::min(rect->right(), own->left()) - 8, rect->center().y()}, {own->left(), own->center().y()});
   }
+  if (focus.item.kind == SpanKind::Operation) {
+    for (const Row part : scene.trace().collectives.partsOf(focus.item.row)) {
+      if (const auto rect = rectOf(scene, canvas, {SpanKind::Operation, part})) outline(*rect, 1);
+    }
+  }
   for (const Item other : focus.linked) {
     const auto rect = rectOf(scene, canvas, other);
     if (!rect) continue;

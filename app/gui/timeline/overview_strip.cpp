@@ -32,9 +32,9 @@ void OverviewStrip::paintEvent(QPaintEvent* /*event*/) {
   if (!scene.part) return;
   const Viewport whole = wholeOf(*timeline_);
   const auto edges = whole.columnEdges(static_cast<std::size_t>(whole.width * devicePixelRatioF()));
-  if (part_.lock() != scene.part || load_.all.size() + 1 != edges.size()) {
-    part_ = scene.part;
-    load_ = loadOf(scene.trace(), scene.trace().operationLanes.lanes, edges);
+  if (const auto& part = timeline_->whole(); part_.lock() != part || load_.all.size() + 1 != edges.size()) {
+    part_ = part;
+    load_ = loadOf(*part->trace, part->trace->operationLanes.lanes, edges);
   }
 
   QPainter painter(this);
@@ -57,6 +57,11 @@ void OverviewStrip::paintEvent(QPaintEvent* /*event*/) {
   const QColor veil = qt(withAlpha(palette.surface, 0.65));
   painter.fillRect(QRectF(area.topLeft(), marker.bottomLeft()), veil);
   painter.fillRect(QRectF(marker.topRight(), area.bottomRight()), veil);
+  if (const auto held = timeline_->heldTime()) {
+    const double left = whole.xOf(held->start);
+    painter.fillRect(QRectF(left, 0, std::max(kNarrowestMarker, whole.xOf(held->end) - left), 4),
+                     qt(palette.accent));
+  }
   if (view == whole.time) return;
   painter.setRenderHint(QPainter::Antialiasing);
   painter.setPen(QPen(qt(palette.text), 1.2));

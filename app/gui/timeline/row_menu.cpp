@@ -13,7 +13,7 @@ void fillRowMenu(QMenu& menu, TimelineView& timeline, const LayoutRow* row) {
   };
   if (row == nullptr) {
     menu.addAction("Right-click a row's label to pin or hide it")->setEnabled(false);
-  } else if (row->kind == LayoutRow::Kind::Heading) {
+  } else if (row->heads()) {
     offer(row->collapsed ? "Expand" : "Collapse", toggled(now, &RowChoices::collapsed, row->key));
   } else {
     const QString name = qt(printable(row->label)).left(40);

@@ -36,7 +36,7 @@ TimelineView::TimelineView() {
   new PaintedPlottable(*this, [this](QPainter& painter) {
     if (!scene_.part) return;
     QtSurface surface(painter, fonts_, canvas().pixelRatio);
-    paintScene(surface, scene_, canvas());
+    paintScene(surface, scene(), canvas());
   });
   setBackground(QBrush(Qt::NoBrush));
   layer("overlay")->setMode(QCPLayer::lmLogical);
@@ -48,7 +48,34 @@ TimelineView::TimelineView() {
 void TimelineView::paintEvent(QPaintEvent* event) {
   QCustomPlot::paintEvent(event);
   QPainter painter(this);
-  if (scene_.part) overlayPainter_.paint(painter, scene_, canvas(), overlay_);
+  if (!scene_.part) return;
+  overlayPainter_.paint(
+      painter, scene(), canvas(),
+      showsOverview() ? Overlay{.range = overlay_.range, .cursor = overlay_.cursor} : overlay_);
+}
+
+bool TimelineView::roams() const {
+  return overview_ && scene_.part && scene_.trace().held && scene_.part->window == scene_.trace().held->time;
+}
+
+std::optional<Interval> TimelineView::heldTime() const {
+  return roams() ? std::optional(scene_.part->window) : std::nullopt;
+}
+
+bool TimelineView::showsOverview() const {
+  return roams() && navigation_.view().clippedTo(scene_.part->window) != navigation_.view();
+}
+
+void TimelineView::setOverview(std::shared_ptr<const Part> overview, const Capture& capture) {
+  Layout layout = layoutOf(*overview, capture.platform);
+  overview_ = Overview{{.part = std::move(overview), .isOverview = true}, std::move(layout)};
+}
+
+void TimelineView::continueFrom(const TimelineView& other) {
+  navigation_ = other.navigation_;
+  overlay_.cursor = other.overlay_.cursor;
+  setRows(other.rows_);
+  setScroll(other.scroll_);
 }
 
 Canvas TimelineView::canvas() const {
@@ -57,7 +84,7 @@ Canvas TimelineView::canvas() const {
 }
 
 int TimelineView::scrollLimit() const {
-  return std::max(0, static_cast<int>(std::lround(fittedLayout_.height() + kRulerHeight)) - height());
+  return std::max(0, static_cast<int>(std::lround(fittedLayout().height() + kRulerHeight)) - height());
 }
 
 void TimelineView::setPart(std::shared_ptr<const Part> part, const Capture& capture) {
@@ -66,8 +93,8 @@ void TimelineView::setPart(std::shared_ptr<const Part> part, const Capture& capt
   scene_.explanation.reset();
   naturalLayout_ = layoutOf(*scene_.part, capture.platform);
   if (!sameTrace) rows_ = openingRows(naturalLayout_);
-  navigation_ = Navigation(scene_.part->window);
-  navigation_.show(openingView(capture, *scene_.part));
+  navigation_ = Navigation(whole()->window);
+  if (!roams() || sameTrace) navigation_.show(openingView(capture, *scene_.part));
   overlay_ = {};
   drag_.reset();
   filter_ = {};
@@ -142,7 +169,19 @@ void TimelineView::setEcho(std::optional<Nanos> instant) {
   update();
 }
 
+void TimelineView::revealRank(std::uint32_t rank) {
+  const RowKey key{RowKey::Kind::Rank, rank};
+  rows_.collapsed.erase(key);
+  relayout();
+  const auto& rows = fittedLayout().rows;
+  if (const auto row = std::ranges::find(rows, key, &LayoutRow::key); row != rows.end()) {
+    setScroll(static_cast<int>(row->top));
+  }
+  redraw();
+}
+
 void TimelineView::reveal(Item item) {
+  if (showsOverview()) navigation_.show(scene_.part->window);
   revealRowOf(item);
   navigate([&](Navigation& n) { n.reveal(scene_.trace().timeOf(item)); });
 }
@@ -177,19 +216,32 @@ void TimelineView::restyle() {
   if (!scene_.part) return;
   scene_.palette = currentPalette();
   scene_.colours = Colouring(scene_.trace(), scene_.palette, filter_, highlight_);
+  if (overview_) {
+    overview_->scene.palette = scene_.palette;
+    overview_->scene.colours = Colouring(overview_->scene.trace(), scene_.palette, filter_);
+  }
   redraw();
 }
 
 void TimelineView::relayout() {
-  fittedLayout_ = fitted(arranged(naturalLayout_, rows_), height() - kRulerHeight, kLeastRowScale);
+  const auto fit = [&](const Layout& natural) {
+    return fitted(arranged(natural, rows_), height() - kRulerHeight, kLeastRowScale);
+  };
+  scene_.layout = fittedLayout_ = fit(naturalLayout_);
+  if (overview_) overview_->scene.layout = overview_->fittedLayout = fit(overview_->naturalLayout);
+  place();
+}
+
+void TimelineView::place() {
   scroll_ = std::min(scroll_, scrollLimit());
-  scene_.layout = withPinsInView(fittedLayout_, scroll_);
   scene_.viewport = canvas().viewportOf(navigation_.view());
+  Scene& shown = showsOverview() ? overview_->scene : scene_;
+  shown.viewport = scene_.viewport;
+  if (!rows_.pinned.empty()) shown.layout = withPinsInView(fittedLayout(), scroll_);
 }
 
 void TimelineView::redraw() {
-  if (!rows_.pinned.empty()) scene_.layout = withPinsInView(fittedLayout_, scroll_);
-  scene_.viewport = canvas().viewportOf(navigation_.view());
+  place();
   if (overlay_.cursor) overlay_.hovered = focusOn(itemUnder(*overlay_.cursor));
   setBufferDevicePixelRatio(devicePixelRatioF());
   replot(rpQueuedReplot);
@@ -204,19 +256,20 @@ void TimelineView::pointAt(std::optional<QPointF> cursor) {
 }
 
 std::optional<Item> TimelineView::itemUnder(QPointF point) const {
-  if (!scene_.part || point.y() < kRulerHeight) return std::nullopt;
+  if (!scene_.part || showsOverview() || point.y() < kRulerHeight) return std::nullopt;
   return overlapse::itemAt(scene_, point.x(), point.y() - canvas().rowOffset());
 }
 
 const LayoutRow* TimelineView::labelUnder(QPointF point) const {
   const LayoutRow* row =
-      point.y() < kRulerHeight ? nullptr : scene_.layout.rowAt(point.y() - canvas().rowOffset());
+      point.y() < kRulerHeight ? nullptr : scene().layout.rowAt(point.y() - canvas().rowOffset());
   return row != nullptr && (point.x() < kGutterWidth || row->kind == LayoutRow::Kind::Heading) ? row
                                                                                                : nullptr;
 }
 
 Nanos TimelineView::timeUnder(QPointF point) const {
-  return snappedTime(scene_, point.x(), point.y() < kRulerHeight ? -1 : point.y() - canvas().rowOffset());
+  const bool snaps = point.y() >= kRulerHeight && !showsOverview();
+  return snappedTime(scene_, point.x(), snaps ? point.y() - canvas().rowOffset() : -1);
 }
 
 std::optional<Overlay::Focus> TimelineView::focusOn(std::optional<Item> item) const {
@@ -302,10 +355,14 @@ void TimelineView::mouseReleaseEvent(QMouseEvent* event) {
   unsetCursor();
   if (drag->anchor) {
     const bool spansTime = drag->moved && overlay_.range && overlay_.range->length() > Nanos{};
-    emit rangePicked(spansTime ? overlay_.range : std::nullopt);
+    const auto range = spansTime ? overlay_.range : std::nullopt;
+    // What is not in memory has no statistics. Zooming to it has it read.
+    const bool isHeld = !range || !roams() || range->clippedTo(scene_.part->window) == *range;
+    emit rangePicked(isHeld ? range : std::nullopt);
+    if (!isHeld) navigate([&](Navigation& n) { n.show(*range); });
   } else if (!drag->moved) {
     const LayoutRow* row = labelUnder(event->position());
-    if (row != nullptr && row->kind == LayoutRow::Kind::Heading) {
+    if (row != nullptr && row->heads()) {
       setRows(toggled(rows_, &RowChoices::collapsed, row->key));
     } else if (row != nullptr && row->folds()) {
       setRows(toggled(rows_, &RowChoices::unfolded, row->key));

@@ -22,6 +22,11 @@ public:
 
   /// What was chosen of the rows stays, as long as the trace does.
   void setPart(std::shared_ptr<const Part> part, const Capture& capture);
+  /// For a long capture. It is drawn where the view leaves a part that is the whole of a held stretch. Call
+  /// it before setPart().
+  void setOverview(std::shared_ptr<const Part> overview, const Capture& capture);
+  /// Takes over the other's view, with its history, and its rows.
+  void continueFrom(const TimelineView& other);
   void setExplanation(std::shared_ptr<const Explanation> explanation);
   void setRows(RowChoices rows);
   void setFilter(const NameFilter& filter);
@@ -37,13 +42,23 @@ public:
   /// Shows where the cursor is in the other.
   void setEcho(std::optional<Nanos> instant);
 
-  [[nodiscard]] const Scene& scene() const { return scene_; }
+  /// The one that is drawn.
+  [[nodiscard]] const Scene& scene() const { return showsOverview() ? overview_->scene : scene_; }
+  /// All that the view can move over.
+  [[nodiscard]] const std::shared_ptr<const Part>& whole() const {
+    return roams() ? overview_->scene.part : scene_.part;
+  }
+  /// The stretch of that whose records are in memory; nothing if that is all of it.
+  [[nodiscard]] std::optional<Interval> heldTime() const;
+  [[nodiscard]] bool showsOverview() const;
   [[nodiscard]] Canvas canvas() const;
   [[nodiscard]] const Navigation& navigation() const { return navigation_; }
   [[nodiscard]] const Overlay& overlay() const { return overlay_; }
   [[nodiscard]] const RowChoices& rows() const { return rows_; }
   /// With every row, whatever was chosen.
-  [[nodiscard]] const Layout& naturalLayout() const { return naturalLayout_; }
+  [[nodiscard]] const Layout& naturalLayout() const {
+    return showsOverview() ? overview_->naturalLayout : naturalLayout_;
+  }
   [[nodiscard]] int scroll() const { return scroll_; }
   [[nodiscard]] int scrollLimit() const;
 
@@ -58,6 +73,8 @@ public:
   void revealWait(const Wait& wait);
   /// Brings its row into view, and leaves the time as it is.
   void revealRowOf(Item item);
+  /// Expands it, and scrolls to it.
+  void revealRank(std::uint32_t rank);
 
 signals:
   void itemPicked(std::optional<overlapse::Item> item);
@@ -88,6 +105,18 @@ private:
     bool moved = false;
   };
 
+  struct Overview {
+    Scene scene;
+    Layout naturalLayout;
+    Layout fittedLayout;
+  };
+
+  [[nodiscard]] bool roams() const;
+  [[nodiscard]] const Layout& fittedLayout() const {
+    return showsOverview() ? overview_->fittedLayout : fittedLayout_;
+  }
+  /// Brings the scenes up to date with the view and the scrolling.
+  void place();
   void restyle();
   void relayout();
   void redraw();
@@ -106,6 +135,7 @@ private:
   RowChoices rows_;
   /// As it is before any scrolling.
   Layout fittedLayout_;
+  std::optional<Overview> overview_;
   NameFilter filter_;
   std::shared_ptr<const Highlight> highlight_;
   Navigation navigation_;

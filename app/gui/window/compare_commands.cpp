@@ -10,7 +10,7 @@
 #include "app/gui/window/file_commands.h"
 #include "app/gui/window/preferences.h"
 #include "core/commands/comparing.h"
-#include "core/import/open.h"
+#include "core/commands/opening.h"
 
 namespace overlapse::gui {
 
@@ -41,21 +41,21 @@ void CompareCommands::ask() {
   if (answer == CompareDialog::kRunHere) gpu_->rerun(dialog.source(0)->capture);
 }
 
-void CompareCommands::comparePaths(const QString& a, const QString& b) {
+void CompareCommands::comparePaths(const QString& a, const QString& b, bool asJobs) {
   const auto sourceOf = [](const QString& path) {
     return CompareSource{QFileInfo(QDir::cleanPath(path)).fileName(), nullptr, path};
   };
-  compare({sourceOf(a), sourceOf(b)});
+  compare({sourceOf(a), sourceOf(b)}, asJobs);
 }
 
-void CompareCommands::compare(const Both<CompareSource>& sources) {
+void CompareCommands::compare(const Both<CompareSource>& sources, bool asJobs) {
   const QString title = sources[0].label + " and " + sources[1].label;
   const Both<fs::path> paths{pathOf(sources[0].path), pathOf(sources[1].path)};
   const auto isFolder = [](const fs::path& path) {
     std::error_code missing;
     return fs::is_directory(path, missing);
   };
-  if (std::ranges::any_of(paths, isFolder)) {
+  if (!asJobs && std::ranges::any_of(paths, isFolder)) {
     job_.start(
         "Comparing",
         [paths](const Watch& watch) {
@@ -77,7 +77,8 @@ void CompareCommands::compare(const Both<CompareSource>& sources) {
         [sources](const Watch& watch) {
           const auto captureOf = [&](const CompareSource& source) {
             return source.capture ? source.capture
-                                  : std::make_shared<const Capture>(openCapture(pathOf(source.path), watch));
+                                  : std::make_shared<const Capture>(
+                                        openInScope({pathOf(source.path)}, {}, IfLong::HoldStretch, watch));
           };
           return OpenedComparison({captureOf(sources[0]), captureOf(sources[1])}, watch);
         },

@@ -12,9 +12,9 @@ public:
   CompareCommands(CaptureTabs& tabs, GpuLink& gpu, ScenarioDocument& scenario, JobMonitor& monitor);
 
   void ask();
-  void compare(const Both<CompareSource>& sources);
-  /// Two files or two folders.
-  void comparePaths(const QString& a, const QString& b);
+  void compare(const Both<CompareSource>& sources, bool asJobs = false);
+  /// Two files or two folders. A folder holds captures of scenarios, or else the ranks of a job.
+  void comparePaths(const QString& a, const QString& b, bool asJobs = false);
 
 private:
   void offerSmaller(const TooLarge::Offer& offer);

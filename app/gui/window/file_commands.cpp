@@ -13,6 +13,7 @@
 #include "app/gui/support/theme.h"
 #include "app/gui/support/widgets.h"
 #include "app/gui/window/preferences.h"
+#include "core/commands/opening.h"
 #include "core/commands/sources.h"
 #include "core/import/open.h"
 #include "core/scenario/scenario_file.h"
@@ -50,14 +51,16 @@ bool FileCommands::writing() const {
   return std::ranges::any_of(findChildren<BackgroundJob*>(kWriter), &BackgroundJob::running);
 }
 
-void FileCommands::open(const QString& path) {
+void FileCommands::open(const QString& path, const Scope& stretch) {
   if (tabs_->showFile(path)) return;
   using Contents = std::variant<Scenario, OpenedCapture>;
   newJob(false).start(
-      "Opening " + QFileInfo(path).fileName(),
-      [file = pathOf(path)](const Watch& watch) -> Contents {
-        if (isScenarioFile(file)) return loadScenario(file).scenario;
-        OpenedCapture opened(openCapture(file, watch));
+      "Opening " + QFileInfo(QDir::cleanPath(path)).fileName(),
+      [file = pathOf(path), stretch](const Watch& watch) -> Contents {
+        if (std::error_code missing; fs::is_regular_file(file, missing) && isScenarioFile(file)) {
+          return loadScenario(file).scenario;
+        }
+        OpenedCapture opened(openInScope({file}, stretch, IfLong::FollowView, watch));
         watch.throwIfStopped();
         return opened;
       },
@@ -71,6 +74,30 @@ void FileCommands::open(const QString& path) {
           emit captureOpened();
         }
       });
+}
+
+void FileCommands::openJob(const QStringList& paths, const Scope& stretch) {
+  if (paths.size() == 1) {
+    open(paths.first(), stretch);
+    return;
+  }
+  Paths files;
+  std::ranges::transform(paths, std::back_inserter(files), pathOf);
+  newJob(false).start(
+      "Opening the ranks",
+      [files, stretch](const Watch& watch) {
+        return OpenedCapture(openInScope(files, stretch, IfLong::FollowView, watch));
+      },
+      [this](const OpenedCapture& opened) {
+        tabs_->add(opened, {});
+        emit captureOpened();
+      });
+}
+
+void FileCommands::askForJob() {
+  const QString folder = QFileDialog::getExistingDirectory(tabs_, "The folder with the files of the ranks",
+                                                           preferences::folder());
+  if (!folder.isEmpty()) open(folder);
 }
 
 void FileCommands::openRecording(const QString& path) {

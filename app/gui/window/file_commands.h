@@ -15,8 +15,11 @@ class FileCommands : public QObject {
 public:
   FileCommands(CaptureTabs& tabs, ScenarioDocument& scenario, JobMonitor& monitor);
 
-  /// A capture, or a scenario for the editor.
-  void open(const QString& path);
+  /// A capture, a folder with the ranks of a job, or a scenario for the editor.
+  void open(const QString& path, const Scope& stretch = {});
+  /// As the ranks of one job, which has no file of its own until it is saved.
+  void openJob(const QStringList& paths, const Scope& stretch = {});
+  void askForJob();
   /// A capture that comes with Overlapse. It says where it was recorded, and is no recent file.
   void openRecording(const QString& path);
   void askToOpen(const QString& filter);

@@ -37,11 +37,16 @@ bool confirmStopping(QWidget* window) {
 
 }  // namespace
 
-MainWindow::MainWindow(const Installation& installation, const QStringList& files)
+bool FilesToOpen::areCompared() const {
+  return paths.size() == 2 &&
+         (!asJob || std::ranges::any_of(paths, [](const QString& path) { return QFileInfo(path).isDir(); }));
+}
+
+MainWindow::MainWindow(const Installation& installation, const FilesToOpen& files)
     : MainWindow(installation, loadPresets(installation.presets), files) {}
 
 MainWindow::MainWindow(const Installation& installation, std::vector<Preset> presets,
-                       const QStringList& files)
+                       const FilesToOpen& files)
     : recordings_(installation.recordings),
       ownScenarios_(installation.ownScenarios),
       firstPreset_(presets.empty() ? "" : presets.front().name),
@@ -101,7 +106,7 @@ MainWindow::MainWindow(const Installation& installation, std::vector<Preset> pre
   connect(tabs_, &CaptureTabs::currentCaptureChanged, this, &MainWindow::updateActions);
   connect(&gpu_, &GpuLink::runningChanged, this, &MainWindow::updateActions);
   connect(&gpu_, &GpuLink::captured, this, [this](const OpenedCapture& capture) { tabs_->add(capture, {}); });
-  connect(&gpu_, &GpuLink::probed, this, [this, hasFiles = !files.isEmpty()] {
+  connect(&gpu_, &GpuLink::probed, this, [this, hasFiles = !files.paths.isEmpty()] {
     updateGpuLabel();
     if (!gpu_.machine() && !hasFiles && tabs_->empty()) showRecording();
   });
@@ -122,20 +127,25 @@ MainWindow::~MainWindow() {
   delete statusBar();
 }
 
-void MainWindow::startWith(const QStringList& files) {
-  const bool onlyCaptures = !files.isEmpty() && std::ranges::none_of(files, [](const QString& file) {
+void MainWindow::startWith(const FilesToOpen& files) {
+  const QStringList& paths = files.paths;
+  const bool onlyCaptures = !paths.isEmpty() && std::ranges::none_of(paths, [](const QString& file) {
     return file.endsWith(".toml", Qt::CaseInsensitive);
   });
-  if (onlyCaptures && files.size() == 2) {
+  if (onlyCaptures && files.areCompared()) {
     showEditor(false);
-    comparing_->comparePaths(files[0], files[1]);
+    comparing_->comparePaths(paths[0], paths[1], files.asJob);
     return;
   }
   if (onlyCaptures) {
     connect(files_, &FileCommands::captureOpened, this, &MainWindow::matchEditorToCapture,
             Qt::SingleShotConnection);
   }
-  for (const QString& file : files) files_->open(file);
+  if (onlyCaptures && files.asJob) {
+    files_->openJob(paths, files.stretch);
+    return;
+  }
+  for (const QString& file : paths) files_->open(file, files.stretch);
 }
 
 void MainWindow::matchEditorToCapture() {

@@ -14,6 +14,17 @@
 
 namespace overlapse::gui {
 
+/// What the command line asks to have opened.
+struct FilesToOpen {
+  QStringList paths;
+  /// Files are the ranks of one job, and two folders are two jobs to compare.
+  bool asJob = false;
+  /// Only its `from` and `to` count.
+  Scope stretch;
+
+  [[nodiscard]] bool areCompared() const;
+};
+
 /// Wires the editor, the GPU and the open captures together.
 class MainWindow : public QMainWindow {
   Q_OBJECT
@@ -21,7 +32,7 @@ class MainWindow : public QMainWindow {
 public:
   /// With no `files` and no GPU, it opens a recording. Two captures or folders are compared. Throws
   /// InputError if the presets are missing.
-  explicit MainWindow(const Installation& installation, const QStringList& files = {});
+  explicit MainWindow(const Installation& installation, const FilesToOpen& files = {});
   ~MainWindow() override;
 
   [[nodiscard]] const JobMonitor& monitor() const { return monitor_; }
@@ -32,7 +43,7 @@ protected:
   void dropEvent(QDropEvent* event) override;
 
 private:
-  MainWindow(const Installation& installation, std::vector<Preset> presets, const QStringList& files);
+  MainWindow(const Installation& installation, std::vector<Preset> presets, const FilesToOpen& files);
 
   void makeActions();
   void makeMenus();
@@ -40,7 +51,7 @@ private:
   QAction* makeAction(const char* name, const QString& text, const QKeySequence& keys,
                       const std::function<void()>& act);
   [[nodiscard]] QAction* action(const char* name) const;
-  void startWith(const QStringList& files);
+  void startWith(const FilesToOpen& files);
   /// Another scenario beside a capture would read as the capture's. So the editor takes the capture's if that
   /// loses no edit, and else steps aside.
   void matchEditorToCapture();

@@ -43,6 +43,8 @@ void MainWindow::makeActions() {
            Glyph::Stop, "Cancel");
   withIcon(makeAction("open", "Open…", QKeySequence::Open, [this] { files_->askToOpen(kAnyFiles); }),
            Glyph::Open, "Open");
+  makeAction("openJob", "Open a job’s folder…", Qt::CTRL | Qt::SHIFT | Qt::Key_O,
+             [this] { files_->askForJob(); });
   withIcon(makeAction("save", "Save the capture…", QKeySequence::Save, [this] { files_->saveCapture(); }),
            Glyph::Save, "Save");
   withIcon(
@@ -93,7 +95,7 @@ void MainWindow::makeMenus() {
     for (const char* name : names) menu->addAction(name == nullptr ? menu->addSeparator() : action(name));
     return menu;
   };
-  QMenu* file = fill(menuBar()->addMenu("&File"), {"open"});
+  QMenu* file = fill(menuBar()->addMenu("&File"), {"open", "openJob"});
   QMenu* recent = file->addMenu("Open recent");
   recent->setObjectName("recent");
   connect(recent, &QMenu::aboutToShow, this, [this, recent] {

@@ -195,10 +195,11 @@ std::map<std::string, std::string> environmentOf(const Command& command) {
   return variables;
 }
 
-Ending runAttached(const Command& command) {
+Ending runAttached(const Command& command, const std::function<void()>& onRequest) {
   sigset_t signals{};
   sigemptyset(&signals);
   sigaddset(&signals, SIGCHLD);
+  if (onRequest) sigaddset(&signals, SIGUSR1);
   for (const int number : kEndingSignals) sigaddset(&signals, number);
   // They stay blocked, so that one more Ctrl+C does not cost the capture that is about to be saved.
   pthread_sigmask(SIG_BLOCK, &signals, nullptr);
@@ -210,7 +211,11 @@ Ending runAttached(const Command& command) {
   while (waitpid(pid, &status, WNOHANG) == 0) {
     siginfo_t info{};
     const int number = sigwaitinfo(&signals, &info);
-    if (number > 0 && number != SIGCHLD && !reachedGroup(info, witness)) kill(pid, number);
+    if (number == SIGUSR1) {
+      onRequest();
+    } else if (number > 0 && number != SIGCHLD && !reachedGroup(info, witness)) {
+      kill(pid, number);
+    }
   }
   return WIFEXITED(status) ? Ending{Ending::Kind::Exited, WEXITSTATUS(status)}
                            : Ending{Ending::Kind::Killed, WTERMSIG(status)};

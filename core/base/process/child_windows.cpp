@@ -168,7 +168,7 @@ std::map<std::string, std::string> environmentOf(const Command& command) {
   return {variables.begin(), variables.end()};
 }
 
-Ending runAttached(const Command& command) {
+Ending runAttached(const Command& command, const std::function<void()>& /*onRequest*/) {
   // The console sends Ctrl+C to the program too. A handler, unlike ignoring it, is not inherited.
   SetConsoleCtrlHandler([](DWORD) -> BOOL { return TRUE; }, TRUE);
   STARTUPINFOW startUp{.cb = sizeof startUp};

@@ -45,8 +45,8 @@ Ending runProcess(const Command& command, const std::function<void(std::string_v
 
 /// Runs the command as if a shell had: with this process's input, output and terminal. A signal that is sent
 /// to this process alone goes on to it. There must be no other thread. Throws RunError if it cannot be
-/// started.
-Ending runAttached(const Command& command);
+/// started. With `onRequest`, SIGUSR1 calls that; Windows has no such signal.
+Ending runAttached(const Command& command, const std::function<void()>& onRequest = {});
 
 /// The environment that the command would get.
 std::map<std::string, std::string> environmentOf(const Command& command);

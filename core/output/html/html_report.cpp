@@ -1,13 +1,17 @@
 #include "core/output/html/html_report.h"
 
+#include <ranges>
+
 #include <fmt/core.h>
 
 #include "core/analysis/breakdown.h"
+#include "core/analysis/collective_list.h"
 #include "core/analysis/headline.h"
 #include "core/base/version.h"
 #include "core/output/findings_output.h"
 #include "core/output/html/markup.h"
 #include "core/output/html/svg.h"
+#include "core/output/job_output.h"
 #include "core/sweep/point_rows.h"
 #include "core/timeline/alignment.h"
 #include "core/timeline/navigation.h"
@@ -21,6 +25,7 @@ using markup::css;
 using markup::escaped;
 
 constexpr std::size_t kMostRows = 40;
+constexpr std::size_t kMostLetters = 400;
 
 // Classes keep to themselves under .overlapse, since a notebook shows the page within its own.
 constexpr const char* kStyle = R"(
@@ -77,6 +82,17 @@ public:
     text_ += "</div>\n";
   }
 
+  void figures(const Report& report, const Platform& platform) {
+    if (!report.ranks.empty()) {
+      tiles(jobFiguresOf(report));
+      return;
+    }
+    for (const DeviceStats& device : report.devices | std::views::take(kMostRows)) {
+      if (report.devices.size() > 1) line(deviceLabel(platform, device.id));
+      tiles(figuresOf(device));
+    }
+  }
+
   void table(std::string_view title, const TextTable& table) {
     if (table.cells.size() < 2) return;
     heading(title);
@@ -88,7 +104,7 @@ public:
         const char* words =
             letterCount(row[i]) > kLongestOnOneLine ? R"( class="words long")" : R"( class="words")";
         text_ += fmt::format("<{0}{1}>{2}</{0}>", &row == table.cells.data() ? "th" : "td",
-                             table.holdsWords[i] ? words : "", escaped(row[i]));
+                             table.holdsWords[i] ? words : "", escaped(shortened(row[i], kMostLetters)));
       }
       text_ += "</tr>\n";
     }
@@ -98,11 +114,10 @@ public:
   void timeline(const Stats& stats, const std::shared_ptr<const Explanation>& explanation, Interval time,
                 std::optional<Nanos> zero = {}, std::span<const Row> marked = {}) {
     const Part& part = *explanation->part;
-    const Layout natural = layoutOf(part, stats.point.platform);
     text_ += timelineSvg({explanation->part,
                           palette_,
                           Colouring(*part.trace, palette_),
-                          arranged(natural, openingRows(natural)),
+                          rowsForPicture(part, stats.point.platform),
                           {time},
                           zero,
                           marked,
@@ -207,13 +222,12 @@ std::string htmlReport(const Stats& stats, Theme theme, const fs::path& sourceFo
     page.heading(stats.overview ? stats.point.title : part->label);
     if (stats.steps) page.line(describeSteps(*stats.steps), "");
     if (stats.steady) page.line(describeStartUp(*stats.report.part, *stats.steps));
-    for (const DeviceStats& device : report.devices) {
-      if (report.devices.size() > 1) page.line(deviceLabel(capture.platform, device.id));
-      page.tiles(figuresOf(device));
-    }
+    page.figures(report, capture.platform);
     const auto explanation = std::make_shared<const Explanation>(explainPart(part, capture.platform));
     page.timeline(stats, explanation, openingView(capture, *part));
     page.findings("Findings", *explanation);
+    if (!report.ranks.empty()) page.table("Ranks", ranksTable(report, kMostRows));
+    page.table("Collectives", collectivesTable(*part->trace, summariseCollectives(*part), kMostRows));
     page.lines(*part);
     page.table("Operations", namesTable(*part, SpanKind::Operation));
     page.table("Calls", namesTable(*part, SpanKind::Call));

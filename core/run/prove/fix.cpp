@@ -136,7 +136,9 @@ void editFor(Remedy remedy, const Wait& wait, const Trace& trace, const Platform
     case FreeTheGil:
     case ReuseGraph:
     case StartEarly:
-    case ShareContext: break;
+    case ShareContext:
+    case OverlapCommunication:
+    case BalanceRanks: break;
   }
 }
 

@@ -5,6 +5,7 @@
 #include <fmt/core.h>
 #include <zlib.h>
 #include <zstd.h>
+#include <zstd_errors.h>
 
 #include "core/base/error.h"
 
@@ -58,6 +59,12 @@ bool isSealed(std::string_view bytes) {
 
 }  // namespace
 
+std::uint64_t rowsOf(std::span<const Block> blocks, Tag tag) {
+  std::uint64_t rows = 0;
+  for (const Block& block : blocks) rows += block.tag == tag ? block.rows : 0;
+  return rows;
+}
+
 BlockWriter::BlockWriter(OutputFile& file) : file_(&file) {
   file.write(kSignature);
   file.write(sealedWords({kVersion}));
@@ -82,7 +89,7 @@ void BlockWriter::write(Tag tag, std::uint32_t rows, std::string_view payload, I
   file_->write(stored_);
 }
 
-BlockReader::BlockReader(const fs::path& path) : input_(openInput(path)) {
+BlockReader::BlockReader(const fs::path& path, BadHeader badHeader) : input_(openInput(path)) {
   const std::uint64_t size = fs::file_size(path);
   if (size == 0) throw InputError(fmt::format("{} is empty.", path.string()));
   if (!kSignature.starts_with(read(0, std::min<std::size_t>(size, kSignature.size())))) {
@@ -111,6 +118,7 @@ BlockReader::BlockReader(const fs::path& path) : input_(openInput(path)) {
                       offset + blockHeaderSize_,
                       hasTimes ? Interval{timeAt(header, 5), timeAt(header, 7)} : kAnyTime};
     if (!isSealed(header)) {
+      if (badHeader == BadHeader::IsTheEnd) break;
       throw Damage(fmt::format("the block header at byte {} fails its checksum", offset));
     }
     if (block.rows > kMaxBlockRows || block.rawSize > kMaxBlockBytes ||
@@ -126,23 +134,28 @@ BlockReader::BlockReader(const fs::path& path) : input_(openInput(path)) {
   }
 }
 
-std::string_view BlockReader::payload(const Block& block) {
-  const auto stored = read(block.offset, block.storedSize);
-  raw_.resize(block.rawSize);
-  if (checksumOf(stored) != block.checksum ||
-      ZSTD_decompress(raw_.data(), raw_.size(), stored.data(), stored.size()) != raw_.size()) {
+std::string BlockReader::payload(const Block& block) const {
+  const std::string stored = read(block.offset, block.storedSize);
+  std::string raw(block.rawSize, '\0');
+  const bool isSound = checksumOf(stored) == block.checksum;
+  const std::size_t size =
+      isSound ? ZSTD_decompress(raw.data(), raw.size(), stored.data(), stored.size()) : 0;
+  if (ZSTD_getErrorCode(size) == ZSTD_error_memory_allocation) throw std::bad_alloc();
+  if (!isSound || size != raw.size()) {
     throw Damage(fmt::format("the block at byte {} fails its checksum", block.offset - blockHeaderSize_));
   }
-  return raw_;
+  return raw;
 }
 
-std::string_view BlockReader::read(std::uint64_t offset, std::size_t size) {
-  stored_.resize(size);
+std::string BlockReader::read(std::uint64_t offset, std::size_t size) const {
+  std::string bytes(size, '\0');
+  const std::scoped_lock lock(mutex_);
+  input_.clear();
   input_.seekg(static_cast<std::streamoff>(offset));
-  if (!input_.read(stored_.data(), static_cast<std::streamsize>(size))) {
+  if (!input_.read(bytes.data(), static_cast<std::streamsize>(size))) {
     throw Damage(fmt::format("byte {} cannot be read", offset));
   }
-  return stored_;
+  return bytes;
 }
 
 bool hasSignature(std::string_view beginning) {

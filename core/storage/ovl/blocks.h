@@ -2,6 +2,8 @@
 
 #include <cstdint>
 #include <fstream>
+#include <mutex>
+#include <span>
 #include <stdexcept>
 #include <string>
 #include <string_view>
@@ -50,6 +52,9 @@ enum class Tag : std::uint32_t {
   GraphNodes = fourLetters("NODE"),
   GraphEdges = fourLetters("EDGE"),
   Sources = fourLetters("SRCE"),
+  OverviewOperations = fourLetters("VOPE"),
+  OverviewCalls = fourLetters("VCAL"),
+  OverviewRanges = fourLetters("VRAN"),
   Restart = fourLetters("ANEW"),
   Dropped = fourLetters("DROP"),
   End = fourLetters("END "),
@@ -74,6 +79,8 @@ struct Block {
   Interval time = kAnyTime;
 };
 
+std::uint64_t rowsOf(std::span<const Block> blocks, Tag tag);
+
 class BlockWriter {
 public:
   /// Writes the file's header.
@@ -86,26 +93,30 @@ private:
   std::string stored_;
 };
 
+/// Threads share it.
 class BlockReader {
 public:
+  /// What to make of a block's header that is not sound. After a crash of its machine a spool can end in
+  /// zeros.
+  enum class BadHeader : std::uint8_t { IsDamage, IsTheEnd };
+
   /// Lists the whole blocks. Throws InputError for a foreign or newer file, and Damage.
-  explicit BlockReader(const fs::path& path);
+  explicit BlockReader(const fs::path& path, BadHeader badHeader = BadHeader::IsDamage);
 
   [[nodiscard]] const std::vector<Block>& blocks() const { return blocks_; }
   /// Whether the writer got as far as the End block.
   [[nodiscard]] bool finished() const { return !blocks_.empty() && blocks_.back().tag == Tag::End; }
 
-  /// Valid until the next call. Throws Damage.
-  std::string_view payload(const Block& block);
+  /// Throws Damage.
+  [[nodiscard]] std::string payload(const Block& block) const;
 
 private:
-  std::string_view read(std::uint64_t offset, std::size_t size);
+  [[nodiscard]] std::string read(std::uint64_t offset, std::size_t size) const;
 
-  std::ifstream input_;
+  mutable std::mutex mutex_;
+  mutable std::ifstream input_;
   std::size_t blockHeaderSize_ = 0;
   std::vector<Block> blocks_;
-  std::string stored_;
-  std::string raw_;
 };
 
 /// Whether a file that begins so is a capture.

@@ -17,10 +17,10 @@ struct ColumnCount {
   std::size_t required = known;
 };
 
-inline constexpr ColumnCount kShapeColumns{16, 15};
+inline constexpr ColumnCount kShapeColumns{18, 15};
 inline constexpr ColumnCount kStreamColumns{9, 8};
 inline constexpr ColumnCount kThreadColumns{4};
-inline constexpr ColumnCount kProcessColumns{3};
+inline constexpr ColumnCount kProcessColumns{7, 3};
 inline constexpr ColumnCount kGpuColumns{4};
 inline constexpr ColumnCount kSpanColumns{6};
 inline constexpr ColumnCount kCallColumns{7, 6};

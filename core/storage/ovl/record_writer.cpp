@@ -23,6 +23,10 @@ std::int64_t field(Nanos time) {
   return time.count();
 }
 
+std::int64_t field(std::optional<Nanos> time) {
+  return time ? time->count() : kAbsent;
+}
+
 std::int64_t field(QueueId queue) {
   return queue == QueueId::Unknown ? kAbsent : number(queue);
 }
@@ -39,8 +43,9 @@ std::optional<std::uint32_t> axis(const std::optional<Dim3>& dim, std::size_t in
 /// Spans begin with their start and their duration, and changes of memory with their time.
 template <std::size_t Width>
 Interval boundsOf(Tag tag, Columns<Width>& table) {
-  constexpr std::array kSpans{Tag::Operations, Tag::Calls,      Tag::Ranges, Tag::Overheads,
-                              Tag::BlockRuns,  Tag::Migrations, Tag::Samples};
+  constexpr std::array kSpans{Tag::Operations,    Tag::Calls,         Tag::Ranges,  Tag::Overheads,
+                              Tag::BlockRuns,     Tag::Migrations,    Tag::Samples, Tag::OverviewOperations,
+                              Tag::OverviewCalls, Tag::OverviewRanges};
   const bool hasDurations = Width > 1 && std::ranges::count(kSpans, tag) > 0;
   if (!hasDurations && tag != Tag::MemoryChanges) return kAnyTime;
   const auto starts = table.column(0);
@@ -54,7 +59,7 @@ Interval boundsOf(Tag tag, Columns<Width>& table) {
 
 template <ColumnCount Count, typename FieldsOf>
 void writeRows(BlockWriter& blocks, Tag tag, std::size_t first, std::size_t last, const FieldsOf& fieldsOf,
-               const Watch& watch = {}) {
+               const Watch& watch = {}, std::optional<Interval> time = {}) {
   for (; first < last; first += kMaxBlockRows) {
     watch.throwIfStopped();
     const auto rows = std::min<std::size_t>(kMaxBlockRows, last - first);
@@ -62,7 +67,8 @@ void writeRows(BlockWriter& blocks, Tag tag, std::size_t first, std::size_t last
     for (std::size_t i = 0; i < rows; ++i) table.set(i, fieldsOf(static_cast<Row>(first + i)));
     std::array<std::string, Count.known> encoded;
     for (std::size_t i = 0; i < Count.known; ++i) encodeColumn(table.column(i), encoded[i]);
-    blocks.write(tag, static_cast<std::uint32_t>(rows), joinStrings(encoded), boundsOf(tag, table));
+    blocks.write(tag, static_cast<std::uint32_t>(rows), joinStrings(encoded),
+                 time ? *time : boundsOf(tag, table));
   }
 }
 
@@ -84,13 +90,6 @@ void RecordWriter::write(const Records& records, const Watch& watch) {
   writeProcesses(records.processes);
   writeStacks(records.stacks);
 
-  const auto writeHostSpans = [&](Tag tag, const Spans<HostSpan>& spans) {
-    const auto fieldsOf = [&](Row row) {
-      const HostSpan& s = spans.info[row];
-      return fields(spans.start[row], spans.time(row).length(), s.thread, s.name, s.correlation, s.result);
-    };
-    writeRows<kSpanColumns>(*blocks_, tag, 0, spans.size(), fieldsOf, watch);
-  };
   const auto callFields = [&spans = records.calls](Row row) {
     const HostSpan& s = spans.info[row];
     return fields(spans.start[row], spans.time(row).length(), s.thread, s.name, s.correlation, s.result,
@@ -99,10 +98,6 @@ void RecordWriter::write(const Records& records, const Watch& watch) {
   const auto sampleFields = [&spans = records.samples](Row row) {
     const HostSample& s = spans.info[row];
     return fields(spans.start[row], spans.time(row).length(), s.thread, s.stack, s.state, s.gilHolder);
-  };
-  const auto operationFields = [&spans = records.operations](Row row) {
-    const Operation& o = spans.info[row];
-    return fields(spans.start[row], spans.time(row).length(), o.stream, o.shape, o.correlation, o.queue);
   };
   const auto syncFields = [&](Row row) {
     const Sync& s = records.syncs[row];
@@ -117,11 +112,16 @@ void RecordWriter::write(const Records& records, const Watch& watch) {
     return fields(spans.start[row], spans.time(row).length(), b.sm, b.stream, b.shape, b.correlation);
   };
   // In the order of their worth to someone whose file was cut off.
-  writeHostSpans(Tag::Ranges, records.ranges);
-  writeRows<kSpanColumns>(*blocks_, Tag::Operations, 0, records.operations.size(), operationFields, watch);
+  writeHostSpans(Tag::Ranges, records.ranges, watch);
+  writeOperations(Tag::Operations, records.operations, watch);
   writeRows<kCallColumns>(*blocks_, Tag::Calls, 0, records.calls.size(), callFields, watch);
-  writeRows<kSyncColumns>(*blocks_, Tag::Syncs, 0, records.syncs.size(), syncFields, watch);
-  writeHostSpans(Tag::Overheads, records.overheads);
+  // A sync has the time of its call.
+  const SpanTimes& calls = records.calls;
+  writeRows<kSyncColumns>(*blocks_, Tag::Syncs, 0, records.syncs.size(), syncFields, watch,
+                          calls.size() == 0 || records.syncs.empty()
+                              ? kAnyTime
+                              : Interval{std::ranges::min(calls.start), std::ranges::max(calls.end)});
+  writeHostSpans(Tag::Overheads, records.overheads, watch);
   writeRows<kMemoryColumns>(*blocks_, Tag::MemoryChanges, 0, records.memoryChanges.size(), memoryFields,
                             watch);
   writeRows<kSpanColumns>(*blocks_, Tag::BlockRuns, 0, records.blocks.size(), blockFields, watch);
@@ -138,6 +138,28 @@ void RecordWriter::write(const Records& records, const Watch& watch) {
   if (records.dropped > 0) {
     writeRows<kDroppedColumns>(*blocks_, Tag::Dropped, 0, 1, [&](Row) { return fields(records.dropped); });
   }
+}
+
+void RecordWriter::writeOverview(const Records& overview) {
+  writeHostSpans(Tag::OverviewRanges, overview.ranges, {});
+  writeOperations(Tag::OverviewOperations, overview.operations, {});
+  writeHostSpans(Tag::OverviewCalls, overview.calls, {});
+}
+
+void RecordWriter::writeOperations(Tag tag, const Spans<Operation>& spans, const Watch& watch) {
+  const auto fieldsOf = [&](Row row) {
+    const Operation& o = spans.info[row];
+    return fields(spans.start[row], spans.time(row).length(), o.stream, o.shape, o.correlation, o.queue);
+  };
+  writeRows<kSpanColumns>(*blocks_, tag, 0, spans.size(), fieldsOf, watch);
+}
+
+void RecordWriter::writeHostSpans(Tag tag, const Spans<HostSpan>& spans, const Watch& watch) {
+  const auto fieldsOf = [&](Row row) {
+    const HostSpan& s = spans.info[row];
+    return fields(spans.start[row], spans.time(row).length(), s.thread, s.name, s.correlation, s.result);
+  };
+  writeRows<kSpanColumns>(*blocks_, tag, 0, spans.size(), fieldsOf, watch);
 }
 
 void RecordWriter::restartTables() {
@@ -201,7 +223,8 @@ void RecordWriter::writeProcesses(const std::map<std::uint32_t, Process>& proces
   std::vector<Columns<kProcessColumns.known>::Fields> rows;
   std::vector<Columns<kGpuColumns.known>::Fields> gpuRows;
   for (const auto& [id, process] : processes) {
-    rows.push_back(fields(id, process.rank, process.cuptiVersion));
+    rows.push_back(fields(id, process.rank, process.cuptiVersion, process.worldSize, process.job,
+                          process.clockShift, process.clockError));
     for (const auto& [ordinal, uuid] : process.gpus) {
       gpuRows.push_back(fields(id, ordinal, uuid.high, uuid.low));
     }
@@ -216,7 +239,7 @@ void RecordWriter::writeTables(const Records& records) {
     const Shape& s = records.shapes[ShapeId{row}];
     return fields(s.kind, s.name, axis(s.grid, 0), axis(s.grid, 1), axis(s.grid, 2), axis(s.block, 0),
                   axis(s.block, 1), axis(s.block, 2), s.registers, s.staticShared, s.dynamicShared, s.bytes,
-                  s.direction, s.source, s.destination, s.graphNode);
+                  s.direction, s.source, s.destination, s.graphNode, s.group, s.groupSize);
   });
   shapesWritten_ = records.shapes.size();
 

@@ -16,12 +16,16 @@ public:
   /// Writes all spans, syncs and the dropped count, after whatever is new in the tables that they refer to.
   /// Between batches, clear the former and keep the tables.
   void write(const Records& records, const Watch& watch = {});
+  /// What overviewOf() gives for the batch that was written last.
+  void writeOverview(const Records& overview);
   /// From here on, names and shapes are numbered from 0 again, so that their owner can forget the earlier
   /// ones.
   void restartTables();
 
 private:
   void writeNames(Tag tag, const NameTable& names, std::size_t& written);
+  void writeOperations(Tag tag, const Spans<Operation>& spans, const Watch& watch);
+  void writeHostSpans(Tag tag, const Spans<HostSpan>& spans, const Watch& watch);
   void writeStacks(const Stacks& stacks);
   void writeSources(const Records& records);
   void writeGraphs(const Records& records);

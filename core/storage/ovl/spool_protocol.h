@@ -38,6 +38,10 @@ inline constexpr const char* kDetailVariable = "OVERLAPSE_DETAIL";
 /// If set, calls that tell nothing are left out.
 inline constexpr const char* kFewerCallsVariable = "OVERLAPSE_FEWER_CALLS";
 
+/// If set, nanoseconds: a process begins a new spool now and then, and removes those that are older than
+/// that.
+inline constexpr const char* kKeepVariable = "OVERLAPSE_KEEP";
+
 inline constexpr const char* kSpoolEnding = ".spool";
 /// A file beside the spools, in which a process says why it could not be traced, or not to its end.
 inline constexpr const char* kErrorEnding = ".error";

@@ -114,11 +114,13 @@ TEST_F(Program, AFrameworksKernelsAndALibrarysAreNotSpread) {
       .kernel(1, 8, 1000, 2, 0, "cudnn::convolve")
       .call("cudaLaunchKernel")
       .kernel(1, 1001, 2000, 2, 0, "ncclDevKernel_AllReduce");
-  EXPECT_THAT(explained().findings, IsEmpty());
+  const auto onlyCommunication =
+      testing::Each(testing::Property(&Finding::cause, Cause::ExposedCommunication));
+  EXPECT_THAT(explained().findings, onlyCommunication);
   launch(1, 2001, 3000).launch(1, 3001, 4000);
   EXPECT_NEAR(gainOf(Remedy::SpreadKernels), 1000, 10);
   usePyTorch();
-  EXPECT_THAT(explained().findings, IsEmpty());
+  EXPECT_THAT(explained().findings, onlyCommunication);
 }
 
 TEST_F(Program, AWaitForAnUploadIsNotToBeDropped) {

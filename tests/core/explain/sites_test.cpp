@@ -6,7 +6,7 @@ namespace overlapse::test {
 namespace {
 
 std::shared_ptr<const Explanation> explained(const std::string& name) {
-  const ProgramFindings findings = explainFile(fixture("sites/" + name + ".ovl"), {}, {}).findings;
+  const ProgramFindings findings = explainFiles({fixture("sites/" + name + ".ovl")}, {}, {}).findings;
   return findings.stepsLead ? findings.ofSteadySteps : findings.ofPart;
 }
 

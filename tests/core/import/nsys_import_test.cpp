@@ -84,7 +84,7 @@ TEST_F(Import, TwoRanksThatEachSeeAGpu0HaveTwoGpus) {
   EXPECT_EQ(statsOf(apart).at(0).kernelOverlap, Nanos(0));
   EXPECT_EQ(statsOf(apart).at(1).kernels, 2);
   EXPECT_EQ(apart.platform.gpu(0)->name, "Second");
-  EXPECT_THAT(ranksOnDevice(traceOf(apart), 1), ElementsAre(1));
+  EXPECT_EQ(traceOf(apart).ranks.onlyOneOn(1), 1);
   EXPECT_THAT(statsOf(open(database(bothOnGpu0 + "(4, 0, 7)"))),
               ElementsAre(testing::Field(&DeviceStats::kernels, 3)));
 }

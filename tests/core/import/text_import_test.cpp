@@ -31,7 +31,9 @@ TEST_F(Import, PyTorchsFractionsOfAMicrosecondAreExact) {
                                                         Nanos(1000),
                                                         Nanos(3),
                                                         0,
-                                                        Nanos(9999)}));
+                                                        Nanos(9999),
+                                                        Nanos(1000),
+                                                        Nanos(3)}));
   EXPECT_EQ(statsOf(capture, "ProfilerStep#1").at(0).kernels, 1);
   EXPECT_EQ(traceOf(capture).shapeOf(0).grid, (Dim3{2, 3, 4}));
   EXPECT_EQ(traceOf(capture).shapeOf(1).destination, MemoryKind::Pageable);

@@ -48,9 +48,11 @@ TEST(Csv, StatisticsHaveARowForEachDevice) {
       "copy_kernel_overlap_ns,busy_share,kernel_overlap_share,copy_kernel_overlap_share,event_create_calls,"
       "event_record_calls,"
       "event_wait_calls,event_sync_calls,event_destroy_calls,traced_median_ns,untraced_median_ns,complete,"
-      "migrations,nccl_busy_ns,nccl_hidden_ns,nccl_exposed_ns,graphs,span_inside_ns\r\n"
-      "'@title,Whole run,linux,0,,2,0,0,40,40,40,0,10,0,1.000000,0.250000,,0,0,0,0,0,,,true,0,0,0,0,0,40\r\n"
-      "'@title,Whole run,linux,1,'-gpu,0,1,0,5,5,0,5,0,0,1.000000,,,0,0,0,0,0,,,true,0,0,0,0,0,5\r\n");
+      "migrations,nccl_busy_ns,nccl_hidden_ns,nccl_exposed_ns,graphs,span_inside_ns,"
+      "communication_busy_ns,communication_hidden_ns,communication_exposed_ns\r\n"
+      "'@title,Whole "
+      "run,linux,0,,2,0,0,40,40,40,0,10,0,1.000000,0.250000,,0,0,0,0,0,,,true,0,0,0,0,0,40,0,0,0\r\n"
+      "'@title,Whole run,linux,1,'-gpu,0,1,0,5,5,0,5,0,0,1.000000,,,0,0,0,0,0,,,true,0,0,0,0,0,5,0,0,0\r\n");
 }
 
 TEST(Csv, TheSummaryHasOperationsAndCalls) {
@@ -63,7 +65,7 @@ TEST(Csv, TheSummaryHasOperationsAndCalls) {
 TEST(Csv, AnUntracedCaptureHasOnlyStatistics) {
   const Capture capture{.title = "t", .runs = {{.repeats = {{Nanos(77)}}}}};
   EXPECT_THAT(exported(capture, CsvTable::Statistics),
-              testing::EndsWith("t,,unknown,,,,,,,,,,,,,,,,,,,,,77,true,,,,,,\r\n"));
+              testing::EndsWith("t,,unknown,,,,,,,,,,,,,,,,,,,,,77,true,,,,,,,,,\r\n"));
   EXPECT_THAT([&] { exported(capture, CsvTable::Operations); }, refuses("no timeline"));
 }
 

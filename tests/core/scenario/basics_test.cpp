@@ -20,7 +20,8 @@ Field basic(Scenario& scenario, std::string_view key) {
 
 std::vector<std::string> stepsOf(const Scenario& scenario) {
   std::vector<std::string> summaries;
-  std::ranges::transform(scenario.steps, std::back_inserter(summaries), summaryOf);
+  std::ranges::transform(scenario.steps, std::back_inserter(summaries),
+                         [](const Step& step) { return summaryOf(step); });
   return summaries;
 }
 

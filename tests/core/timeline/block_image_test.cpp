@@ -42,8 +42,8 @@ TEST(BlockImage, PutsEachBlockOnItsSmInItsKernelsColour) {
   const LayoutRow& row = scene.layout.rows.back();
   const BlockImage image = blockImageOf(scene, row, 1);
   std::vector<Colour> expected(40);
-  std::fill_n(expected.begin() + 10, 4, scene.colours.of(ShapeId{0}));
-  std::fill_n(expected.begin() + 15, 4, scene.colours.of(ShapeId{1}));
+  std::fill_n(expected.begin() + 10, 4, scene.colours.of(scene.trace(), ShapeId{0}));
+  std::fill_n(expected.begin() + 15, 4, scene.colours.of(scene.trace(), ShapeId{1}));
   EXPECT_EQ(image.pixels, expected);
 
   const Item block = itemAt(scene, 7, row.top + (row.height * 3 / 8)).value();

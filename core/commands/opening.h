@@ -1,0 +1,28 @@
+#pragma once
+
+#include "core/analysis/steps.h"
+#include "core/storage/capture_file.h"
+
+namespace overlapse {
+
+/// What a user names to be opened as one capture: a file, the records that a recording left, a folder with
+/// the files of a job's ranks, or a list of those files.
+using Paths = std::vector<fs::path>;
+
+/// Throws InputError unless there is one path, or `asJob` is set.
+Paths pathsNamed(std::span<const std::string> names, bool asJob);
+
+/// Throws InputError with what is wrong. In a job, a file that cannot be opened becomes a note.
+Capture openPaths(const Paths& paths, const Holding& holding = {}, const Watch& watch = {});
+
+enum class IfLong : std::uint8_t {
+  HoldAll,
+  HoldStretch,
+  /// As HoldStretch, for a window, which reads other stretches as its view moves.
+  FollowView,
+};
+
+/// For a command: holds what the scope asks for, and says so in a note if that is less than the whole run.
+Capture openInScope(const Paths& paths, const Scope& scope, IfLong ifLong, const Watch& watch = {});
+
+}  // namespace overlapse

@@ -1,0 +1,3 @@
+overlapse_library(job
+  SOURCES clocks.cpp job.cpp merging.cpp
+  PUBLIC overlapse::trace)

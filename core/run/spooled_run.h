@@ -1,0 +1,43 @@
+#pragma once
+
+#include "core/run/records_folder.h"
+#include "core/run/spool.h"
+#include "core/storage/capture_file.h"
+
+namespace overlapse {
+
+/// A program's spools on their way into a capture. It holds their tables, and never more than a batch of the
+/// rest.
+class SpooledRun {
+public:
+  /// Names the frames of its stacks, from the files on this machine.
+  SpooledRun(const fs::path& folder, RecordingInfo info, bool storesSources);
+
+  [[nodiscard]] const OpenSpools& spools() const { return spools_; }
+  /// Whether it has any operation or call.
+  [[nodiscard]] bool hasWork() const;
+  /// What the capture will say of itself.
+  [[nodiscard]] Capture& description() { return info_.capture; }
+
+  // Call one of these two, once.
+  void save(const fs::path& path, const Watch& watch);
+  /// A long one goes through a temporary file, which lasts as long as the capture.
+  [[nodiscard]] Capture open(const Holding& holding, const Watch& watch);
+
+private:
+  void keepOnlyTheLast(Nanos keep);
+  void numberGpus();
+  void forEachBatch(const std::function<void(Records&)>& take, const Watch& watch);
+
+  RecordingInfo info_;
+  OpenSpools spools_;
+  Table<StackId, StackId> stacks_;
+  /// By process and its own ordinal.
+  std::map<std::pair<std::uint32_t, std::uint32_t>, std::uint32_t> devices_;
+  std::optional<Interval> kept_;
+};
+
+/// Opens what a recording has left, or has written so far. Throws InputError.
+Capture openRecords(const fs::path& folder, const Holding& holding, const Watch& watch);
+
+}  // namespace overlapse
