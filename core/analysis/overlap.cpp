@@ -100,8 +100,14 @@ std::vector<DeviceStats> OverlapSweep::devices() const {
 std::vector<DeviceStats> overlapOf(const Part& part) {
   const Trace& trace = *part.trace;
   OverlapSweep sweep(trace);
-  for (const Row row : part.operations) {
-    sweep.add(trace.operations.info[row], trace.operations.time(row).clippedTo(part.window));
+  // With hundreds of streams every row misses the cache. Fetched apart from the sweep, those misses overlap.
+  std::vector<std::pair<Operation, Interval>> fetched(256);
+  for (std::span<const Row> rows = part.operations; !rows.empty(); rows = rows.subspan(fetched.size())) {
+    fetched.resize(std::min(fetched.size(), rows.size()));
+    std::ranges::transform(rows.first(fetched.size()), fetched.begin(), [&](Row row) {
+      return std::pair(trace.operations.info[row], trace.operations.time(row));
+    });
+    for (const auto& [operation, time] : fetched) sweep.add(operation, time.clippedTo(part.window));
   }
   std::vector<DeviceStats> devices = sweep.devices();
   for (DeviceStats& device : devices) {

@@ -22,9 +22,13 @@ std::vector<Row> inStartOrder(const SpanTimes& times, std::vector<Lane> lanes) {
     Nanos start;
     std::size_t lane;
   };
-  const auto headOf = [&](std::size_t i) {
-    return Entry{lanes[i].first < lanes[i].last ? times.start[lanes[i].first] : Nanos::max(), i};
+  // Each lane's next start is fetched a turn early, so that the tree does not wait for memory.
+  const auto startOf = [&](std::size_t i, Row ahead) {
+    return lanes[i].first + ahead < lanes[i].last ? times.start[lanes[i].first + ahead] : Nanos::max();
   };
+  std::vector<Nanos> next(leaves);
+  for (std::size_t i = 0; i < leaves; ++i) next[i] = startOf(i, 0);
+  const auto headOf = [&](std::size_t i) { return Entry{std::exchange(next[i], startOf(i, 1)), i}; };
   std::vector<Entry> tree(2 * leaves);
   const auto play = [&](std::size_t node) {
     tree[node] =

@@ -48,8 +48,10 @@ WindowResult resultOf(const PartModel& whole, const schedule::Window& window) {
   const Nanos end = simulate(graph.network).end;
   const Nanos recordedEnd = graph.recordedEnd();
   result.error = end - recordedEnd;
+  schedule::Network edited;
   const auto gainOf = [&](const PlacedRemedies& changes) {
-    return end - simulate(analysis.with(changes).network()).end;
+    edited = std::move(analysis.with(changes, std::move(edited)).network());
+    return end - simulate(edited).end;
   };
 
   std::array<Nanos, kRemedyCount> held{};

@@ -347,8 +347,8 @@ void apply(PlacedRemedy change, const WindowAnalysis& analysis, Edited& edited) 
 
 }  // namespace
 
-Edited WindowAnalysis::with(const PlacedRemedies& changes) const {
-  Edited edited(model.graph());
+Edited WindowAnalysis::with(const PlacedRemedies& changes, schedule::Network spare) const {
+  Edited edited(model.graph(), std::move(spare));
   for (const PlacedRemedy change : changes) apply(change, *this, edited);
   cutHostWork(changes, *this, edited);
   return edited;

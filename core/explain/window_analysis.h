@@ -17,7 +17,7 @@ public:
   ~WindowAnalysis() = default;
 
   /// The graph with those fixes made: all that each would change.
-  [[nodiscard]] schedule::Edited with(const PlacedRemedies& changes) const;
+  [[nodiscard]] schedule::Edited with(const PlacedRemedies& changes, schedule::Network spare = {}) const;
 
   const Model model;
   const SmallCopies smallCopies;

@@ -10,18 +10,28 @@
 
 namespace overlapse::import {
 
+namespace {
+
+constexpr std::int64_t kRowsInPiece = 16'384;
+
+}  // namespace
+
 void Database::Rows::add(sqlite3_stmt* statement) {
   for (int column = 0, count = sqlite3_data_count(statement); column < count; ++column) {
-    sqlite3_value* const value = sqlite3_column_value(statement, column);
-    const int type = sqlite3_value_type(value);
-    if (type == SQLITE_INTEGER) {
-      cells.push_back({sqlite3_value_int64(value), 0, true});
-      continue;
-    }
-    const auto* data = type == SQLITE_NULL ? nullptr : static_cast<const char*>(sqlite3_value_blob(value));
-    cells.push_back(
-        {std::ssize(bytes), data == nullptr ? 0 : static_cast<std::uint32_t>(sqlite3_value_bytes(value))});
-    if (data != nullptr) bytes.append(data, cells.back().size);
+    add(sqlite3_column_value(statement, column));
+  }
+}
+
+void Database::Rows::add(sqlite3_value* value) {
+  const int type = sqlite3_value_type(value);
+  Cell& cell = cells.emplace_back();
+  if (type == SQLITE_INTEGER) {
+    cell.value = sqlite3_value_int64(value);
+    cell.isInteger = true;
+  } else if (const void* data = type == SQLITE_NULL ? nullptr : sqlite3_value_blob(value)) {
+    cell.value = std::ssize(bytes);
+    cell.size = static_cast<std::uint32_t>(sqlite3_value_bytes(value));
+    bytes.append(static_cast<const char*>(data), cell.size);
   }
 }
 
@@ -73,6 +83,7 @@ Database Database::inMemory(std::string bytes) {
 }
 
 void Database::fail() const {
+  if (sqlite3_errcode(connection_.get()) == SQLITE_NOMEM) throw std::bad_alloc();
   throw Unreadable(fmt::format("is a database that is cut off or damaged ({}). Copy or export it again.",
                                printable(sqlite3_errmsg(connection_.get()))));
 }
@@ -84,6 +95,26 @@ void Database::query(const std::string& sql, const std::function<void(sqlite3_st
   int status = SQLITE_ROW;
   while ((status = sqlite3_step(prepared)) == SQLITE_ROW) visit(prepared);
   if (status != SQLITE_DONE) fail();
+}
+
+// A function is handed the values of a row at once, which saves a call into SQLite for each.
+Database::Rows Database::collect(const std::string& columns, const std::string& rest, std::size_t cells) {
+  Rows rows;
+  rows.cells.reserve(cells);
+  const auto addRow = [](sqlite3_context* context, int count, sqlite3_value** values) {
+    try {
+      auto* own = static_cast<Rows*>(sqlite3_user_data(context));
+      for (sqlite3_value* value : std::span(values, static_cast<std::size_t>(count))) own->add(value);
+    } catch (const std::bad_alloc&) {
+      sqlite3_result_error_nomem(context);
+    }
+  };
+  if (sqlite3_create_function(connection_.get(), "collect", -1, SQLITE_UTF8 | SQLITE_DIRECTONLY, &rows,
+                              nullptr, addRow, [](sqlite3_context*) {}) != SQLITE_OK) {
+    fail();
+  }
+  query(fmt::format("SELECT collect({}) {}", columns, rest), [](sqlite3_stmt*) {});
+  return rows;
 }
 
 // The names of tables and columns in these statements are all ours.
@@ -111,39 +142,51 @@ Database::Column Database::Table::add(std::string_view name, Need need) {
   return static_cast<Column>(selected_.size() - 1);
 }
 
-// Most of an import is SQLite taking its records apart. So a large table is read in pieces, each by a thread.
-void Database::Table::fetch(const std::string& select, const std::function<void(const Rows&)>& take) const {
-  constexpr std::int64_t kRowsInPiece = 16'384;
-  constexpr std::int64_t kMostPieces = 20'000;
-  std::int64_t first = 0;
-  std::int64_t last = 0;
+std::pair<std::int64_t, std::int64_t> Database::Table::rowIds() const {
+  constexpr std::int64_t kSmallestRow = 8;
+  std::pair<std::int64_t, std::int64_t> ids;
+  if (database_->uri_.empty() || present_.empty() || present_.contains("rowid")) return ids;
   try {
-    database_->query(fmt::format("SELECT (SELECT min(rowid) FROM {0}), (SELECT max(rowid) FROM {0})", name_),
-                     [&](sqlite3_stmt* row) {
-                       first = sqlite3_column_int64(row, 0);
-                       last = sqlite3_column_int64(row, 1);
-                     });
+    database_->query(
+        fmt::format("SELECT (SELECT min(rowid) FROM {0}), (SELECT max(rowid) FROM {0}), page_count * "
+                    "page_size FROM pragma_page_count, pragma_page_size",
+                    name_),
+        [&](sqlite3_stmt* row) {
+          const std::pair found{sqlite3_column_int64(row, 0), sqlite3_column_int64(row, 1)};
+          if (found.first >= 0 && found.second >= 2 * kRowsInPiece &&
+              found.second <= sqlite3_column_int64(row, 2) / kSmallestRow) {
+            ids = found;
+          }
+        });
   } catch (const Unreadable&) {
-    last = 0;  // It has no row ids, or else reading it will find the damage too.
+    return {};  // It has no row ids, or else reading it will find the damage too.
   }
-  if (database_->uri_.empty() || present_.contains("rowid") || first < 0 || last < 2 * kRowsInPiece ||
-      last > kMostPieces * kRowsInPiece) {
+  return ids;
+}
+
+std::size_t Database::Table::likelyRows() const {
+  const auto [first, last] = rowIds();
+  return static_cast<std::size_t>(last - first) / 4 * 5;
+}
+
+// Most of an import is SQLite taking its records apart. So a large table is read in pieces, each by a thread.
+void Database::Table::fetch(const std::string& columns, const std::function<void(const Rows&)>& take) const {
+  const auto [first, last] = rowIds();
+  if (last == 0) {
     Rows rows;
-    database_->query(select, [&](sqlite3_stmt* row) {
+    database_->query(fmt::format("SELECT {} FROM {}", columns, name_), [&](sqlite3_stmt* row) {
       rows.add(row);
       if (rows.cells.size() > kRowsInPiece || rows.bytes.size() > kMiB) take(std::exchange(rows, {}));
     });
     take(rows);
     return;
   }
-  const auto fetchPiece = [&](std::size_t piece) {
-    const std::int64_t from = first + (static_cast<std::int64_t>(piece) * kRowsInPiece);
-    Rows rows;
-    rows.cells.reserve(kRowsInPiece * selected_.size());
-    Database(database_->uri_, SQLITE_OPEN_READONLY)
-        .query(fmt::format("{} WHERE rowid >= {} AND rowid < {}", select, from, from + kRowsInPiece),
-               [&](sqlite3_stmt* row) { rows.add(row); });
-    return rows;
+  const auto fetchPiece = [&, start = first](std::size_t piece) {
+    const std::int64_t from = start + (static_cast<std::int64_t>(piece) * kRowsInPiece);
+    return Database(database_->uri_, SQLITE_OPEN_READONLY)
+        .collect(columns,
+                 fmt::format("FROM {} WHERE rowid >= {} AND rowid < {}", name_, from, from + kRowsInPiece),
+                 kRowsInPiece * selected_.size());
   };
   inParallel(static_cast<std::size_t>((last - first) / kRowsInPiece) + 1, fetchPiece, take);
 }
@@ -156,7 +199,7 @@ void Database::Table::forEachRow(const std::function<void(const Row&)>& visit) {
     names.push_back(present_.contains(column.name) ? fmt::format("[{}]", column.name) : "NULL");
   }
   std::uint64_t rows = 0;
-  fetch(fmt::format("SELECT {} FROM {}", fmt::join(names, ","), name_), [&](const Rows& fetched) {
+  fetch(fmt::to_string(fmt::join(names, ",")), [&](const Rows& fetched) {
     for (std::size_t first = 0; first < fetched.cells.size(); first += selected_.size(), ++rows) {
       bool usable = true;
       for (std::size_t cell = first; Selected& column : selected_) {

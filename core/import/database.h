@@ -13,6 +13,7 @@
 
 struct sqlite3;
 struct sqlite3_stmt;
+struct sqlite3_value;
 
 namespace overlapse::import {
 
@@ -38,6 +39,7 @@ public:
     std::string bytes;
 
     void add(sqlite3_stmt* statement);
+    void add(sqlite3_value* value);
   };
 
   /// The values are valid until the next row.
@@ -71,6 +73,8 @@ public:
     /// Of what only some releases or some rows have.
     Column optional(std::string_view name) { return add(name, Need::Optional); }
 
+    /// With some to spare, to make room for them. It is a guess, and 0 for a small table.
+    [[nodiscard]] std::size_t likelyRows() const;
     void forEachRow(const std::function<void(const Row&)>& visit);
     /// For optional columns that rows turned out to need.
     void noteLacking(const std::vector<std::string>& columns) const;
@@ -85,7 +89,9 @@ public:
     };
 
     Column add(std::string_view name, Need need);
-    void fetch(const std::string& select, const std::function<void(const Rows&)>& take) const;
+    /// The least and the greatest, or two zeros if the table is not to be read in pieces.
+    [[nodiscard]] std::pair<std::int64_t, std::int64_t> rowIds() const;
+    void fetch(const std::string& columns, const std::function<void(const Rows&)>& take) const;
     void noteGaps(std::uint64_t rows) const;
 
     Database* database_;
@@ -111,6 +117,8 @@ private:
 
   Database(const std::string& uri, int flags);
   void query(const std::string& sql, const std::function<void(sqlite3_stmt*)>& visit);
+  /// `rest` is what follows the columns in a statement.
+  Rows collect(const std::string& columns, const std::string& rest, std::size_t cells);
   [[noreturn]] void fail() const;
 
   /// Empty unless it is in a file, which each thread can open for itself.

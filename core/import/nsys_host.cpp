@@ -36,6 +36,7 @@ void readCalls(File& file) {
   const auto chain = table.optional("callchainId");
   auto stacks = readCallChains(file, "CUDA_CALLCHAINS");
   std::map<std::pair<ThreadId, Correlation>, Call> backtraces;
+  file.out.records().calls.reserve(table.likelyRows());
   table.forEachRow([&](const Database::Row& row) {
     const Call call{
         row[time.start],

@@ -45,6 +45,7 @@ void readKernels(File& file) {
   const auto correlation = table.required("correlationId");
   const auto fullName = table.optional("demangledName");
   const auto shortName = table.optional("shortName");
+  file.out.records().operations.reserve(table.likelyRows());
   table.forEachRow([&](const Database::Row& row) {
     if (!row[fullName] && !row[shortName]) {
       throw Unreadable(

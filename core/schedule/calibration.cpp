@@ -147,9 +147,15 @@ void calibrate(Graph& graph) {
   for (NodeIndex node = 0; node < graph.size(); ++node) {
     if (graph[node].kind == NodeKind::Operation) starts.emplace_back(graph[node].span.start, node);
   }
-  std::ranges::sort(starts);
+  for (auto first = starts.begin(); first != starts.end();) {
+    const auto last = std::partition_point(first, starts.end(), [&](const auto& start) {
+      return network.nodes[start.second].island == network.nodes[first->second].island;
+    });
+    std::sort(std::exchange(first, last), last);
+  }
 
   for (auto& [last, parts] : collectivesIn(graph, starts)) {
+    std::ranges::stable_sort(parts, {}, [&](NodeIndex part) { return graph[part].span.start; });
     for (const NodeIndex part : parts) {
       network.nodes[part].meeting = static_cast<MeetingIndex>(network.meetings.size());
     }

@@ -32,6 +32,7 @@ Context::Context(const Part& part, const Platform& platform, std::size_t operati
   }
   std::ranges::sort(syncs_);
   findPools();
+  findIslands();
   findUsualTimes();
   findBlockingLaunches();
   cutIntoWindows(operationsPerWindow);
@@ -138,6 +139,26 @@ void Context::findBlockingLaunches() {
   for (const auto& [process, count] : evidence) {
     if (recorded ? set->second == "1" : count >= 2 && !disproved.contains(process)) blocking_.insert(process);
   }
+}
+
+void Context::findIslands() {
+  std::map<std::uint32_t, IslandLanes> byProcess;
+  std::map<std::uint32_t, std::uint32_t> processOfDevice;
+  bool shared = false;
+  for (const Lane& lane : trace().operationLanes.lanes) {
+    const Stream& stream = trace().streams[StreamId{lane.track}];
+    byProcess[stream.process].operations.push_back(lane);
+    shared =
+        shared || processOfDevice.try_emplace(stream.device, stream.process).first->second != stream.process;
+  }
+  for (const Lane& lane : trace().callLanes.lanes) {
+    byProcess[trace().threads[ThreadId{lane.track}].process].calls.push_back(lane);
+  }
+  if (shared || byProcess.empty() || byProcess.size() > std::numeric_limits<IslandIndex>::max()) {
+    islands_ = {{trace().operationLanes.lanes, trace().callLanes.lanes}};
+    return;
+  }
+  for (auto& [process, lanes] : byProcess) islands_.push_back(std::move(lanes));
 }
 
 void Context::cutIntoWindows(std::size_t operationsPerWindow) {

@@ -33,6 +33,12 @@ struct SmPool {
   auto operator<=>(const SmPool&) const = default;
 };
 
+/// Lanes whose nodes make one island of a network.
+struct IslandLanes {
+  std::vector<Lane> operations;
+  std::vector<Lane> calls;
+};
+
 /// What the graphs of all windows of a part need to know of the whole. It never changes, so threads share it.
 class Context {
 public:
@@ -47,6 +53,9 @@ public:
   [[nodiscard]] const Platform& platform() const { return *platform_; }
   /// In order. None if the part has no operations.
   [[nodiscard]] const std::vector<Window>& windows() const { return windows_; }
+
+  /// One for each process, unless two share a GPU. Then there is one for all.
+  [[nodiscard]] const std::vector<IslandLanes>& islands() const { return islands_; }
 
   /// Whether the operation belongs to the part.
   [[nodiscard]] bool judges(Row operation) const { return judged_[operation]; }
@@ -95,6 +104,7 @@ private:
   };
 
   void findPools();
+  void findIslands();
   void findUsualTimes();
   void findBlockingLaunches();
   void cutIntoWindows(std::size_t operationsPerWindow);
@@ -114,6 +124,7 @@ private:
   /// For each model of GPU, by ShapeId.
   std::vector<std::vector<std::optional<Occupancy>>> occupancies_;
   std::vector<Window> windows_;
+  std::vector<IslandLanes> islands_;
 };
 
 }  // namespace overlapse::schedule

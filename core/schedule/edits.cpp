@@ -2,6 +2,12 @@
 
 namespace overlapse::schedule {
 
+Edited::Edited(const Graph& graph, Network spare) : graph_(&graph), network_(std::move(spare)) {
+  reserveColumn(network_.nodes, graph.network.nodes.size());
+  reserveColumn(network_.edges, 2 * graph.network.edges.size());
+  network_ = graph.network;
+}
+
 void Edited::dropEdges(NodeIndex node, EdgeKind kind) {
   for (Edge& edge : network_.edgesOf(node)) {
     if (edge.kind == kind) edge.drop();

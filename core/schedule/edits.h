@@ -8,7 +8,8 @@ namespace overlapse::schedule {
 /// order with the others.
 class Edited {
 public:
-  explicit Edited(const Graph& graph) : graph_(&graph), network_(graph.network) {}
+  /// It takes over the memory of `spare`. Fresh pages for each of a window's edits cost more than the edits.
+  explicit Edited(const Graph& graph, Network spare = {});
 
   [[nodiscard]] const Graph& graph() const { return *graph_; }
   [[nodiscard]] const Network& network() const { return network_; }

@@ -228,7 +228,11 @@ private:
 
 Graph buildGraph(const Context& context, const Window& window) {
   const std::vector<Issue> issues = issuesIn(context, window);
-  Graph graph{&context, window, {.begin = window.issued.start, .resources = context.resourceCount()}};
+  Graph graph{&context,
+              window,
+              {.begin = window.issued.start,
+               .resources = context.resourceCount(),
+               .islands = context.islands().size()}};
   for (const Issue& issue : issues) {
     if (issue.operation == kNoRow) continue;
     graph.network.begin = std::min(graph.network.begin, context.trace().operations.start[issue.operation]);
@@ -245,7 +249,9 @@ Graph buildGraph(const Context& context, const Window& window) {
          last < issues.size() && issues[first].key.call != kNoRow && issues[last].key == issues[first].key;) {
       ++last;
     }
+    const NodeIndex before = graph.size();
     builder.add(std::span(issues).subspan(first, last - first));
+    for (Node& node : std::span(graph.network.nodes).subspan(before)) node.island = issues[first].island;
   }
   calibrate(graph);
   return graph;

@@ -56,9 +56,16 @@ void addCalls(const Context& context, const Window& window, Lane lane, std::vect
 
 std::vector<Issue> issuesIn(const Context& context, const Window& window) {
   std::vector<Issue> issues;
-  for (const Lane& lane : context.trace().operationLanes.lanes) addOperations(context, window, lane, issues);
-  for (const Lane& lane : context.trace().callLanes.lanes) addCalls(context, window, lane, issues);
-  sortRuns(issues, &Issue::key);
+  std::vector<Issue> own;
+  for (const IslandLanes& island : context.islands()) {
+    own.clear();
+    for (const Lane& lane : island.operations) addOperations(context, window, lane, own);
+    for (const Lane& lane : island.calls) addCalls(context, window, lane, own);
+    sortRuns(own, &Issue::key);
+    if (context.islands().size() == 1) return own;
+    for (Issue& issue : own) issue.island = static_cast<IslandIndex>(&island - context.islands().data());
+    issues.insert(issues.end(), own.begin(), own.end());
+  }
   return issues;
 }
 

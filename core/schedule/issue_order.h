@@ -18,9 +18,10 @@ struct Issue {
   Row operation = kNoRow;
   /// For a loop of queries, whose first call is the key's, the last.
   Row lastQuery = kNoRow;
+  IslandIndex island = 0;
 };
 
-/// What the graph of a window is built from, by key. A call can have several entries.
+/// What the graph of a window is built from, by island and then by key. A call can have several entries.
 std::vector<Issue> issuesIn(const Context& context, const Window& window);
 
 }  // namespace overlapse::schedule

@@ -87,6 +87,9 @@ enum class Admission : std::uint8_t {
 using MeetingIndex = std::uint32_t;
 inline constexpr MeetingIndex kNoMeeting = std::numeric_limits<MeetingIndex>::max();
 
+/// Nodes of different islands share no edge and no resource, and so affect each other only where they meet.
+using IslandIndex = std::uint16_t;
+
 struct Node {
   /// From being ready until it asks for its resource: a delay that no edge explains.
   Nanos stall{};
@@ -101,6 +104,7 @@ struct Node {
   Admission admission = Admission::InTurn;
   /// The work is done when all of these have ended.
   bool endsWork = false;
+  IslandIndex island = 0;
   /// It then has no resource.
   MeetingIndex meeting = kNoMeeting;
 };
@@ -112,6 +116,7 @@ struct Network {
   std::vector<Node> nodes{1};
   std::vector<Edge> edges;
   std::size_t resources = 0;
+  std::size_t islands = 1;
   /// The nodes of each, in the order in which they were recorded to start.
   std::vector<std::vector<NodeIndex>> meetings;
 

@@ -12,6 +12,9 @@ using LowestFirst = std::priority_queue<Value, std::vector<Value>, std::greater<
 
 /// Only nodes with a resource go through the queue of events. The times of any other follow from its edges
 /// alone, so it is settled as soon as those are, however far ahead of the clock that is.
+///
+/// Each island has a clock of its own, and runs ahead until it waits in a meeting. That keeps to a small
+/// piece of memory at a time, where hundreds of ranks in step would miss the cache at every node.
 class Simulation {
 public:
   explicit Simulation(const Network& network)
@@ -19,23 +22,14 @@ public:
         times_(network.size(), {kUnknown, kUnknown}),
         waiting_(network.size()),
         resources_(network.resources),
-        meetings_(network.meetings.size()) {}
+        meetings_(network.meetings.size()),
+        islands_(network.islands) {}
 
   Simulated run() && {
     for (NodeIndex node = 0; node < network_->size(); ++node) visit(node);
     visitWoken();
-    while (!events_.empty()) {
-      now_ = events_.top().time;
-      // All that ends or asks at one instant comes first, so that the ranks decide who gets the room.
-      while (!events_.empty() && events_.top().time == now_) {
-        const Event event = events_.top();
-        events_.pop();
-        take(event);
-      }
-      for (const ResourceIndex resource : changed_) admitTo(resource);
-      changed_.clear();
-      visitWoken();
-    }
+    for (Island& island : islands_) moved_.push_back(&island);
+    while (!moved_.empty() || !held_.empty()) moved_.empty() ? advanceEarliestHeld() : runAhead();
     Simulated result{std::move(times_), network_->begin};
     for (NodeIndex node = 0; node < network_->size(); ++node) {
       // Kernels that were wrongly taken for one collective can wait for each other for ever.
@@ -78,6 +72,42 @@ private:
     Nanos lastStart = Nanos::min();
   };
 
+  struct Island {
+    LowestFirst<Event> events;
+    Nanos now = Nanos::min();
+    /// How many of its nodes have started, and wait for the rest of their meeting.
+    std::size_t meeting = 0;
+  };
+
+  void runAhead() {
+    Island& island = *moved_.back();
+    moved_.pop_back();
+    while (island.meeting == 0 && !island.events.empty()) advance(island);
+    if (!island.events.empty()) held_.emplace(island.events.top().time, &island);
+  }
+
+  /// No meeting can end before that, since nothing happens earlier on any island.
+  void advanceEarliestHeld() {
+    const auto [time, island] = held_.top();
+    held_.pop();
+    if (island->events.empty() || island->events.top().time != time) return;
+    advance(*island);
+    moved_.push_back(island);
+  }
+
+  void advance(Island& island) {
+    island.now = now_ = island.events.top().time;
+    // All that ends or asks at one instant comes first, so that the ranks decide who gets the room.
+    while (!island.events.empty() && island.events.top().time == now_) {
+      const Event event = island.events.top();
+      island.events.pop();
+      take(event);
+    }
+    for (const ResourceIndex resource : changed_) admitTo(resource, island);
+    changed_.clear();
+    visitWoken();
+  }
+
   void visit(NodeIndex index) {
     Nanos ready = network_->begin;
     // The latest node is likely to be the last to end, which saves visits.
@@ -98,7 +128,8 @@ private:
     const Node& node = network_->nodes[index];
     ready += node.stall;
     if (node.resource != kNoResource) {
-      events_.push({std::max(ready, now_), index, node.resource});
+      Island& island = islands_[node.island];
+      island.events.push({std::max(ready, island.now), index, node.resource});
       return;
     }
     times_[index].start = ready;
@@ -109,8 +140,12 @@ private:
     }
     Meeting& meeting = meetings_[node.meeting];
     meeting.lastStart = std::max(meeting.lastStart, ready);
+    ++islands_[node.island].meeting;
     if (++meeting.started < network_->meetings[node.meeting].size()) return;
-    for (const NodeIndex part : network_->meetings[node.meeting]) endAfterWork(part, meeting.lastStart);
+    for (const NodeIndex part : network_->meetings[node.meeting]) {
+      endAfterWork(part, meeting.lastStart);
+      --moved_.emplace_back(&islands_[network_->nodes[part].island])->meeting;
+    }
   }
 
   void endAfterWork(NodeIndex index, Nanos from) {
@@ -162,7 +197,7 @@ private:
     wake(waiting_[index].forStart);
   }
 
-  void admitTo(ResourceIndex resource) {
+  void admitTo(ResourceIndex resource, Island& island) {
     State& state = resources_[resource];
     state.changed = false;
     while (!state.queued.empty()) {
@@ -173,7 +208,7 @@ private:
     }
     if (state.running.empty()) return;
     const Nanos end = std::max(now_, state.clock.timeOf(state.running.top().first));
-    if (std::exchange(state.nextEnd, end) != end) events_.push({end, kNoNode, resource});
+    if (std::exchange(state.nextEnd, end) != end) island.events.push({end, kNoNode, resource});
   }
 
   const Network* network_;
@@ -181,9 +216,14 @@ private:
   std::vector<Waiting> waiting_;
   std::vector<State> resources_;
   std::vector<Meeting> meetings_;
-  LowestFirst<Event> events_;
+  std::vector<Island> islands_;
+  /// Those that may have events and are not in `held_` with the first.
+  std::vector<Island*> moved_;
+  /// Those that wait in a meeting. An entry is stale unless it has the time of the island's first event.
+  LowestFirst<std::pair<Nanos, Island*>> held_;
   std::vector<NodeIndex> woken_;
   std::vector<ResourceIndex> changed_;
+  /// Of the island that is being advanced.
   Nanos now_ = Nanos::min();
 };
 

@@ -18,15 +18,18 @@ void mergeLane(const Spans<Info>& spans, Lane lane, Nanos resolution, std::uint3
   // Where a batch has a long stall, its mean says little of the rest.
   const Row mostInOne = 4 * factor;
   for (Row first = lane.first, last = first; first < lane.last; first = last) {
-    Row longest = first;
     Nanos busy = spans.time(first).length();
     for (++last;
          last < lane.last && last - first < mostInOne && spans.end[last] - spans.start[first] <= resolution;
          ++last) {
       busy += spans.time(last).length();
-      if (spans.time(last).length() > spans.time(longest).length()) longest = last;
     }
-    Info info = spans.info[longest];
+    Row middle = first;
+    for (Nanos before{}; middle + 1 < last; ++middle) {
+      before += spans.time(middle).length();
+      if (before > busy / 2) break;
+    }
+    Info info = spans.info[middle];
     info.correlation = Correlation::None;
     merged.add({spans.start[first], spans.start[first] + busy}, info);
   }

@@ -120,8 +120,19 @@ private:
           ranks_.clear();
           for (const auto& [rank, times] : map_.ranks) ranks_.push_back(rank);
           setMinimumHeight(kLowestRow * static_cast<int>(ranks_.size()));
+          scrollToStraggler();
           update();
         });
+  }
+
+  /// Among hundreds of ranks it would be out of sight.
+  void scrollToStraggler() {
+    auto* area = qobject_cast<QScrollArea*>(parentWidget()->parentWidget());
+    const auto late = map_.columns.empty() ? std::nullopt : map_.stragglerIn(map_.columns.size() / 2);
+    if (area == nullptr || !late) return;
+    resize(width(), std::max(height(), minimumHeight()));
+    const auto row = static_cast<std::size_t>(std::ranges::find(ranks_, *late) - ranks_.begin());
+    area->ensureVisible(0, static_cast<int>(cellOf(row, 0).top()));
   }
 
   void paintMarks(QPainter& painter, std::size_t column) const {

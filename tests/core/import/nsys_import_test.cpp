@@ -144,5 +144,15 @@ TEST_F(Import, DamageToANsightFileIsNamed) {
   EXPECT_EQ(traceOf(partly).dropped, 1);
 }
 
+TEST_F(Import, ALargeTableIsReadInPiecesThatMissNoRow) {
+  const Capture capture = open(database(nsysAfter(R"(
+    WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < 50000)
+    INSERT INTO CUPTI_ACTIVITY_KIND_KERNEL(demangledName, start, [end], globalPid, deviceId, contextId, streamId, correlationId, gridX, blockX)
+      SELECT 1, 1000 + 10 * i, 1003 + 10 * i, 117440512, 1, 1, 7, 100 + i, 1, 1 FROM n;
+    DELETE FROM CUPTI_ACTIVITY_KIND_KERNEL WHERE rowid BETWEEN 20001 AND 20100)")));
+  EXPECT_EQ(statsOf(capture).at(1).kernels, 49'901);
+  EXPECT_EQ(statsOf(capture).at(1).busy, Nanos(100 + (49'900 * 3)));
+}
+
 }  // namespace
 }  // namespace overlapse::test

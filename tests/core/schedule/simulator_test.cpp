@@ -148,5 +148,44 @@ TEST(Simulator, AgreesWithAPlainOne) {
   });
 }
 
+/// Copies of random networks side by side, in which some nodes of the same number meet.
+Network anyIslands() {
+  Network all{.islands = 3};
+  std::map<NodeIndex, std::vector<NodeIndex>> meetings;
+  for (schedule::IslandIndex island = 0; island < 3; ++island) {
+    const Network own = anyNetwork();
+    const NodeIndex offset = all.size() - 1;
+    for (NodeIndex index = 1; index < own.size(); ++index) {
+      schedule::Node& node = all.nodes.emplace_back(own.nodes[index]);
+      node.island = island;
+      node.edgeCount = 0;
+      node.firstEdge = 0;
+      if (index % 4 == 0) {
+        node.resource = schedule::kNoResource;
+        node.meeting = (index / 4) - 1;
+        meetings[index].push_back(index + offset);
+      } else if (node.resource != schedule::kNoResource) {
+        node.resource = static_cast<schedule::ResourceIndex>(node.resource + all.resources);
+      }
+      for (schedule::Edge edge : own.edgesOf(index)) {
+        if (edge.from != schedule::kOrigin) edge.from += offset;
+        all.addEdge(index + offset, edge);
+      }
+    }
+    all.resources += own.resources;
+  }
+  for (auto& [index, parts] : meetings) all.meetings.push_back(std::move(parts));
+  return all;
+}
+
+TEST(Simulator, IslandsThatRunAheadEndAsOnOneClock) {
+  checkProperty([] {
+    Network network = anyIslands();
+    const schedule::Simulated apart = simulate(network);
+    for (schedule::Node& node : network.nodes) node.island = 0;
+    RC_ASSERT(simulate(network).times == apart.times);
+  });
+}
+
 }  // namespace
 }  // namespace overlapse::test
