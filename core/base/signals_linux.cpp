@@ -69,8 +69,8 @@ void stopOnLaterCtrlC(const std::stop_source& source) try {
     }
     source.request_stop();
   }).detach();
-} catch (
-    const std::system_error&) {  // NOLINT(bugprone-empty-catch): with no room for a thread, nothing stops.
+} catch (const std::system_error&) {
+  return;  // With no room for a thread, nothing stops.
 }
 
 std::stop_token stopOnSignal() {

@@ -152,7 +152,8 @@ Capture openInScope(const Paths& paths, const Scope& scope, IfLong ifLong, const
   Capture capture =
       openPaths(paths, {scope.from, scope.to, ifLong != IfLong::HoldAll && !scope.whole}, watch);
   const auto& trace = capture.runs.empty() ? nullptr : capture.runs.front().trace;
-  if (trace && trace->held && !scope.from && !scope.to && !(ifLong == IfLong::FollowView && capture.onDisk)) {
+  const bool isChosen = scope.from || scope.to || (ifLong == IfLong::FollowView && capture.onDisk);
+  if (trace && trace->held && !isChosen) {
     capture.notes.push_back(
         {Severity::Warning,
          fmt::format(

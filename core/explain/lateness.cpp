@@ -87,10 +87,8 @@ private:
   void addWaits(std::span<const Wait> waits) {
     for (const Wait& wait : waits) {
       if (wait.time.start >= time_.end) break;
-      if (!time_.touches(wait.time) ||
-          !(wait.blocksHost() || wait.cause == Cause::HostBound || wait.sample != kNoRow)) {
-        continue;
-      }
+      const bool isOfHost = wait.blocksHost() || wait.cause == Cause::HostBound || wait.sample != kNoRow;
+      if (!isOfHost || !time_.touches(wait.time)) continue;
       const StackId site =
           wait.remedy == Remedy::FewerLaunches ? StackId::None : trace_->sites.of(wait.stack).key;
       byWait[{wait.remedy, wait.place, site}].add(wait.time.clippedTo(time_).length(), wait);

@@ -171,7 +171,7 @@ struct Document {
 json::document iterate(json::parser& parser, std::string& text) {
   const std::size_t size = text.size();
   text.resize(size + simdjson::SIMDJSON_PADDING);
-  return parser.iterate(text.data(), size, text.size());
+  return parser.iterate(text.data(), size, text.size()).value();
 }
 
 /// The words of its events lie in its text and its parser.

@@ -175,6 +175,12 @@ AlignedClock clockOf(const Fit& fit) {
   return clock;
 }
 
+void shiftEnds(std::span<Ends> sequences, const ClockShift& shift) {
+  for (Ends& sequence : sequences) {
+    for (End& end : sequence.all) end.time = shift.shifted(end.time);
+  }
+}
+
 }  // namespace
 
 Nanos ClockShift::shifted(Nanos instant) const {
@@ -207,9 +213,7 @@ std::vector<AlignedClock> alignClocks(std::span<const Trace* const> traces) {
         clocks[other] = clockOf(*fit);
         clocks[other].reference = first;
         clocks[other].error += clocks[aligned.front()].error;
-        for (Ends& sequence : ends[other]) {
-          for (End& end : sequence.all) end.time = clocks[other].shift.shifted(end.time);
-        }
+        shiftEnds(ends[other], clocks[other].shift);
         done[other] = true;
         aligned.push_back(other);
       }

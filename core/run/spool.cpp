@@ -32,8 +32,11 @@ OpenSpools::OpenSpools(const fs::path& folder) {
     } catch (const std::runtime_error&) {
       // One whose first writes failed has nothing to lose. The other processes' can be sound.
       constexpr std::uintmax_t kHeaders = 64;
+      std::error_code removed;  // By a running program that keeps only its last records.
+      const std::uintmax_t size = fs::file_size(path, removed);
+      if (removed == std::errc::no_such_file_or_directory) continue;
       complete = false;
-      if (fs::file_size(path) > kHeaders) ++unread;
+      if (size > kHeaders) ++unread;
     }
   }
 }

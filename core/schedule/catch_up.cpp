@@ -25,10 +25,11 @@ public:
     if (length <= ExactNanos{}) return;
     const double share = std::clamp((by - inherited) / length, 0.0, 1.0);
     ExactNanos gained = inherited;
-    for (auto link = way.rbegin(); link != way.rend(); ++link) {
-      shorten(*link, 1 - share);
-      gained += lengthOf(*link) * share;
-      gains_[link->node] = wholeNanos(gained);
+    std::ranges::reverse(way);
+    for (const Link& link : way) {
+      shorten(link, 1 - share);
+      gained += lengthOf(link) * share;
+      gains_[link.node] = wholeNanos(gained);
     }
   }
 

@@ -9,9 +9,9 @@ Highlight::Highlight(const Trace& trace, std::span<const Item> items)
   for (const Item item : items) (item.kind == SpanKind::Call ? calls : operations)[item.row] = true;
 }
 
-Colouring::Colouring(const Trace& trace, const Palette& palette, const NameFilter& filter,
+Colouring::Colouring(const Trace& trace, const Palette& palette, NameFilter filter,
                      std::shared_ptr<const Highlight> highlight)
-    : filter_(filter),
+    : filter_(std::move(filter)),
       highlight_(std::move(highlight)),
       palette_(palette),
       shapes_(std::make_shared<Known>(trace.shapes.size())),

@@ -30,7 +30,7 @@ struct Highlight {
 class Colouring {
 public:
   Colouring() = default;
-  Colouring(const Trace& trace, const Palette& palette, const NameFilter& filter = {},
+  Colouring(const Trace& trace, const Palette& palette, NameFilter filter = {},
             std::shared_ptr<const Highlight> highlight = {});
 
   [[nodiscard]] Colour of(const Trace& trace, Item item) const {

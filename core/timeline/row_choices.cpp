@@ -21,6 +21,25 @@ void forEachRow(const Layout& layout, const Visit& visit) {
   }
 }
 
+LayoutRow asChosen(const LayoutRow& row, const RowChoices& choices) {
+  return row.withFlameChart && choices.unfolded.contains(row.key) ? *row.withFlameChart : row;
+}
+
+Layout pinnedRows(const Layout& natural, const RowChoices& choices) {
+  const auto headsGpu = [](const LayoutRow& row) {
+    return row.key.kind == RowKey::Kind::Device || row.key.kind == RowKey::Kind::Rank;
+  };
+  const bool severalGpus = std::ranges::count_if(natural.rows, headsGpu) > 1;
+  Layout layout;
+  forEachRow(natural, [&](const LayoutRow& row, const LayoutRow* heading) {
+    if (!choices.pinned.contains(row.key)) return;
+    layout.append(asChosen(row, choices));
+    layout.rows.back().pinned = true;
+    if (severalGpus && heading != nullptr) layout.rows.back().detail = heading->label;
+  });
+  return layout;
+}
+
 }  // namespace
 
 void RowChoices::reveal(const Layout& natural, Item item) {
@@ -64,21 +83,7 @@ RowChoices openingRows(const Layout& natural) {
 }
 
 Layout arranged(const Layout& natural, const RowChoices& choices) {
-  Layout layout;
-  const auto asChosen = [&](const LayoutRow& row) {
-    return row.withFlameChart && choices.unfolded.contains(row.key) ? *row.withFlameChart : row;
-  };
-  const bool severalGpus =
-      std::ranges::count_if(natural.rows, [](const LayoutRow& row) {
-        return row.key.kind == RowKey::Kind::Device || row.key.kind == RowKey::Kind::Rank;
-      }) > 1;
-  forEachRow(natural, [&](const LayoutRow& row, const LayoutRow* heading) {
-    if (!choices.pinned.contains(row.key)) return;
-    layout.append(asChosen(row));
-    layout.rows.back().pinned = true;
-    if (severalGpus && heading != nullptr) layout.rows.back().detail = heading->label;
-  });
-
+  Layout layout = pinnedRows(natural, choices);
   std::size_t ownHeading = 0;
   std::uint64_t outOfSight = 0;
   forEachRow(natural, [&](const LayoutRow& row, const LayoutRow* heading) {
@@ -92,7 +97,7 @@ Layout arranged(const Layout& natural, const RowChoices& choices) {
       layout.append(row);
       layout.rows.back().collapsed = folded;
     } else if (!choices.hidden.contains(row.key) && (!folded || row.kind == LayoutRow::Kind::Concurrency)) {
-      layout.append(asChosen(row));
+      layout.append(asChosen(row, choices));
     } else if (heading != nullptr) {
       layout.rows[ownHeading].detail =
           formatCount(++outOfSight, "row", "rows") + (folded ? " collapsed" : " hidden");

@@ -59,7 +59,7 @@ void CallLog::begin(ApiFunction function, Correlation correlation) {
   if (open.count > 0 && open.calls.at(open.count - 1).correlation == correlation) return;
   if (open.thread == 0) std::tie(open.thread, open.turn) = std::pair(threadId(), threads_++);
   if (open.count == open.calls.size()) {
-    std::shift_left(open.calls.begin(), open.calls.end(), 1);
+    std::ranges::rotate(open.calls, open.calls.begin() + 1);
     --open.count;
   }
   Call& call = open.calls.at(open.count++) = {{cuptiTime(), {}}, function, open.thread, correlation};

@@ -116,15 +116,9 @@ void PointView::followView() {
   });
 }
 
-QWidget* PointView::makeStretchHint() {
-  QLabel* hint = plainLabel("Figures are of the marked stretch. Zoom in anywhere to read that.", "quiet");
-  hint->setObjectName("stretchHint");
-  hint->hide();
-  return hint;
-}
-
 QWidget* PointView::makeTimeline() {
-  QWidget* hint = makeStretchHint();
+  QLabel* hint = plainLabel("Figures are of the marked stretch. Zoom in anywhere to read that.", "quiet");
+  hint->hide();
   auto* panel = new TimelinePanel(
       {makePartChooser(), makeSearch(), makeMatchCount(), makePathButton(), makeRangeChip(), hint});
   timeline_ = &panel->timeline();

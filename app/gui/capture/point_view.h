@@ -50,7 +50,6 @@ private:
   QWidget* makeTables();
   QWidget* makeInspector();
   QWidget* makeMatchCount();
-  QWidget* makeStretchHint();
   void followView();
 
   CaptureDocument document_;

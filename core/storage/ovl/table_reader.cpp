@@ -14,7 +14,7 @@ auto keyOf(const Thread& thread) {
   return std::tuple(thread.process, thread.id);
 }
 
-const Shape& keyOf(const Shape& shape) {
+Shape keyOf(const Shape& shape) {
   return shape;
 }
 

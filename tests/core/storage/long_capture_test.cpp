@@ -32,7 +32,7 @@ protected:
     std::int64_t time = 0;
     const auto batches = [&](const auto& take) {
       for (int batch = 0; batch < kBatches; ++batch) {
-        for (int i = 0; i < kLaunches; ++i, time += 1000) {
+        for (std::int64_t i = 0; i < kLaunches; ++i, time += 1000) {
           builder.call("cudaLaunchKernel", time, time + 300);
           i % 3 == 0
               ? builder.copy(3, time + 500, time + 2700)
