@@ -1,5 +1,6 @@
 #include "core/job/clocks.h"
 
+#include <cmath>
 #include <deque>
 
 namespace overlapse {

@@ -1,5 +1,6 @@
 #include "tests/support/generated_job.h"
 
+#include <cmath>
 #include <random>
 
 #include "tests/support/trace_builder.h"
