@@ -77,9 +77,22 @@ private:
     return std::span(report_->notes).first(std::min(report_->notes.size(), kMostNotes));
   }
 
+  /// One for each GPU, or one for a whole job.
+  [[nodiscard]] std::vector<std::vector<Figure>> figureRows() const {
+    std::vector<std::vector<Figure>> rows;
+    if (!report_->ranks.empty()) return {jobFiguresOf(*report_)};
+    for (const DeviceStats& device : report_->devices) {
+      rows.push_back(figuresOf(device));
+      if (report_->devices.size() > 1) rows.back().front().detail += fmt::format(" on GPU {}", device.id);
+    }
+    rows.resize(std::max<std::size_t>(rows.size(), 1));
+    std::ranges::move(runFiguresOf(*report_), std::back_inserter(rows.front()));
+    return rows;
+  }
+
   [[nodiscard]] double headerHeight() const {
     return kTitleHeight + (kLineHeight * static_cast<double>(notes().size())) +
-           (kFigureHeight * static_cast<double>(std::max<std::size_t>(report_->devices.size(), 1))) + 8;
+           (kFigureHeight * static_cast<double>(figureRows().size())) + 8;
   }
 
   double legendHeight(double width) { return flowLegend(nullptr, width, 0); }
@@ -105,13 +118,7 @@ private:
       y += kLineHeight;
     }
 
-    std::vector<std::vector<Figure>> rows;
-    for (const DeviceStats& device : report_->devices) {
-      rows.push_back(figuresOf(device));
-      if (report_->devices.size() > 1) rows.back().front().detail += fmt::format(" on GPU {}", device.id);
-    }
-    rows.resize(std::max<std::size_t>(rows.size(), 1));
-    std::ranges::move(runFiguresOf(*report_), std::back_inserter(rows.front()));
+    const auto rows = figureRows();
     const double column =
         std::min(190.0, room / static_cast<double>(std::max<std::size_t>(rows.front().size(), 1)));
     for (const auto& row : rows) {
