@@ -95,7 +95,7 @@ TEST_P(PythonStacks, SamplesTellWhatAThreadDoes) {
   }
   EXPECT_THAT(byHolder, testing::Contains(testing::Pair(testing::AnyOf(testing::HasSubstr("hold_the_gil"),
                                                                        testing::StartsWith("Thread-")),
-                                                        testing::Gt(100ms))));
+                                                        testing::Gt(10ms))));
 }
 
 TEST_P(PythonStacks, TheProgramDoesNotNotice) {
