@@ -10,11 +10,6 @@
 namespace overlapse {
 namespace {
 
-template <typename Value>
-Json orNull(const std::optional<Value>& value) {
-  return value ? Json(*value) : Json();
-}
-
 std::string orBlank(std::optional<double> value) {
   return value ? csvNumber(*value) : "";
 }

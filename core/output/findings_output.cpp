@@ -143,7 +143,7 @@ Json toJson(const Explanation& explanation, const fs::path& sourceFolder) {
                                 {"gain_ns", finding.gain ? Json(finding.gain->count()) : Json()},
                                 {"assumes", finding.assumes},
                                 {"site", siteJsonOf(finding, *part.trace, sources)},
-                                {"rank", finding.rank ? Json(*finding.rank) : Json()},
+                                {"rank", orNull(finding.rank)},
                                 {"held_ns", finding.held.count()},
                                 {"confidence", spell(wait.confidence)},
                                 {"summary", finding.summary},

@@ -9,11 +9,6 @@
 namespace overlapse {
 namespace {
 
-template <typename Value>
-Json valueOrNull(const std::optional<Value>& value) {
-  return value ? Json(*value) : Json();
-}
-
 Json nanosOrNull(std::optional<Nanos> time) {
   return time ? Json(time->count()) : Json();
 }
@@ -90,8 +85,8 @@ Json collectivesJson(const Report& report) {
     json.push_back(
         {{"name", trace.names[shape.name]},
          {"group", shape.group ? Json(trace.names[*shape.group]) : Json()},
-         {"group_size", valueOrNull(shape.groupSize)},
-         {"bytes", valueOrNull(shape.bytes)},
+         {"group_size", orNull(shape.groupSize)},
+         {"bytes", orNull(shape.bytes)},
          {"kernels", own.kernels},
          {"matched", own.matched},
          {"waiting_ns", own.matched == 0 ? Json() : Json(own.waiting.count())},

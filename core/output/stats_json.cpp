@@ -21,7 +21,7 @@ void addIdentity(Json& json, std::uint32_t device, const Platform& platform, con
   const Gpu* gpu = platform.gpu(device);
   const auto rank = trace.ranks.onlyOneOn(device);
   json["uuid"] = gpu != nullptr && gpu->uuid ? Json(gpu->uuid->text()) : Json();
-  json["rank"] = rank ? Json(*rank) : Json();
+  json["rank"] = orNull(rank);
 }
 
 Json rangesJson(const Report& report) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <concepts>
+#include <optional>
 #include <utility>
 
 #include <nlohmann/json.hpp>
@@ -50,5 +51,10 @@ std::string toText(const Json& json, int indent = -1);
 
 /// Throws Json::exception, and InputError for nesting that no file of ours has.
 Json parseJson(std::string_view text);
+
+template <typename Value>
+Json orNull(const std::optional<Value>& value) {
+  return value ? Json(*value) : Json();
+}
 
 }  // namespace overlapse

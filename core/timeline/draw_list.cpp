@@ -3,8 +3,8 @@
 #include <cmath>
 #include <future>
 #include <map>
-#include <thread>
 
+#include "core/base/parallel.h"
 #include "core/timeline/mark_list.h"
 
 namespace overlapse {
@@ -228,10 +228,9 @@ DrawList drawListOf(const Scene& scene, double top, double bottom, double pixelR
   }
 
   // The lanes of a large trace mostly wait for memory, which several cores can do at once.
-  static const std::size_t kCores =
-      std::clamp<std::size_t>(std::thread::hardware_concurrency(), 1, kMostThreads);
   const std::vector<Task> tasks = tasksOf(scene, list);
-  const std::size_t threads = std::clamp<std::size_t>(tasks.size() / kLanesPerThread, 1, kCores);
+  const std::size_t threads =
+      std::clamp<std::size_t>(tasks.size() / kLanesPerThread, 1, std::min(coreCount(), kMostThreads));
   const Sampler sampler(scene, pixelRatio);
   const auto runShare = [&](std::size_t i) {
     const std::size_t first = tasks.size() * i / threads;

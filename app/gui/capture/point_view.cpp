@@ -100,7 +100,6 @@ void PointView::continueFrom(const PointView& other) {
 
 void PointView::followView() {
   auto* rest = new QTimer(this);
-  rest->setObjectName("viewAtRest");
   rest->setSingleShot(true);
   rest->setInterval(std::chrono::milliseconds(120));
   connect(timeline_, &TimelineView::viewChanged, rest, qOverload<>(&QTimer::start));

@@ -7,11 +7,6 @@ namespace overlapse {
 namespace {
 
 template <typename Value>
-Json orNull(const std::optional<Value>& value) {
-  return value ? Json(*value) : Json();
-}
-
-template <typename Value>
 std::optional<Value> unlessNull(const Json& json) {
   return json.is_null() ? std::nullopt : std::optional(json.get<Value>());
 }
