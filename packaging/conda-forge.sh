@@ -2,8 +2,8 @@
 # What ./dev gets from conda-forge, into the user's cache.
 
 CONDA_CACHE=${XDG_CACHE_HOME:-$HOME/.cache}/overlapse
-# The tracer reads 3.9 to 3.14. 3.8 stands for a release that it does not know.
-TEST_PYTHONS=(3.8 3.9 3.10 3.11 3.12 3.13 3.14)
+# The tracer reads 3.9 to 3.15. 3.8 stands for a release that it does not know.
+TEST_PYTHONS=(3.8 3.9 3.10 3.11 3.12 3.13 3.14 3.15)
 
 # Prints nothing if there is none.
 conda_tool() { command -v micromamba || command -v mamba || command -v conda || true; }

@@ -27,6 +27,7 @@ struct OffsetTable {
 constexpr auto kOffsetTables = std::to_array<OffsetTable>({
     {{13, {72, 576}, {168, 192, 184, {}, 216}, {232, 240, 248, 264}, {280, 296, 304, 312, 344}}, 80},
     {{14, {72, 656}, {192, 216, 208, {}, 240}, {256, 264, 272, 288}, {320, 336, 344, 352, 384}}, 88},
+    {{15, {72, 760}, {192, 240, 208, {}, 264}, {320, 328, 336, 352}, {384, 400, 408, 416, 448}}, 88},
 });
 
 std::optional<PythonLayout> publishedLayout(const OffsetTable& table, Address runtime) {

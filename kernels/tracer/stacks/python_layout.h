@@ -49,7 +49,7 @@ struct PythonLayout {
 };
 
 /// `version` is what Py_GetVersion() gives, and `runtime` the address of _PyRuntime. Nothing for a release
-/// before 3.9 or after 3.14, an alpha or a beta, or a free-threaded build.
+/// before 3.9 or after 3.15, an alpha or a beta, or a free-threaded build.
 std::optional<PythonLayout> layoutOfPython(std::string_view version, Address runtime);
 
 }  // namespace overlapse::tracer

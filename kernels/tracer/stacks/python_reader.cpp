@@ -75,7 +75,7 @@ std::optional<PythonReader> PythonReader::find() {
       reader.thisThreadState_ == nullptr || reader.mainInterpreter_ == nullptr ||
       reader.isFinalizing_ == nullptr || (!layout->thread.status && reader.currentThreadState_ == nullptr)) {
     throw RunError(
-        fmt::format("There are no Python stacks: Overlapse reads the usual builds of CPython 3.9 to 3.14, "
+        fmt::format("There are no Python stacks: Overlapse reads the usual builds of CPython 3.9 to 3.15, "
                     "and this is {}.",
                     printable(trimmed(std::string_view(version).substr(0, version.find_first_of("(|"))))));
   }
@@ -126,7 +126,7 @@ void PythonReader::readFrames(Memory& memory, Address thread, std::vector<Python
         memory.template read<std::uint8_t>(frame + *layout_.frame.owner) >= kOwnedByInterpreter) {
       continue;
     }
-    // 3.14 keeps flags in the lowest bits.
+    // From 3.14 the lowest bits are flags.
     const Address code = addressAt(frame + layout_.frame.code) & ~Address{3};
     const Address instruction = frame + layout_.frame.instruction;
     if (layout_.minor >= 11) {
