@@ -140,7 +140,7 @@ void JobRecords::addSpans(const Trace& trace, const ClockShift& shift, const Ids
       [&](const Migration& m) { return Migration{m.device, ids.shapes[m.shape]}; },
       [&](const HostSample& s) {
         return HostSample{ids.threads[s.thread], ids.stacks[s.stack], s.state,
-                          Ids::of(ids.threads, s.gilHolder)};
+                          Ids::of(ids.threads, s.gilHolder), s.isSeenAtEnd};
       }};
   // A capture has no time before 0.
   const auto shifted = [&](Nanos instant) {

@@ -1,5 +1,6 @@
 #include "core/statistics/breakdown.h"
 #include "core/trace/names/call_kinds.h"
+#include "core/trace/stacks/sample_times.h"
 
 namespace overlapse {
 namespace {
@@ -15,17 +16,32 @@ StackId stackToBlame(const Trace& trace, Row sample) {
                                  : trace.samples.info[rows.first + ((rows.last - rows.first) / 2)].stack;
 }
 
+/// No line is to blame for that.
+Nanos timeWithoutCore(const Trace& trace, ThreadId thread, Interval time) {
+  const Lane rows = trace.coreWaitsIn(thread, time);
+  Nanos sum{};
+  for (Row row = rows.first; row < rows.last; ++row)
+    sum += trace.coreWaits.time(row).clippedTo(time).length();
+  return sum;
+}
+
 /// `calls` are those of the operations after and before it.
 void addIdle(const Trace& trace, Interval gap, std::array<Row, 2> calls, std::vector<Cost>& costs) {
   Nanos left = gap.length();
-  for (const Row call : calls) {
-    if (call == kNoRow || left < gap.length() || left < kShortestSampledGap) continue;
-    const Lane rows = trace.samplesIn(trace.calls.info[call].thread, gap);
-    for (Row row = rows.first; row < rows.last; ++row) {
-      const Nanos time = trace.samples.time(row).clippedTo(gap).length();
-      costs[number(stackToBlame(trace, row))].idle += time;
-      left -= time;
-    }
+  const auto threadOf = [&](Row call) {
+    return call == kNoRow ? std::nullopt : std::optional(trace.calls.info[call].thread);
+  };
+  const std::optional<ThreadId> thread = threadOf(calls[0] == kNoRow ? calls[1] : calls[0]);
+  const Lane rows = thread && left >= kShortestSampledGap
+                        ? samplesOfPause(trace, *thread, threadOf(calls[1]), gap)
+                        : Lane{};
+  for (Row row = rows.first; row < rows.last; ++row) {
+    if (trace.samples.info[row].stack == StackId::None) continue;
+    const Interval own = trace.samples.time(row).clippedTo(gap);
+    const Nanos withoutCore = timeWithoutCore(trace, trace.samples.info[row].thread, own);
+    costs[number(stackToBlame(trace, row))].idle += own.length() - withoutCore;
+    costs[number(StackId::None)].idle += withoutCore;
+    left -= own.length();
   }
   costs[calls[0] == kNoRow ? 0 : number(trace.calls.info[calls[0]].stack)].idle += left;
 }

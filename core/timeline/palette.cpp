@@ -107,7 +107,8 @@ Colour frameColour(const Palette& palette, std::string_view name) {
 }
 
 Colour stateColour(const Palette& palette, ThreadState state) {
-  const bool interrupted = state == ThreadState::Collecting || state == ThreadState::WaitingForGil;
+  const bool interrupted = state == ThreadState::Collecting || state == ThreadState::WaitingForGil ||
+                           state == ThreadState::WaitingForCore || state == ThreadState::Throttled;
   return interrupted ? blend(palette.surface, palette.failure, 0.42) : palette.waitingCall;
 }
 

@@ -49,11 +49,22 @@ template <>
 inline constexpr auto kSpellings<SyncKind> =
     spellings("event record", "stream wait", "event sync", "stream sync", "device sync");
 
-/// Waiting is for a lock or another thread, or for something that the source does not name.
-enum class ThreadState : std::uint8_t { Running, Collecting, WaitingForGil, Sleeping, InIo, Waiting };
+/// Waiting is for a lock or another thread, or for something that the source does not name. The last two are
+/// those of Records::coreWaits: Throttled is for a process that has used up its CPU quota.
+enum class ThreadState : std::uint8_t {
+  Running,
+  Collecting,
+  WaitingForGil,
+  Sleeping,
+  InIo,
+  Waiting,
+  WaitingForCore,
+  Throttled
+};
 template <>
 inline constexpr auto kSpellings<ThreadState> =
-    spellings("running", "collecting", "waiting for the GIL", "sleeping", "in I/O", "waiting");
+    spellings("running", "collecting", "waiting for the GIL", "sleeping", "in I/O", "waiting",
+              "waiting for a core", "throttled");
 
 using Dim3 = std::array<std::uint32_t, 3>;
 
@@ -97,6 +108,9 @@ struct Process {
   std::optional<Nanos> clockError;
   /// Whether CUPTI said that it is a client of MPS.
   bool mps = false;
+  /// How many it may run on, and its CPU quota in thousandths of a core.
+  std::optional<std::uint32_t> cores;
+  std::optional<std::uint32_t> cpuQuota;
 
   bool operator==(const Process&) const = default;
 };
@@ -153,6 +167,8 @@ struct HostSample {
   ThreadState state = ThreadState::Running;
   /// While it waits for the GIL.
   std::optional<ThreadId> gilHolder;
+  /// The thread ran all that time, and its stack was seen only at the end. Never so in a Trace.
+  bool isSeenAtEnd = false;
 
   bool operator==(const HostSample&) const = default;
 };
@@ -250,6 +266,8 @@ struct Records {
   Spans<BlockRun> blocks;
   Spans<Migration> migrations;
   Spans<HostSample> samples;
+  /// When a thread was ready to run and had no core. They have no stacks, and lie across samples and calls.
+  Spans<HostSample> coreWaits;
   std::vector<GraphNode> graphNodes;
   std::vector<GraphEdge> graphEdges;
   /// By Frame::file.
@@ -269,7 +287,7 @@ template <typename Visit>
 void forEachSpanTable(const Visit& visit) {
   std::apply([&](auto... tables) { (visit(tables), ...); },
              std::tuple(&Records::operations, &Records::calls, &Records::ranges, &Records::overheads,
-                        &Records::blocks, &Records::migrations, &Records::samples));
+                        &Records::blocks, &Records::migrations, &Records::samples, &Records::coreWaits));
 }
 
 /// Whether it is an upload or a download, which take a copy engine.

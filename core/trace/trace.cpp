@@ -6,6 +6,7 @@
 
 #include "core/trace/index/call_index.h"
 #include "core/trace/names/shown_names.h"
+#include "core/trace/stacks/sample_times.h"
 
 namespace overlapse {
 namespace {
@@ -134,6 +135,11 @@ Lane Trace::samplesIn(ThreadId thread, Interval time) const {
   return own.empty() ? Lane{} : rowsTouching(samples, own.front(), time);
 }
 
+Lane Trace::coreWaitsIn(ThreadId thread, Interval time) const {
+  const std::span<const Lane> own = coreWaitLanes.ofTrack(number(thread));
+  return own.empty() ? Lane{} : rowsTouching(coreWaits, own.front(), time);
+}
+
 std::vector<Item> Trace::linkedTo(Item item, std::size_t limit) const {
   std::vector<Item> linked;
   if (item.kind == SpanKind::Operation && issuingCall[item.row] != kNoRow) {
@@ -168,6 +174,8 @@ std::shared_ptr<const Trace> indexRecords(Records records, const Watch& watch,
     trace.rangeLanes = arrangeInLanes(trace.ranges, &HostSpan::thread, threads);
     trace.overheadLanes = arrangeInLanes(trace.overheads, &HostSpan::thread, threads);
     trace.sampleLanes = arrangeInLanes(trace.samples, &HostSample::thread, threads);
+    fitSamplesBetweenCalls(trace);
+    trace.coreWaitLanes = arrangeInLanes(trace.coreWaits, &HostSample::thread, threads);
     trace.sites = Sites(trace.stacks);
     trace.memory = memoryCurvesOf(trace.memoryChanges);
     return CallIndex(trace);

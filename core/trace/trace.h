@@ -65,6 +65,7 @@ struct Trace : Records {
 
   Lanes migrationLanes;
   Lanes sampleLanes;
+  Lanes coreWaitLanes;
 
   Sites sites;
   GraphNodes nodes;
@@ -123,6 +124,8 @@ struct Trace : Records {
   [[nodiscard]] StackId stackOf(Item item) const;
   /// The rows of `samples` that a thread has in that time.
   [[nodiscard]] Lane samplesIn(ThreadId thread, Interval time) const;
+  /// Likewise of `coreWaits`.
+  [[nodiscard]] Lane coreWaitsIn(ThreadId thread, Interval time) const;
 
   /// Whether it was issued before recording began, or its call was dropped. Nothing then tells which range it
   /// is from.

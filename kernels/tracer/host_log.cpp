@@ -24,7 +24,7 @@ HostLog::HostLog(bool takesStacks) {
     stacks_.emplace(table_, python_ ? &*python_ : nullptr);
   }
   calls_.emplace(callStacks());
-  if (python_) sampler_.emplace(table_, *python_);
+  if (stacks_) sampler_.emplace(table_, *stacks_, python_ ? &*python_ : nullptr);
 }
 
 void HostLog::callBeginsOrEnds(ApiFunction function, const CUpti_CallbackData& call) {
@@ -36,6 +36,7 @@ void HostLog::callBeginsOrEnds(ApiFunction function, const CUpti_CallbackData& c
   if (function.domain == CUPTI_CB_DOMAIN_DRIVER_API) syncs_.callBegins(function.id, call);
   // The thread may have ended by the time that its calls are saved.
   if (calls_->begin(function, Correlation{call.correlationId})) {
+    if (sampler_) sampler_->addThisThread();
     std::string name = nameOfThread(threadId());
     const std::scoped_lock lock(mutex_);
     if (!name.empty()) threadNames_[threadId()] = std::move(name);

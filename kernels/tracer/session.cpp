@@ -45,6 +45,8 @@ Process thisProcessAsTraced() {
   // A launch of one task has no ranks, and each worker that it starts would take itself for rank 0.
   if (process.worldSize == 1U && process.rank == 0U) process = {};
   process.cuptiVersion = cupti().version;
+  process.cores = allowedCores();
+  if (const std::optional<CpuQuota> quota = CpuQuota::of()) process.cpuQuota = quota->millicores();
   return process;
 }
 
@@ -130,6 +132,8 @@ void Session::finish() noexcept {
     if (tracesCuda) countDropped();
     writeBatch();
     if (const std::string note = host_->note(); !note.empty()) leaveNote(note);
+    if (const std::string note = host_->sampler() == nullptr ? "" : host_->sampler()->note(); !note.empty())
+      leaveNote(note);
     if (!allCameBack) throw RunError("Another profiler in the program took CUPTI over. Run without it.");
     spool_.finish();
     closed_ = true;

@@ -24,7 +24,7 @@ public:
   Session(BufferPool& pool, NvtxLog& nvtx, HostLog& host);
 
   /// Once CUPTI has been claimed: starts the thread that saves records as they come and switches recording at
-  /// the ends of the recorded time, and the one that samples Python.
+  /// the ends of the recorded time, and the one that samples.
   void startThreads(CuptiControl& control, RecordedTime& recorded);
   /// The used part of a buffer.
   void consume(std::span<std::uint8_t> records) noexcept;

@@ -141,10 +141,14 @@ void Translator::add(const NvtxLog::Batch& nvtx) {
   records_.dropped += nvtx.dropped;
 }
 
-void Translator::add(std::span<const Sampler::Seen> samples) {
-  for (const auto& [time, thread, stack, state, holder] : samples) {
-    records_.samples.add(
-        time, {threadOf(thread), stack, state, holder ? std::optional(threadOf(*holder)) : std::nullopt});
+void Translator::add(const Sightings& sightings) {
+  for (const auto& [time, thread, stack, state, holder, isSeenAtEnd] : sightings.samples) {
+    records_.samples.add(time, {threadOf(thread), stack, state,
+                                holder ? std::optional(threadOf(*holder)) : std::nullopt, isSeenAtEnd});
+  }
+  for (const auto& [time, thread, isThrottled] : sightings.coreWaits) {
+    records_.coreWaits.add(time, {threadOf(thread), StackId::None,
+                                  isThrottled ? ThreadState::Throttled : ThreadState::WaitingForCore});
   }
 }
 
@@ -170,6 +174,7 @@ void Translator::clearBatch() {
   records_.syncs.clear();
   records_.memoryChanges.clear();
   records_.samples.clear();
+  records_.coreWaits.clear();
   records_.graphNodes.clear();
   records_.graphEdges.clear();
   records_.sources.clear();

@@ -31,7 +31,7 @@ public:
   void add(std::span<const CallLog::Call> calls);
   void add(std::span<const SyncLog::Entry> syncs);
   void add(const NvtxLog::Batch& nvtx);
-  void add(std::span<const Sampler::Seen> samples);
+  void add(const Sightings& sightings);
   void add(std::span<const GraphNode> nodes, std::span<const GraphEdge> edges);
   void add(StackTable& stacks) { stacks.copyNewInto(records_); }
   void addDropped(std::uint64_t count) { records_.dropped += count; }

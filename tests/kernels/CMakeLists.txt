@@ -1,5 +1,6 @@
 overlapse_tests(tracer-tests kernels
-  SOURCES buffer_pool_test.cpp native_stacks_test.cpp nvtx_log_test.cpp python_stacks_test.cpp
+  SOURCES buffer_pool_test.cpp cpu_quota_test.cpp native_samples_test.cpp native_stacks_test.cpp
+          nvtx_log_test.cpp python_stacks_test.cpp
           session_test.cpp sync_log_test.cpp translator_test.cpp
   LINK overlapse::activity overlapse::test_support GTest::gmock_main)
 target_precompile_headers(tracer-tests REUSE_FROM overlapse_test_support)
@@ -13,10 +14,14 @@ foreach(ending "" -tsan)
   target_include_directories(cupti-double${ending} SYSTEM PUBLIC ${CUPTI_INCLUDE_DIR})
   overlapse_test_program(traced-program${ending} SOURCES traced_program.cpp LINK cupti-double${ending})
   overlapse_test_program(stacks-program${ending} SOURCES stacks_program.cpp LINK cupti-double${ending})
+  overlapse_test_program(sampled-program${ending} SOURCES sampled_program.cpp LINK cupti-double${ending})
+  target_compile_options(sampled-program${ending} PRIVATE -O2 -g)
   target_compile_options(traced-program${ending} PRIVATE -g1)
   target_compile_options(stacks-program${ending} PRIVATE -g)
-  set_target_properties(traced-program${ending} stacks-program${ending} PROPERTIES BUILD_RPATH_USE_ORIGIN ON)
-  add_dependencies(tracer-tests traced-program${ending} stacks-program${ending} overlapse-tracer${ending})
+  set_target_properties(traced-program${ending} stacks-program${ending} sampled-program${ending} PROPERTIES
+    BUILD_RPATH_USE_ORIGIN ON)
+  add_dependencies(tracer-tests traced-program${ending} stacks-program${ending} sampled-program${ending}
+    overlapse-tracer${ending})
 endforeach()
 target_compile_definitions(tracer-tests PRIVATE OVERLAPSE_SOURCE_DIR="${PROJECT_SOURCE_DIR}" OVERLAPSE_STRIP="${CMAKE_STRIP}")
 
@@ -45,7 +50,7 @@ set_target_properties(overlapse-tracer-tsan PROPERTIES LIBRARY_OUTPUT_DIRECTORY 
 target_compile_definitions(overlapse-tracer-tsan PRIVATE OVERLAPSE_CUPTI_FOLDER="")
 target_include_directories(overlapse-tracer-tsan SYSTEM PRIVATE ${CUPTI_INCLUDE_DIR})
 target_link_libraries(overlapse-tracer-tsan PRIVATE overlapse::ovl overlapse::toolkit)
-foreach(target overlapse-tracer-tsan cupti-double-tsan traced-program-tsan stacks-program-tsan)
+foreach(target overlapse-tracer-tsan cupti-double-tsan traced-program-tsan stacks-program-tsan sampled-program-tsan)
   target_compile_options(${target} PRIVATE -fsanitize=thread -O1 -g1)
   target_link_options(${target} PRIVATE -fsanitize=thread)
   # The lint has read these sources already.

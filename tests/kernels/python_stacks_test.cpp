@@ -98,12 +98,29 @@ TEST_P(PythonStacks, SamplesTellWhatAThreadDoes) {
                                                         testing::Gt(10ms))));
 }
 
+TEST_P(PythonStacks, ALongCallIntoALibraryHasItsNativeFrames) {
+  if (!fs::exists("/proc/self/syscall")) GTEST_SKIP() << "This system has no safe timer.";
+  const Trace& trace = record("long_call");
+  Nanos onLine{};
+  Nanos named{};
+  for (Row row = 0; row < trace.samples.size(); ++row) {
+    const std::vector<StackId> path = trace.stacks.pathTo(trace.samples.info[row].stack);
+    const auto has = [&](std::string_view function) {
+      return std::ranges::count(path, function, [&](StackId level) { return trace.stacks[level].function; }) >
+             0;
+    };
+    if (has("long_call")) onLine += trace.samples.time(row).length();
+    if (has("long_call") && has("computeFor")) named += trace.samples.time(row).length();
+  }
+  EXPECT_GT(2 * named, onLine);
+}
+
 TEST_P(PythonStacks, TheProgramDoesNotNotice) {
   EXPECT_GE(stacksOfKernel(record("churn", 7), "deep").size(), 320);
 }
 
 INSTANTIATE_TEST_SUITE_P(Release, PythonStacks,
-                         testing::Values("system", "3.9", "3.10", "3.11", "3.12", "3.13", "3.14"),
+                         testing::Values("system", "3.9", "3.10", "3.11", "3.12", "3.13", "3.14", "3.15"),
                          [](const auto& release) {
                            return release.index == 0 ? release.param : "3_" + release.param.substr(2);
                          });
@@ -122,7 +139,7 @@ TEST(UnknownPython, GetsANoteAndNativeStacks) {
 
 TEST(UnknownPython, HasNoLayout) {
   for (const char* version :
-       {"2.7.18 (default)", "3.15.0 (main)", "3.12.0b1 (main)", "3.13.1 (no table at that address)", ""}) {
+       {"2.7.18 (default)", "3.16.0 (main)", "3.12.0b1 (main)", "3.13.1 (no table at that address)", ""}) {
     EXPECT_FALSE(tracer::layoutOfPython(version, 0)) << version;
   }
   const std::array<std::uint64_t, 3> freeThreaded{0x7970'6775'6265'6478, 0, 1};

@@ -60,6 +60,8 @@ enum class Remedy : std::uint8_t {
   SleepLess,
   FreeEachStep,
   FuseLine,
+  RaiseCpuQuota,
+  FreeACore,
 };
 template <>
 inline constexpr auto kSpellings<Remedy> = spellings(
@@ -70,7 +72,8 @@ inline constexpr auto kSpellings<Remedy> = spellings(
     "free-the-gil", "fewer-launches", "reuse-graph", "spread-kernels", "pipeline-copies", "branch-graph",
     "flush-queue", "start-early", "hand-off-host-function", "longer-launch-queue", "move-locking-call",
     "batch-copies", "share-context", "overlap-communication", "balance-ranks", "compile-once", "tune-once",
-    "save-less", "log-less", "skip-checks", "sleep-less", "free-each-step", "fuse-line");
+    "save-less", "log-less", "skip-checks", "sleep-less", "free-each-step", "fuse-line", "raise-cpu-quota",
+    "free-a-core");
 
 inline constexpr std::size_t kRemedyCount = kSpellings<Remedy>.size();
 

@@ -334,6 +334,24 @@ constexpr std::array<RemedyInfo, kRemedyCount> kRemedies{{
      .title = "One line launches many short kernels",
      .assumes = "Those launches can be made one.",
      .advice = {"Do that line's work in one kernel, or for all items in one call."}},
+    {.remedy = Remedy::RaiseCpuQuota,
+     .edit = explain::cutHostWork,
+     .line = Line::OfNothing,
+     .title = "The process runs out of its CPU quota",
+     .assumes = "The machine has free cores beyond the quota.",
+     .advice =
+         {"Give the container or the job more CPU time, as with docker's --cpus or Kubernetes' limits.cpu. "
+          "Or "
+          "start fewer threads and workers: many libraries start one for each core of the machine, whatever "
+          "the quota, unless OMP_NUM_THREADS is set."}},
+    {.remedy = Remedy::FreeACore,
+     .edit = explain::cutHostWork,
+     .line = Line::OfNothing,
+     .title = "The thread that launches waits for a core",
+     .assumes = "The threads that took its core can run elsewhere, or are not needed.",
+     .advice =
+         {"More threads want to run than there are cores for them. Give the process more cores, as with "
+          "Slurm's --cpus-per-task or taskset, or run fewer threads, workers and other programs on them."}},
 }};
 
 static_assert([] {

@@ -30,6 +30,8 @@ struct RemedyInfo {
     OfCommonCaller,
     /// The one that calls into a known activity. Each activity is one finding, wherever it is called.
     OfActivity,
+    /// None: it strikes wherever the thread happens to be, and no change there would help.
+    OfNothing,
   };
 
   /// A variable of the environment that makes the whole fix, so that it can be measured.

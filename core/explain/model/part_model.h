@@ -22,9 +22,8 @@ public:
     return activities_.of(trace().calls.info[call].stack);
   }
   /// Its stack down to the innermost Python frame, or None.
-  [[nodiscard]] StackId pythonLineOf(Row call) const {
-    return pythonLines_[number(trace().calls.info[call].stack)];
-  }
+  [[nodiscard]] StackId pythonLineOf(Row call) const { return pythonLineIn(trace().calls.info[call].stack); }
+  [[nodiscard]] StackId pythonLineIn(StackId stack) const { return pythonLines_[number(stack)]; }
   /// Whether the device memory in use grows all through the part, and none is freed.
   [[nodiscard]] bool memoryGrows() const { return memoryGrows_; }
   /// By its own name and stack alone.

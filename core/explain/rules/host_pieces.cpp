@@ -1,5 +1,7 @@
 #include "core/explain/rules/host_pieces.h"
 
+#include "core/trace/stacks/sample_times.h"
+
 namespace overlapse::explain {
 namespace {
 
@@ -14,16 +16,16 @@ public:
       : model_(&model), trace_(&model.trace()), stretches_(stretches) {}
 
   std::vector<Piece> pieces() && {
-    std::vector<std::size_t> unseen;
     for (std::size_t i = 0; i < stretches_.size(); ++i) {
       const std::size_t first = pieces_.size();
-      if (!stretches_[i].isCall) divide(i);
-      if (pieces_.size() == first) unseen.push_back(i);
+      divide(i);
       for (const Piece& piece : std::span(pieces_).subspan(first)) {
         usual_[around(i)][{piece.remedy, piece.place}].add(piece);
       }
     }
-    for (const std::size_t i : unseen) pieces_.push_back(whole(i));
+    for (const auto& [stretch, time] : unseen_) pieces_.push_back(unseenPiece(stretch, time));
+    if (trace_->coreWaits.size() == 0) return std::move(pieces_);
+    for (const Piece& piece : std::exchange(pieces_, {})) addCutByCoreWaits(piece);
     return std::move(pieces_);
   }
 
@@ -61,10 +63,9 @@ private:
 
   [[nodiscard]] Lane samplesIn(std::size_t stretch) const {
     const Interval time = stretches_[stretch].time;
-    Lane rows = trace_->samplesIn(callOf(stretches_[stretch].node).thread, time);
-    if (const HostSpan* before = callBefore(stretch); rows.first == rows.last && before != nullptr) {
-      rows = trace_->samplesIn(before->thread, time);
-    }
+    const HostSpan* before = callBefore(stretch);
+    Lane rows = samplesOfPause(*trace_, callOf(stretches_[stretch].node).thread,
+                               before == nullptr ? std::nullopt : std::optional(before->thread), time);
     // The last look before the stretch would otherwise name what the thread did before it.
     if (rows.first < rows.last && trace_->samples.start[rows.first] < time.start &&
         trace_->samples.end[rows.first] < time.start + kLongestBetweenLooks) {
@@ -83,15 +84,16 @@ private:
     return longest.second;
   }
 
-  /// Of a sample. Its native frames show only in the calls that its line makes next.
+  /// Of a sample. Where it lacks its native frames, those show in the calls that its line makes next.
   [[nodiscard]] const Activities::Found& activityIn(std::size_t stretch, StackId sampled) const {
     const Activities& activities = model_->whole().activities();
-    const bool looksAhead = sampled != StackId::None && activities.of(sampled).known == nullptr;
+    const StackId line = model_->whole().pythonLineIn(sampled);
+    const bool looksAhead = line != StackId::None && activities.of(sampled).known == nullptr;
     NodeIndex node = looksAhead ? stretches_[stretch].node : kNoNode;
     for (std::uint32_t seen = 0; node != kNoNode && seen < kMostNodesSearched;
          ++seen, node = model_->nextOnThread(node)) {
       const StackId stack = callOf(node).stack;
-      if (stack != StackId::None && model_->whole().pythonLineOf(model_->graph()[node].row) != sampled) break;
+      if (stack != StackId::None && model_->whole().pythonLineOf(model_->graph()[node].row) != line) break;
       if (const Activities::Found& found = activities.of(stack);
           found.known != nullptr && found.known->wholeLine) {
         return found;
@@ -101,7 +103,7 @@ private:
   }
 
   [[nodiscard]] Piece pieceOf(std::size_t stretch, Row row, Interval time) const {
-    const auto& [thread, stack, state, holder] = trace_->samples.info[row];
+    const auto& [thread, stack, state, holder, isSeenAtEnd] = trace_->samples.info[row];
     const Activities::Found& activity = activityIn(stretch, stack);
     if (activity.goesWhole()) {
       return {time, stretch, activity.known->remedy, activity.place(), activity.stack, row};
@@ -126,15 +128,34 @@ private:
             row};
   }
 
+  /// From one sample to the next, except that a wait is seen for as long as it lasts: a hole beside it is
+  /// work that fell between two ticks.
+  [[nodiscard]] Interval timeOfSample(Row row, Lane rows, Interval stretch) const {
+    const Interval own = trace_->samples.time(row);
+    Interval time{row == rows.first ? stretch.start : own.start,
+                  row + 1 == rows.last ? stretch.end : trace_->samples.start[row + 1]};
+    if (trace_->samples.info[row].state != ThreadState::Running) {
+      if (own.start - time.start > kLongestBetweenLooks) time.start = own.start;
+      if (time.end - own.end > kLongestBetweenLooks) time.end = own.end;
+    }
+    return time.clippedTo(stretch);
+  }
+
   void divide(std::size_t stretch) {
     const Interval time = stretches_[stretch].time;
-    const Lane rows = samplesIn(stretch);
-    const std::size_t first = pieces_.size();
+    const Lane rows = stretches_[stretch].isCall ? Lane{} : samplesIn(stretch);
+    std::size_t first = pieces_.size();
     std::map<StackId, Sum> bySite;
+    Nanos done = time.start;
     for (Row row = rows.first; row < rows.last; ++row) {
-      const Interval own{row == rows.first ? time.start : trace_->samples.start[row],
-                         row + 1 == rows.last ? time.end : trace_->samples.start[row + 1]};
-      const Piece next = pieceOf(stretch, row, own.clippedTo(time));
+      const Interval own = timeOfSample(row, rows, time);
+      if (trace_->samples.info[row].stack == StackId::None) continue;
+      if (done < own.start) {
+        unseen_.emplace_back(stretch, Interval{done, own.start});
+        first = pieces_.size();
+      }
+      done = own.end;
+      const Piece next = pieceOf(stretch, row, own);
       if (pieces_.size() == first || pieces_.back().remedy != next.remedy ||
           pieces_.back().place != next.place) {
         pieces_.push_back(next);
@@ -149,13 +170,14 @@ private:
         piece.sample = sum.longest.sample;
       }
     }
+    if (done < time.end) unseen_.emplace_back(stretch, Interval{done, time.end});
   }
 
   // A short stretch can fall between two looks. It then was what the others between the same two calls were.
-  [[nodiscard]] Piece whole(std::size_t stretch) const {
-    const auto& [time, node, isCall, saved] = stretches_[stretch];
+  [[nodiscard]] Piece unseenPiece(std::size_t stretch, Interval time) const {
+    const auto& [whole, node, isCall, saved] = stretches_[stretch];
     const HostSpan& call = callOf(node);
-    const auto usual = isCall ? usual_.end() : usual_.find(around(stretch));
+    const auto usual = isCall || time != whole ? usual_.end() : usual_.find(around(stretch));
     Piece piece = usual != usual_.end()
                       ? heaviestOf(usual->second)
                       : Piece{.place = model_->whole().places().of(call.stack, call.thread,
@@ -171,10 +193,28 @@ private:
     return piece;
   }
 
+  /// No line is to blame for the time in which its thread had no core.
+  void addCutByCoreWaits(Piece piece) {
+    const ThreadId thread = piece.sample == kNoRow ? callOf(stretches_[piece.stretch].node).thread
+                                                   : trace_->samples.info[piece.sample].thread;
+    const Lane rows = trace_->coreWaitsIn(thread, piece.time);
+    for (Row row = rows.first; row < rows.last; ++row) {
+      const Interval time = trace_->coreWaits.time(row).clippedTo(piece.time);
+      if (time.length() == Nanos{}) continue;
+      if (piece.time.start < time.start) pieces_.emplace_back(piece).time.end = time.start;
+      const bool isThrottled = trace_->coreWaits.info[row].state == ThreadState::Throttled;
+      pieces_.push_back({time, piece.stretch, isThrottled ? Remedy::RaiseCpuQuota : Remedy::FreeACore});
+      piece.time.start = time.end;
+    }
+    if (piece.time.length() > Nanos{}) pieces_.push_back(piece);
+  }
+
   const Model* model_;
   const Trace* trace_;
   std::span<const Stretch> stretches_;
   std::vector<Piece> pieces_;
+  /// Stretches, and their times that no sample tells of.
+  std::vector<std::pair<std::size_t, Interval>> unseen_;
   /// By the stacks of the calls around them.
   std::map<std::pair<StackId, StackId>, std::map<std::pair<Remedy, PlaceId>, Sum>> usual_;
 };

@@ -25,7 +25,32 @@ Wait lateIssue(const Situation& s, Interval time, Remedy remedy, StackId stack =
           .stack = stack};
 }
 
+/// Within a call, and after what it had to wait for had ended.
+std::vector<Interval> coreWaitsOfCall(const Model& model, NodeIndex call) {
+  const Trace& trace = model.trace();
+  if (trace.coreWaits.size() == 0) return {};
+  const schedule::Recorded& own = model.graph()[call];
+  const Lane rows = trace.coreWaitsIn(trace.calls.info[own.row].thread, own.time);
+  std::vector<Interval> times;
+  for (Row row = rows.first; row < rows.last; ++row) {
+    const Interval time = trace.coreWaits.time(row).clippedTo(own.time);
+    if (time.length() > Nanos{}) times.push_back(time);
+  }
+  return times;
+}
+
 }  // namespace
+
+std::vector<Wait> withoutCoreWaits(const Model& model, std::vector<Wait> blocking) {
+  if (model.trace().coreWaits.size() == 0) return blocking;
+  std::vector<Wait> rest;
+  for (const Wait& wait : blocking) {
+    const IntervalUnion withoutCore(coreWaitsOfCall(model, wait.node));
+    if (wait.time.length() == Nanos{}) rest.push_back(wait);
+    withoutCore.forEachGapIn(wait.time, [&](Interval time) { rest.emplace_back(wait).time = time; });
+  }
+  return rest;
+}
 
 HostWork::HostWork(const Model& model, std::span<const Wait> blocking)
     : model_(&model), taken_(model.graph().size()) {
@@ -131,18 +156,27 @@ void HostWork::findStretches() {
                       (model_->operationOf(node) == kNoNode && model_->operationAfter(node) == kNoNode)))) {
       continue;
     }
-    const auto add = [&](Interval pause, bool isCall) {
-      const Interval work = model_->ownWorkIn(pause, node).clippedTo(*within);
-      if (work.length() == Nanos{}) return;
-      // With all its work moved, the pause is as long as launch overhead can be.
-      stretches_.push_back(
-          {work, node, isCall, ratio(pause.length(), pause.length() + model_->longestOverhead(node))});
-    };
-    add(graph.hostWorkBefore(node), false);
-    if (!taken_[node] && model_->operationOf(node) == kNoNode && model_->operationAfter(node) != kNoNode &&
-        !isHostSync(whole.kindOf(row))) {
-      add(graph[node].time, true);
-    }
+    addStretchesOf(node, *within);
+  }
+}
+
+void HostWork::addStretchesOf(NodeIndex node, Interval within) {
+  const Graph& graph = model_->graph();
+  const auto add = [&](Interval pause, bool isCall) {
+    const Interval work = model_->ownWorkIn(pause, node).clippedTo(within);
+    if (work.length() == Nanos{}) return;
+    // With all its work moved, the pause is as long as launch overhead can be.
+    stretches_.push_back(
+        {work, node, isCall, ratio(pause.length(), pause.length() + model_->longestOverhead(node))});
+  };
+  add(graph.hostWorkBefore(node), false);
+  if (!taken_[node] && model_->operationOf(node) == kNoNode && model_->operationAfter(node) != kNoNode &&
+      !isHostSync(model_->whole().kindOf(graph[node].row))) {
+    add(graph[node].time, true);
+    return;
+  }
+  for (const Interval time : coreWaitsOfCall(*model_, node)) {
+    if (time.clippedTo(within).length() > Nanos{}) stretches_.push_back({time.clippedTo(within), node, true});
   }
 }
 

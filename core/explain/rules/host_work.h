@@ -43,6 +43,7 @@ private:
 
   void findRebuilds();
   void findStretches();
+  void addStretchesOf(NodeIndex node, Interval within);
   void findWaitsForInput();
   void addPieces(const Unions& own, const Situation& s, Interval time, std::vector<Wait>& waits) const;
 
@@ -55,5 +56,8 @@ private:
   std::vector<bool> taken_;
   std::map<std::uint32_t, Unions> processes_;
 };
+
+/// Takes the times in which a call's thread had no core out of the waits of calls. Those are host work.
+std::vector<Wait> withoutCoreWaits(const Model& model, std::vector<Wait> blocking);
 
 }  // namespace overlapse::explain

@@ -53,6 +53,7 @@ bool joinToActivity(const Model& model, Row call, Wait& wait) {
 }
 
 void placeWaitOfOperation(const Model& model, Wait& wait) {
+  if (infoOf(wait.remedy).line == RemedyInfo::Line::OfNothing) return;
   const Trace& trace = model.trace();
   const Row call = trace.issuingCall[wait.operation];
   // A pause has its own stack, which says what it belongs to.

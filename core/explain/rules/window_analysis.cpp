@@ -9,7 +9,7 @@ WindowAnalysis::WindowAnalysis(const PartModel& whole, const schedule::Window& w
     : model(whole, window),
       smallCopies(model),
       slices(model),
-      waits(waitsOfCalls(model, smallCopies)),
+      waits(withoutCoreWaits(model, waitsOfCalls(model, smallCopies))),
       groups(model, waits),
       host(model, waits),
       communication(model) {

@@ -21,9 +21,24 @@ std::string sampledActivity(const Wait& wait, const Trace& trace) {
     case ThreadState::InIo: return "waited for a file, a pipe or the network in " + where;
     case ThreadState::Waiting: return "waited in " + where;
     case ThreadState::WaitingForGil:
+    case ThreadState::WaitingForCore:
+    case ThreadState::Throttled:
     case ThreadState::Running: break;
   }
   return "ran " + where;
+}
+
+std::string withoutCore(const Wait& wait, const Trace& trace) {
+  const auto found = trace.processes.find(trace.streamOf(wait.operation).process);
+  const Process process = found == trace.processes.end() ? Process() : found->second;
+  if (wait.remedy == Remedy::RaiseCpuQuota) {
+    const std::string size = process.cpuQuota ? fmt::format(" of {:g} {}", *process.cpuQuota / 1000.0,
+                                                            process.cpuQuota == 1000U ? "core" : "cores")
+                                              : "";
+    return "was stopped for having used up its CPU quota" + size;
+  }
+  return process.cores ? fmt::format("waited for a free core (it may use {})", *process.cores)
+                       : "waited for a free core";
 }
 
 std::string callWithLine(const Trace& trace, Row call) {
@@ -55,6 +70,8 @@ std::string whereIs(const Trace& trace, StackId stack) {
 }
 
 std::string hostActivityOf(const Wait& wait, const Trace& trace) {
+  if (wait.remedy == Remedy::RaiseCpuQuota || wait.remedy == Remedy::FreeACore)
+    return withoutCore(wait, trace);
   if (wait.isSampled()) return sampledActivity(wait, trace);
   if (wait.remedy == Remedy::ReuseGraph) return "built a CUDA graph again";
   if (trace.calls.time(wait.blocker().row).clippedTo(wait.time).length() > wait.time.length() / 2) {

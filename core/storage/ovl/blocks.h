@@ -49,6 +49,7 @@ enum class Tag : std::uint32_t {
   Frames = fourLetters("FRAM"),
   Stacks = fourLetters("STAK"),
   Samples = fourLetters("SAMP"),
+  CoreWaits = fourLetters("CORE"),
   GraphNodes = fourLetters("NODE"),
   GraphEdges = fourLetters("EDGE"),
   Sources = fourLetters("SRCE"),

@@ -20,10 +20,11 @@ struct ColumnCount {
 inline constexpr ColumnCount kShapeColumns{18, 15};
 inline constexpr ColumnCount kStreamColumns{9, 8};
 inline constexpr ColumnCount kThreadColumns{4};
-inline constexpr ColumnCount kProcessColumns{8, 3};
+inline constexpr ColumnCount kProcessColumns{10, 3};
 inline constexpr ColumnCount kGpuColumns{4};
 inline constexpr ColumnCount kSpanColumns{6};
 inline constexpr ColumnCount kCallColumns{7, 6};
+inline constexpr ColumnCount kSampleColumns{7, 6};
 inline constexpr ColumnCount kFrameColumns{8};
 inline constexpr ColumnCount kStackColumns{2};
 inline constexpr ColumnCount kGraphNodeColumns{4};

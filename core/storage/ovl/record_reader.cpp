@@ -30,6 +30,7 @@ public:
       case Tag::BlockRuns: readBlockRuns(batch.blocks); break;
       case Tag::Migrations: readMigrations(batch.migrations); break;
       case Tag::Samples: readSamples(batch.samples); break;
+      case Tag::CoreWaits: readSamples(batch.coreWaits); break;
       default: break;
     }
     return batch;
@@ -79,9 +80,9 @@ private:
   }
 
   void readSamples(Spans<HostSample>& spans) const {
-    readSpans<kSpanColumns>(spans, [&](const auto& f) {
+    readSpans<kSampleColumns>(spans, [&](const auto& f) {
       return HostSample{lookUp(ids_->threads, f[2]), lookUp(ids_->stacks, f[3]),
-                        enumerator<ThreadState>(f[4]), optionalLookUp(ids_->threads, f[5])};
+                        enumerator<ThreadState>(f[4]), optionalLookUp(ids_->threads, f[5]), f[6] == 1};
     });
   }
 
@@ -126,7 +127,8 @@ private:
 Content contentOf(Tag tag) {
   using enum Tag;
   const auto isAmong = [tag](std::initializer_list<Tag> tags) { return std::ranges::count(tags, tag) > 0; };
-  if (isAmong({Operations, Calls, Ranges, Overheads, Syncs, MemoryChanges, BlockRuns, Migrations, Samples})) {
+  if (isAmong({Operations, Calls, Ranges, Overheads, Syncs, MemoryChanges, BlockRuns, Migrations, Samples,
+               CoreWaits})) {
     return Content::Batch;
   }
   if (isAmong({OverviewOperations, OverviewCalls, OverviewRanges})) return Content::Overview;

@@ -43,9 +43,9 @@ std::optional<std::uint32_t> axis(const std::optional<Dim3>& dim, std::size_t in
 /// Spans begin with their start and their duration, and changes of memory with their time.
 template <std::size_t Width>
 Interval boundsOf(Tag tag, Columns<Width>& table) {
-  constexpr std::array kSpans{Tag::Operations,    Tag::Calls,         Tag::Ranges,  Tag::Overheads,
-                              Tag::BlockRuns,     Tag::Migrations,    Tag::Samples, Tag::OverviewOperations,
-                              Tag::OverviewCalls, Tag::OverviewRanges};
+  constexpr std::array kSpans{Tag::Operations,         Tag::Calls,         Tag::Ranges,        Tag::Overheads,
+                              Tag::BlockRuns,          Tag::Migrations,    Tag::Samples,       Tag::CoreWaits,
+                              Tag::OverviewOperations, Tag::OverviewCalls, Tag::OverviewRanges};
   const bool hasDurations = Width > 1 && std::ranges::count(kSpans, tag) > 0;
   if (!hasDurations && tag != Tag::MemoryChanges) return kAnyTime;
   const auto starts = table.column(0);
@@ -95,10 +95,6 @@ void RecordWriter::write(const Records& records, const Watch& watch) {
     return fields(spans.start[row], spans.time(row).length(), s.thread, s.name, s.correlation, s.result,
                   s.stack);
   };
-  const auto sampleFields = [&spans = records.samples](Row row) {
-    const HostSample& s = spans.info[row];
-    return fields(spans.start[row], spans.time(row).length(), s.thread, s.stack, s.state, s.gilHolder);
-  };
   const auto syncFields = [&](Row row) {
     const Sync& s = records.syncs[row];
     return fields(s.kind, s.process, s.correlation, s.stream, s.event, s.recording);
@@ -132,7 +128,8 @@ void RecordWriter::write(const Records& records, const Watch& watch) {
                       spans.info[row].shape);
       },
       watch);
-  writeRows<kSpanColumns>(*blocks_, Tag::Samples, 0, records.samples.size(), sampleFields, watch);
+  writeSamples(Tag::Samples, records.samples, watch);
+  writeSamples(Tag::CoreWaits, records.coreWaits, watch);
   writeGraphs(records);
   writeSources(records);
   if (records.dropped > 0) {
@@ -160,6 +157,15 @@ void RecordWriter::writeHostSpans(Tag tag, const Spans<HostSpan>& spans, const W
     return fields(spans.start[row], spans.time(row).length(), s.thread, s.name, s.correlation, s.result);
   };
   writeRows<kSpanColumns>(*blocks_, tag, 0, spans.size(), fieldsOf, watch);
+}
+
+void RecordWriter::writeSamples(Tag tag, const Spans<HostSample>& spans, const Watch& watch) {
+  const auto fieldsOf = [&](Row row) {
+    const HostSample& s = spans.info[row];
+    return fields(spans.start[row], spans.time(row).length(), s.thread, s.stack, s.state, s.gilHolder,
+                  s.isSeenAtEnd ? 1 : 0);
+  };
+  writeRows<kSampleColumns>(*blocks_, tag, 0, spans.size(), fieldsOf, watch);
 }
 
 void RecordWriter::restartTables() {
@@ -224,7 +230,8 @@ void RecordWriter::writeProcesses(const std::map<std::uint32_t, Process>& proces
   std::vector<Columns<kGpuColumns.known>::Fields> gpuRows;
   for (const auto& [id, process] : processes) {
     rows.push_back(fields(id, process.rank, process.cuptiVersion, process.worldSize, process.job,
-                          process.clockShift, process.clockError, process.mps ? 1 : 0));
+                          process.clockShift, process.clockError, process.mps ? 1 : 0, process.cores,
+                          process.cpuQuota));
     for (const auto& [ordinal, uuid] : process.gpus) {
       gpuRows.push_back(fields(id, ordinal, uuid.high, uuid.low));
     }

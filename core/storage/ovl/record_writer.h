@@ -25,6 +25,7 @@ public:
 private:
   void writeNames(Tag tag, const NameTable& names, std::size_t& written);
   void writeOperations(Tag tag, const Spans<Operation>& spans, const Watch& watch);
+  void writeSamples(Tag tag, const Spans<HostSample>& spans, const Watch& watch);
   void writeHostSpans(Tag tag, const Spans<HostSpan>& spans, const Watch& watch);
   void writeStacks(const Stacks& stacks);
   void writeSources(const Records& records);

@@ -27,7 +27,7 @@ enum class Detail : std::uint8_t {
   /// Operations and NVTX ranges.
   GpuOnly,
   Calls,
-  /// With samples of Python's threads.
+  /// With samples of threads.
   Stacks,
 };
 template <>

@@ -137,6 +137,8 @@ private:
       process.clockShift = f[5] == kAbsent ? std::nullopt : std::optional(Nanos(f[5]));
       process.clockError = optionalDuration(f[6]);
       process.mps = f[7] == 1;
+      process.cores = optionalInteger<std::uint32_t>(f[8]);
+      process.cpuQuota = optionalInteger<std::uint32_t>(f[9]);
     });
   }
 

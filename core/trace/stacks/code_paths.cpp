@@ -187,7 +187,7 @@ bool isInstalledBinary(std::string_view path) {
   static constexpr auto kNames = spellings(
       "libcuda.", "libcudart.", "libcupti.", "libcublas", "libcudnn", "libcufft", "libcurand.", "libcusolver",
       "libcusparse", "libnccl.", "libnv", "libtorch", "libc10", "libstdc++.", "libgomp", "libc.", "libc-",
-      "libpthread", "libm.", "libm-", "ld-", "libmpi.", "libmca_", "mca_", "libopen-", "libuc",
+      "libpthread", "libm.", "libm-", "ld-", "linux-vdso", "libmpi.", "libmca_", "mca_", "libopen-", "libuc",
       "libToolsInjection", "[", "libpython", "python", "cudart64_", "cublas64_", "cublasLt64_", "nvcuda");
   return startsWithAny(path, kFolders) || startsWithAny(lastOf(path), kNames) ||
          behind(path, kPackageFolders) || inStandardLibrary(path) ||

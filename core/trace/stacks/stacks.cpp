@@ -15,7 +15,7 @@ FrameId Stacks::intern(const Frame& frame) {
 }
 
 StackId Stacks::push(StackId caller, FrameId frame) {
-  const auto [known, isNew] = stackIds_.try_emplace((std::uint64_t{number(caller)} << 32U) | number(frame));
+  const auto [known, isNew] = stackIds_.try_emplace(keyOf(caller, frame));
   if (!isNew) return known->second;
   const Node outer = nodes_[caller];
   const Node landing = nodes_[outer.jump];

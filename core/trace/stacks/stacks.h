@@ -54,6 +54,9 @@ public:
   /// The stack in which `caller` has called `frame`.
   StackId push(StackId caller, FrameId frame);
   StackId push(StackId caller, const Frame& frame) { return push(caller, intern(frame)); }
+  [[nodiscard]] bool has(StackId caller, FrameId frame) const {
+    return stackIds_.contains(keyOf(caller, frame));
+  }
 
   // These two are not for StackId::None.
   [[nodiscard]] FrameId topOf(StackId stack) const { return nodes_[stack].frame; }
@@ -84,6 +87,10 @@ private:
     /// A caller 2^k - 1 levels up, where k depends on the depth alone, as in a skew-binary list.
     StackId jump = StackId::None;
   };
+
+  static std::uint64_t keyOf(StackId caller, FrameId frame) {
+    return (std::uint64_t{number(caller)} << 32U) | number(frame);
+  }
 
   /// The stack itself, or its caller at that depth.
   [[nodiscard]] StackId atMostDeep(StackId stack, std::uint32_t depth) const;

@@ -26,7 +26,8 @@ StackId CallStacks::ofThisThread() {
   thread_local const std::size_t turn = threads_++;
   Cache& cache = caches_.at(turn % caches_.size());
   const std::scoped_lock lock(cache.mutex);
-  if (const std::uint64_t unloads = unloadCount(); std::exchange(cache.unloads, unloads) != unloads) {
+  if (const std::uint64_t unloads = loaderCounts().unloads;
+      std::exchange(cache.unloads, unloads) != unloads) {
     cache.unwinder.forget();
     cache.stacks.clear();
   }
@@ -45,11 +46,13 @@ StackId CallStacks::ofThisThread() {
 }
 
 void CallStacks::pause() {
+  forks_.lock();
   for (Cache& cache : caches_) cache.mutex.lock();
 }
 
 void CallStacks::resume() {
   for (Cache& cache : caches_) cache.mutex.unlock();
+  forks_.unlock();
 }
 
 }  // namespace overlapse::tracer

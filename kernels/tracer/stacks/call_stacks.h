@@ -24,6 +24,8 @@ public:
   /// around a fork.
   void pause();
   void resume();
+  /// For others that take that lock.
+  [[nodiscard]] std::unique_lock<std::mutex> holdForksBack() { return std::unique_lock(forks_); }
 
 private:
   /// Python's frames are read unchecked, which is several times as fast, once they have been read with
@@ -47,6 +49,7 @@ private:
   std::atomic<Trust> trust_ = Trust::NotYet;
   std::array<Cache, 16> caches_;
   std::atomic<std::size_t> threads_ = 0;
+  std::mutex forks_;
 };
 
 }  // namespace overlapse::tracer

@@ -20,11 +20,21 @@ struct Binary {
   AddressRange range;
   /// An address less this is the one that the file's symbols have.
   Address bias = 0;
+  /// Linux: where its .eh_frame_hdr is, or 0.
+  Address unwindIndex = 0;
 };
 
 std::vector<Binary> loadedBinaries();
-/// It changes whenever a library is unloaded, after which its addresses can be another's.
-std::uint64_t unloadCount();
+
+/// How many libraries have come and gone. The addresses of one that has gone can be another's.
+struct LoaderCounts {
+  std::uint64_t loads = 0;
+  std::uint64_t unloads = 0;
+
+  bool operator==(const LoaderCounts&) const = default;
+};
+
+LoaderCounts loaderCounts();
 
 /// One that CPython exports, or null. Its library then stays loaded.
 void* pythonSymbol(const char* name);
@@ -35,6 +45,10 @@ AddressRange extentOfSymbol(void* symbol);
 std::optional<std::uint32_t> threadIdOfPython(std::uint64_t ident);
 /// Empty unless it has a name of its own. The first thread of a process is "main".
 std::string nameOfThread(std::uint32_t id);
+/// All the time in which it has been ready to run and had no core. Nothing if the system does not say.
+std::optional<Nanos> timeWithoutCore(std::uint32_t thread);
+/// That the calling thread may run on.
+std::optional<std::uint32_t> allowedCores();
 
 /// Tells what one thread is doing, from one look to the next.
 class ThreadProbe {

@@ -4,39 +4,27 @@
 #include <filesystem>
 
 #include <dlfcn.h>
-#include <fcntl.h>
-#include <fmt/core.h>
 #include <link.h>
 #include <pthread.h>
+#include <sched.h>
 #include <sys/syscall.h>
 #include <sys/uio.h>
 #include <unistd.h>
 
 #include "core/base/system.h"
+#include "core/base/text.h"
 #include "kernels/tracer/stacks/inspection.h"
+#include "kernels/tracer/stacks/task_files_linux.h"
 
 namespace overlapse::tracer {
 namespace {
-
-/// The file is not kept open, since the program may count or close its descriptors.
-std::string beginningOfTaskFile(std::uint32_t thread, const char* name) {
-  const int file = open(fmt::format("/proc/self/task/{}/{}", thread, name).c_str(), O_RDONLY | O_CLOEXEC);
-  if (file < 0) return {};
-  std::array<char, 128> text{};
-  const ssize_t size = read(file, text.data(), text.size());
-  close(file);
-  return std::string(trimmed({text.data(), static_cast<std::size_t>(std::max<ssize_t>(size, 0))}));
-}
 
 /// `text` is its number and then its arguments: "202 0x7f3a5c0 0x80 …".
 ThreadState stateInSystemCall(std::string_view text, AddressRange gil) {
   const std::vector<std::string_view> words = split(text, ' ');
   long call = -1;
-  Address first = 0;
   std::from_chars(words[0].begin(), words[0].end(), call);
-  if (words.size() > 1 && words[1].size() > 2) {
-    std::from_chars(words[1].begin() + 2, words[1].end(), first, 16);
-  }
+  const Address first = words.size() > 1 ? numberAtStart(words[1]) : 0;
   switch (call) {
     case SYS_futex: return gil.contains(first) ? ThreadState::WaitingForGil : ThreadState::Waiting;
     case SYS_nanosleep:
@@ -73,12 +61,15 @@ std::optional<std::size_t> offsetOfThreadId() {
 
 int addBinary(dl_phdr_info* info, std::size_t /*size*/, void* binaries) {
   AddressRange range{~Address{0}, 0};
+  Address unwindIndex = 0;
   for (const auto& segment : std::span(info->dlpi_phdr, info->dlpi_phnum)) {
+    if (segment.p_type == PT_GNU_EH_FRAME) unwindIndex = info->dlpi_addr + segment.p_vaddr;
     if (segment.p_type != PT_LOAD) continue;
     range.start = std::min(range.start, info->dlpi_addr + segment.p_vaddr);
     range.end = std::max(range.end, info->dlpi_addr + segment.p_vaddr + segment.p_memsz);
   }
-  static_cast<std::vector<Binary>*>(binaries)->push_back({info->dlpi_name, range, info->dlpi_addr});
+  static_cast<std::vector<Binary>*>(binaries)->push_back(
+      {info->dlpi_name, range, info->dlpi_addr, unwindIndex});
   return 0;
 }
 
@@ -101,15 +92,15 @@ std::vector<Binary> loadedBinaries() {
   return binaries;
 }
 
-std::uint64_t unloadCount() {
-  std::uint64_t count = 0;
+LoaderCounts loaderCounts() {
+  LoaderCounts counts;
   dl_iterate_phdr(
       [](dl_phdr_info* info, std::size_t, void* result) {
-        *static_cast<std::uint64_t*>(result) = info->dlpi_subs;
+        *static_cast<LoaderCounts*>(result) = {info->dlpi_adds, info->dlpi_subs};
         return 1;
       },
-      &count);
-  return count;
+      &counts);
+  return counts;
 }
 
 void* pythonSymbol(const char* name) {
@@ -139,6 +130,19 @@ std::string nameOfThread(std::uint32_t id) {
   if (id == processId()) return "main";
   const std::string name = beginningOfTaskFile(id, "comm");
   return name.empty() || name == beginningOfTaskFile(processId(), "comm") ? "" : name;
+}
+
+std::optional<Nanos> timeWithoutCore(std::uint32_t thread) {
+  // Its time on a core, its time in the queue for one, and its turns.
+  const std::string text = beginningOfTaskFile(thread, "schedstat");
+  const std::vector<std::string_view> sums = split(text, ' ');
+  return sums.size() < 2 ? std::nullopt : std::optional(Nanos(numberAtStart(sums[1])));
+}
+
+std::optional<std::uint32_t> allowedCores() {
+  cpu_set_t cores{};
+  if (sched_getaffinity(0, sizeof cores, &cores) != 0) return std::nullopt;
+  return static_cast<std::uint32_t>(CPU_COUNT(&cores));
 }
 
 std::optional<ThreadState> ThreadProbe::look(AddressRange gil) {

@@ -44,8 +44,8 @@ std::vector<Binary> loadedBinaries() {
 }
 
 // Windows does not count them. An address that no known library has still makes the list be read again.
-std::uint64_t unloadCount() {
-  return 0;
+LoaderCounts loaderCounts() {
+  return {};
 }
 
 void* pythonSymbol(const char* name) {
@@ -76,6 +76,15 @@ std::string nameOfThread(std::uint32_t id) {
   std::string name = win32::narrow(text);
   LocalFree(text);
   return name;
+}
+
+// Only event tracing tells, which needs a privilege.
+std::optional<Nanos> timeWithoutCore(std::uint32_t /*thread*/) {
+  return std::nullopt;
+}
+
+std::optional<std::uint32_t> allowedCores() {
+  return std::nullopt;
 }
 
 std::optional<ThreadState> ThreadProbe::look(AddressRange /*gil*/) {

@@ -3,25 +3,20 @@
 #include <map>
 #include <mutex>
 
-#include "core/base/interval.h"
-#include "kernels/tracer/stacks/stack_table.h"
+#include "kernels/tracer/stacks/native_sampler.h"
 
 namespace overlapse::tracer {
 
-/// Looks at all of Python's threads from a thread of its own, and notes where they are and what they do.
+/// Looks at Python's threads and at those that call CUDA, from a thread of its own, and notes where they are
+/// and what they do.
 class Sampler {
 public:
-  /// As a HostSample, with the system's ids of threads.
-  struct Seen {
-    Interval time;
-    std::uint32_t thread = 0;
-    StackId stack = StackId::None;
-    ThreadState state = ThreadState::Running;
-    std::optional<std::uint32_t> gilHolder;
-  };
+  /// `python` may be null. All must outlive it.
+  Sampler(StackTable& table, CallStacks& calls, const PythonReader* python)
+      : table_(&table), python_(python), native_(table, calls, python != nullptr) {}
 
-  /// Both must outlive it.
-  Sampler(StackTable& table, const PythonReader& python) : table_(&table), python_(&python) {}
+  /// At a thread's first CUDA call.
+  void addThisThread() { native_.addThisThread(); }
 
   /// For one thread.
   void look(Nanos now);
@@ -29,7 +24,9 @@ public:
   void rest(Nanos now);
 
   /// What has ended, or has gone on for long, since the last time. Any thread may call it.
-  std::vector<Seen> take();
+  Sightings take();
+  /// On what the samples lack, or empty.
+  [[nodiscard]] std::string note() const { return native_.note(); }
 
 private:
   struct Watched {
@@ -39,23 +36,34 @@ private:
     std::vector<PythonFrame> frames;
     /// Its stack is None while there is nothing to note.
     Seen seen;
+    /// How many looks in a row have found it on that line.
+    int looksOnLine = 0;
+    /// That stack with the native frames below it, if those are known.
+    std::optional<StackId> whole;
     /// While it waits and the system does not say what for: who has had the GIL, and since when.
     std::optional<std::pair<std::uint32_t, Nanos>> gilElsewhere;
   };
 
+  void lookAtPython(Nanos now);
+  void closeAll(Nanos now);
+  std::optional<StackId> lookBelow(Watched& watched, const Seen& next);
+  void handOver();
   void lookAt(const PythonThread& thread, Watched& watched, std::optional<std::uint32_t> holder, Nanos now);
   std::optional<StackId> stackOf(const PythonThread& thread, Watched& watched);
   void close(Watched& watched, Nanos now);
 
   StackTable* table_;
   const PythonReader* python_;
+  NativeSampler native_;
   CheckedMemory memory_;
   std::vector<PythonFrame> frames_;
   /// By the address of its state, and its ident.
   std::map<std::pair<Address, std::uint64_t>, Watched> watched_;
+  /// Of this look.
+  Sightings fresh_;
 
   std::mutex mutex_;
-  std::vector<Seen> ended_;
+  Sightings ended_;
 };
 
 }  // namespace overlapse::tracer

@@ -54,20 +54,38 @@ std::optional<FrameId> StackTable::frameAt(Address address) {
   return add({.binary = binary->path, .address = address - 1 - binary->bias});
 }
 
-StackId StackTable::pushNative(StackId caller, std::span<const Address> returnAddresses,
-                               std::uint64_t unloads) {
-  const std::scoped_lock lock(mutex_);
-  if (stacks_.size() >= kMostStacks) return StackId::None;
+StackId StackTable::pushAddresses(StackId caller, std::span<const Address> returnAddresses,
+                                  std::uint64_t unloads, bool mayAdd) {
   if (std::exchange(unloads_, unloads) != unloads) {
     binaries_.clear();
     nativeFrames_.clear();
   }
   for (const Address address : returnAddresses | std::views::reverse) {
+    if (!mayAdd && !nativeFrames_.contains(address)) break;
     const auto [known, isNew] = nativeFrames_.try_emplace(address);
     if (isNew) known->second = frameAt(address);
-    if (known->second) caller = stacks_.push(caller, *known->second);
+    if (!known->second) continue;
+    if (!mayAdd && !stacks_.has(caller, *known->second)) break;
+    caller = stacks_.push(caller, *known->second);
   }
   return caller;
+}
+
+StackId StackTable::pushNative(StackId caller, std::span<const Address> returnAddresses,
+                               std::uint64_t unloads) {
+  const std::scoped_lock lock(mutex_);
+  return stacks_.size() >= kMostStacks ? StackId::None
+                                       : pushAddresses(caller, returnAddresses, unloads, true);
+}
+
+StackId StackTable::pushSampled(StackId caller, std::span<const Address> returnAddresses) {
+  const std::uint64_t unloads = loaderCounts().unloads;
+  const std::scoped_lock lock(mutex_);
+  const std::uint32_t before = stacks_.size();
+  const StackId stack = pushAddresses(caller, returnAddresses, unloads,
+                                      sampledStacks_ < kMostStacks / 4 && before < kMostStacks);
+  sampledStacks_ += stacks_.size() - before;
+  return stack;
 }
 
 StackId StackTable::callerOf(StackId stack, std::size_t levels) {

@@ -20,6 +20,9 @@ public:
                                     std::span<const PythonFrame> frames);
   /// Likewise. It leaves out the frames of the tracer, CUPTI and the driver.
   StackId pushNative(StackId caller, std::span<const Address> returnAddresses, std::uint64_t unloads);
+  /// Likewise. Samples find ever new stacks and must leave room for those of calls, so once they have had
+  /// their share they get only as many frames as are known together.
+  StackId pushSampled(StackId caller, std::span<const Address> returnAddresses);
   [[nodiscard]] StackId callerOf(StackId stack, std::size_t levels);
 
   /// Adds the stacks that `records` does not have yet, with the same ids, and for each file that they are the
@@ -30,6 +33,8 @@ private:
   FrameId add(const Frame& frame);
 
   std::optional<FrameId> frameAt(Address address);
+  StackId pushAddresses(StackId caller, std::span<const Address> returnAddresses, std::uint64_t unloads,
+                        bool mayAdd);
 
   std::mutex mutex_;
   Stacks stacks_;
@@ -38,6 +43,7 @@ private:
   std::unordered_map<Address, std::optional<FrameId>> nativeFrames_;
   std::vector<Binary> binaries_;
   std::uint64_t unloads_ = 0;
+  std::uint32_t sampledStacks_ = 0;
   std::map<std::string, std::uint32_t> stamps_;
   std::vector<std::string> newFiles_;
 };

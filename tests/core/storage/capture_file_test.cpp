@@ -33,8 +33,9 @@ bool same(const Records& a, const Records& b) {
          a.threads == b.threads && a.processes == b.processes && same(a.operations, b.operations) &&
          same(a.calls, b.calls) && same(a.ranges, b.ranges) && same(a.overheads, b.overheads) &&
          a.syncs == b.syncs && a.memoryChanges == b.memoryChanges && same(a.blocks, b.blocks) &&
-         same(a.stacks, b.stacks) && same(a.samples, b.samples) && a.graphNodes == b.graphNodes &&
-         a.graphEdges == b.graphEdges && a.sources == b.sources && a.dropped == b.dropped;
+         same(a.stacks, b.stacks) && same(a.samples, b.samples) && same(a.coreWaits, b.coreWaits) &&
+         a.graphNodes == b.graphNodes && a.graphEdges == b.graphEdges && a.sources == b.sources &&
+         a.dropped == b.dropped;
 }
 
 class CaptureFile : public testing::Test {
