@@ -209,11 +209,7 @@ Ledger ledgerOf(const schedule::Context& context, const WaitsByTrack& waits) {
   if (devices.empty() && part.next != kNoRow) accountantOf(part.next);
   Ledger ledger;
   for (auto& [device, accountant] : devices) ledger.push_back(std::move(accountant).ledger());
-  std::ranges::stable_sort(ledger, {}, [&](const GpuLedger& gpu) {
-    const auto ranks = trace.ranks.ofDevice.find(gpu.device);
-    return ranks == trace.ranks.ofDevice.end() ? std::numeric_limits<std::uint32_t>::max()
-                                               : *ranks->second.begin();
-  });
+  trace.ranks.sort(ledger, &GpuLedger::device);
   return ledger;
 }
 

@@ -89,11 +89,7 @@ std::vector<DeviceStats> OverlapSweep::devices() const {
     stats.communicationBusy = own.communication.length;
     stats.communicationHidden = own.communication.length + own.computation.length - own.kernels.length;
   }
-  std::ranges::stable_sort(all, {}, [&](const DeviceStats& device) {
-    const auto ranks = trace_->ranks.ofDevice.find(device.id);
-    return ranks == trace_->ranks.ofDevice.end() ? std::numeric_limits<std::uint32_t>::max()
-                                                 : *ranks->second.begin();
-  });
+  trace_->ranks.sort(all, &DeviceStats::id);
   return all;
 }
 

@@ -20,6 +20,15 @@ struct Ranks {
   [[nodiscard]] bool makeAJob() const { return lanes.size() > 1; }
   /// Nothing unless exactly one has operations on it.
   [[nodiscard]] std::optional<std::uint32_t> onlyOneOn(std::uint32_t device) const;
+
+  /// Puts what is known of each GPU in the order of their lowest ranks. Those without one come last.
+  template <typename OfGpu>
+  void sort(std::vector<OfGpu>& gpus, std::uint32_t OfGpu::* device) const {
+    std::ranges::stable_sort(gpus, {}, [&](const OfGpu& gpu) {
+      const auto own = ofDevice.find(gpu.*device);
+      return own == ofDevice.end() ? std::numeric_limits<std::uint32_t>::max() : *own->second.begin();
+    });
+  }
 };
 
 std::optional<std::uint32_t> rankOf(const Records& records, std::uint32_t process);
