@@ -23,6 +23,7 @@ struct ChromeEvent {
   Number stream;
   Number correlation;
   Number bytes;
+  Number copies;
   Number registers;
   Number shared;
   Number waitStream;
@@ -32,6 +33,7 @@ struct ChromeEvent {
   Number graphNode;
   /// In our own export, where a range has a track of its own.
   Number ownThread;
+  std::string_view domain;
   std::optional<Dim3> grid;
   std::optional<Dim3> block;
   // Of a collective.

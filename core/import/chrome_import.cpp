@@ -89,6 +89,7 @@ void readArguments(json::value arguments, ChromeEvent& event, XlaArguments& xla)
       {"thread", &ChromeEvent::ownThread},
       {"correlation", &ChromeEvent::correlation},
       {"bytes", &ChromeEvent::bytes},
+      {"copies", &ChromeEvent::copies},
       {"Group size", &ChromeEvent::groupSize},
       {"registers per thread", &ChromeEvent::registers},
       {"shared memory", &ChromeEvent::shared},
@@ -98,6 +99,7 @@ void readArguments(json::value arguments, ChromeEvent& event, XlaArguments& xla)
   Message message;
   forEachField(arguments, [&](std::string_view key, json::value value) {
     if (key == "Process Group Name") event.group = textOf(value);
+    if (key == "nvtx domain") event.domain = textOf(value);
     message.read(key, value);
     if (const auto member = kNumbers.find(key); member != kNumbers.end()) {
       event.*member->second = numberOf(value);

@@ -78,7 +78,7 @@ private:
 
   /// An event's words last only as long as its slice of the file.
   void keep(ChromeEvent e) {
-    for (std::string_view* word : {&e.phase, &e.category, &e.name, &e.group}) {
+    for (std::string_view* word : {&e.phase, &e.category, &e.name, &e.group, &e.domain}) {
       const auto known = words_.find(*word);
       *word = known == words_.end() ? *words_.emplace(*word).first : *known;
     }
@@ -117,6 +117,7 @@ private:
     if (e.graphNode > 0) shape.graphNode = narrowed<std::uint64_t>(e.graphNode);
     if (!e.group.empty()) shape.group = out_->name(e.group);
     shape.groupSize = narrowed<std::uint32_t>(e.groupSize);
+    shape.copies = narrowed<std::uint32_t>(e.copies);
     out_->addOperation(e.start, e.end(), e.place(), shape, e.correlation, e.channel);
   }
 
@@ -126,7 +127,10 @@ private:
 
   void addHostSpan(Spans<HostSpan>& spans, const ChromeEvent& e) {
     out_->addHostSpan(spans, e.start, e.end(),
-                      {threadOf(e), out_->name(e.name), Correlation{idOf(e.correlation)}});
+                      {.thread = threadOf(e),
+                       .name = out_->name(e.name),
+                       .correlation = Correlation{idOf(e.correlation)},
+                       .domain = e.domain.empty() ? NameId::None : out_->name(e.domain)});
   }
 
   /// The file has no event records, but a wait names the call that made its own.

@@ -71,6 +71,24 @@ void readOverheads(File& file) {
   });
 }
 
+/// By process and id. The default domain has no row.
+std::map<IdInProcess, NameId> readDomains(File& file) {
+  constexpr std::int64_t kDomainIsMade = 75;
+  auto table = file.database.table("NVTX_EVENTS");
+  const auto eventType = table.optional("eventType");
+  const auto globalThread = table.optional("globalTid");
+  const auto domain = table.optional("domainId");
+  const auto text = table.optional("text");
+  const auto textId = table.optional("textId");
+  std::map<IdInProcess, NameId> domains;
+  table.forEachRow([&](const Database::Row& row) {
+    if (row[eventType] != kDomainIsMade) return;
+    const std::string_view name = row.bytes(text).empty() ? file.strings.text(row[textId]) : row.bytes(text);
+    if (!name.empty()) domains[{processOf(row[globalThread]), idOf(row[domain])}] = file.out.name(name);
+  });
+  return domains;
+}
+
 void readNvtx(File& file) {
   constexpr std::int64_t kMark = 34;
   constexpr std::int64_t kThreadName = 39;
@@ -83,6 +101,8 @@ void readNvtx(File& file) {
   const auto end = table.optional("end");
   const auto text = table.optional("text");
   const auto textId = table.optional("textId");
+  const auto domainId = table.optional("domainId");
+  const auto domains = readDomains(file);
   table.forEachRow([&](const Database::Row& row) {
     const Number type = row[eventType];
     // A range that was still open when the recording stopped has no end.
@@ -95,8 +115,11 @@ void readNvtx(File& file) {
     if (type == kThreadName) {
       file.out.records().threads[thread].name = name;
     } else {
+      const auto domain = domains.find({processOf(row[globalThread]), idOf(row[domainId])});
       file.out.addHostSpan(file.out.records().ranges, row[start], row[type == kMark ? start : end],
-                           {thread, name});
+                           {.thread = thread,
+                            .name = name,
+                            .domain = domain == domains.end() ? NameId::None : domain->second});
     }
   });
 }

@@ -68,6 +68,7 @@ void readCopies(File& file) {
   const auto correlation = table.optional("correlationId");
   const auto source = table.optional("srcKind");
   const auto destination = table.optional("dstKind");
+  const auto copies = table.optional("copyCount");
   std::set<std::string> lacking;
   table.forEachRow([&](const Database::Row& row) {
     if (const std::int64_t kind = *row[copyKind];
@@ -86,7 +87,8 @@ void readCopies(File& file) {
                    .bytes = narrowed<std::uint64_t>(row[bytes]),
                    .direction = directionOfCopyKind(row[copyKind]),
                    .source = memoryKindOf(row[source]),
-                   .destination = memoryKindOf(row[destination])},
+                   .destination = memoryKindOf(row[destination]),
+                   .copies = row[copies] > 1 ? narrowed<std::uint32_t>(row[copies]) : std::nullopt},
                   row[correlation], file.out);
   });
   table.noteLacking({lacking.begin(), lacking.end()});

@@ -223,6 +223,7 @@ private:
     const auto time = table.required("timestamp");
     const auto object = table.optional("objectId");
     const auto name = table.optional("name");
+    const auto domain = table.optional("domain");
     std::map<Number, Range> ranges;
     table.forEachRow([&](const Database::Row& row) {
       Range& range = ranges[row[id]];
@@ -230,6 +231,7 @@ private:
       if ((idOf(row[flags]) & (kStart | kInstant)) == 0) return;
       range.start = stamp(row[time]);
       range.span = {threadOf(wordsOf(row.bytes(object))[1]), strings_.name(row[name])};
+      if (!strings_.text(row[domain]).empty()) range.span.domain = strings_.name(row[domain]);
     });
     for (const auto& [marker, range] : ranges) {
       if (range.start && range.end) {

@@ -131,8 +131,12 @@ void JobRecords::addSpans(const Trace& trace, const ClockShift& shift, const Ids
         return Operation{ids.streams[o.stream], ids.shapes[o.shape], ids.correlation(o.correlation), o.queue};
       },
       [&](const HostSpan& s) {
-        return HostSpan{ids.threads[s.thread], ids.names[s.name], ids.correlation(s.correlation), s.result,
-                        ids.stacks[s.stack]};
+        return HostSpan{ids.threads[s.thread],
+                        ids.names[s.name],
+                        ids.correlation(s.correlation),
+                        s.result,
+                        ids.stacks[s.stack],
+                        s.domain == NameId::None ? s.domain : ids.names[s.domain]};
       },
       [&](const BlockRun& b) {
         return BlockRun{b.sm, ids.streams[b.stream], ids.shapes[b.shape], ids.correlation(b.correlation)};

@@ -24,6 +24,7 @@ std::string shapeArguments(const Shape& shape, const NameTable& names) {
                         std::uint64_t{shape.staticShared.value_or(0)} + shape.dynamicShared.value_or(0));
   }
   if (shape.bytes) text += fmt::format(R"(,"bytes":{})", *shape.bytes);
+  if (shape.copies) text += fmt::format(R"(,"copies":{})", *shape.copies);
   if (shape.group) text += fmt::format(R"(,"Process Group Name":{})", toText(names[*shape.group]));
   if (shape.groupSize) text += fmt::format(R"(,"Group size":{})", *shape.groupSize);
   if (shape.graphNode) text += fmt::format(R"(,"graph node id":{})", *shape.graphNode);
@@ -177,8 +178,11 @@ private:
       for (const Row row : tracks[i]) {
         const HostSpan& range = trace_->ranges.info[row];
         slice(track, "user_annotation", range.name, trace_->ranges.time(row),
-              fmt::format(R"("process":{},"thread":{},"correlation":{})", track.process,
-                          trace_->threads[thread].id, number(range.correlation)));
+              fmt::format(R"("process":{},"thread":{},"correlation":{}{})", track.process,
+                          trace_->threads[thread].id, number(range.correlation),
+                          range.domain == NameId::None
+                              ? ""
+                              : R"(,"nvtx domain":)" + toText(trace_->names[range.domain])));
       }
     }
   }

@@ -23,10 +23,10 @@ Context::Context(const Part& part, const Platform& platform, std::size_t operati
   for (const Row row : part.operations) judged_[row] = true;
   if (part.next != kNoRow) judged_[part.next] = true;
   for (const std::string& name : trace().names) kinds_.push_back(callKindOf(name));
-  for (const Sync& sync : trace().syncs) {
-    syncs_.emplace_back(keyOf(sync.process, sync.correlation), static_cast<Row>(syncs_.size()));
-  }
-  std::ranges::sort(syncs_);
+  const auto keyOfSync = [](const Sync* sync) { return keyOf(sync->process, sync->correlation); };
+  for (const Sync& sync : trace().syncs) syncs_.push_back(&sync);
+  std::ranges::stable_sort(syncs_, {}, keyOfSync);
+  std::ranges::transform(syncs_, std::back_inserter(syncKeys_), keyOfSync);
   findPools();
   findIslands();
   measure();
@@ -39,9 +39,14 @@ bool Context::batchesWork() const {
 }
 
 const Sync* Context::syncOf(Row call) const {
-  const std::uint64_t key = keyOf(processOf(call), trace().calls.info[call].correlation);
-  const auto found = std::ranges::lower_bound(syncs_, std::pair(key, Row{0}));
-  return found != syncs_.end() && found->first == key ? &trace().syncs[found->second] : nullptr;
+  const auto own = syncsOf(call);
+  return own.empty() ? nullptr : own.front();
+}
+
+std::span<const Sync* const> Context::syncsOf(Row call) const {
+  const auto own =
+      std::ranges::equal_range(syncKeys_, keyOf(processOf(call), trace().calls.info[call].correlation));
+  return std::span(syncs_).subspan(static_cast<std::size_t>(own.begin() - syncKeys_.begin()), own.size());
 }
 
 SmPool Context::poolOf(Row operation) const {

@@ -70,6 +70,14 @@ public:
   }
   /// Null unless the file says which stream or event the call was about.
   [[nodiscard]] const Sync* syncOf(Row call) const;
+  /// All of them, in order.
+  [[nodiscard]] std::span<const Sync* const> syncsOf(Row call) const;
+
+  /// Whether the file says where such a call put its mark: into which stream, or into a graph.
+  [[nodiscard]] bool isPlaced(Row call) const {
+    const Sync* sync = syncOf(call);
+    return sync != nullptr && (sync->stream || sync->kind == SyncKind::Captured);
+  }
 
   /// Whether the driver can hold work back and send it off in batches.
   [[nodiscard]] bool batchesWork() const;
@@ -127,7 +135,8 @@ private:
   std::vector<bool> judged_;
   std::vector<CallKind> kinds_;  ///< By NameId.
   /// By process and correlation id.
-  std::vector<std::pair<std::uint64_t, Row>> syncs_;
+  std::vector<std::uint64_t> syncKeys_;
+  std::vector<const Sync*> syncs_;
   Nanos latency_{};
   Nanos skew_{};
   Nanos usualLaunch_{};

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <unordered_map>
+
 #include "core/schedule/context.h"
 
 namespace overlapse::schedule {
@@ -10,7 +12,7 @@ enum class NodeKind : std::uint8_t {
   /// What is left of a call after it has issued its operation, if it waits for that.
   RestOfCall,
   Operation,
-  /// An event record, or a wait for one, in its stream.
+  /// An event record, a write of a value, a wait for either, or a host function, in its stream.
   EventMark,
   /// It ends when several others have: all work of a GPU, or all nodes of a CUDA graph.
   Join,
@@ -39,6 +41,9 @@ struct Graph {
   Network network;
   /// By node.
   std::vector<Recorded> recorded{1};
+  /// The operations that come next after a host function or a wait for a value, also by way of events, each
+  /// with the latest such call. No record says when those let the stream go on.
+  std::unordered_map<NodeIndex, NodeIndex> holds;
 
   [[nodiscard]] const Trace& trace() const { return context->trace(); }
   [[nodiscard]] NodeIndex size() const { return network.size(); }

@@ -56,9 +56,7 @@ private:
       return;
     }
     // A thread that issues nothing can still order the work of others.
-    const bool orders =
-        isHostSync(call.kind) || call.kind == CallKind::RecordEvent || makesStreamWait(call.kind);
-    if (thread.operations == 0 && !orders) return;
+    if (thread.operations == 0 && !isHostSync(call.kind) && !marksStream(call.kind)) return;
 
     edges_.clear();
     std::optional<Edge> block = blockByOwnOperation(call);
@@ -95,14 +93,14 @@ private:
   }
 
   void addWork(const Call& call, NodeIndex node) {
-    if (makesStreamWait(call.kind)) {
-      streams_.addEventWait(context_->syncOf(call.row), node);
-    } else if (const Sync* sync = call.kind == CallKind::RecordEvent ? context_->syncOf(call.row) : nullptr) {
-      streams_.addEventRecord(*sync, node);
+    if (marksStream(call.kind)) {
+      const auto syncs = context_->syncsOf(call.row);
+      for (const Sync* sync : syncs) streams_.addMarks(*sync, node);
+      if (syncs.empty() && makesStreamWait(call.kind)) streams_.addUnplacedWait(node);
     }
     if (operations_.empty()) return;
     if (call.kind == CallKind::LaunchGraph) {
-      streams_.addGraphLaunch(operations_, node);
+      streams_.addGraphLaunch(operations_, context_->syncsOf(call.row), node);
     } else {
       for (const Row operation : operations_) streams_.addOperation(operation, node);
     }
@@ -183,11 +181,13 @@ private:
     const Sync* sync = context_->syncOf(call.row);
     if (call.kind == CallKind::DeviceSync) {
       waitForDevice(call, EdgeKind::Sync);
+      streams_.forgetHoldsOf(call.process);
     } else if (call.kind == CallKind::EventSync) {
       if (sync != nullptr) waitFor(streams_.recordOf(*sync), call, EdgeKind::Sync);
     } else if (const auto stream =
                    sync != nullptr && sync->stream ? sync->stream : threads_[call.thread].stream) {
       waitFor(streams_.tailOf(*stream), call, EdgeKind::Sync);
+      streams_.forgetHoldOf(*stream);
     }
     // Where the file does not say what a long sync was for, it was for what ended last.
     const Nanos explained = std::max(call.time.start, graph_->readyAfter(edges_));

@@ -15,9 +15,8 @@ const std::vector<Edge>& GraphOrder::edgesOfNext(Row operation) {
     return edges_;
   }
   for (const std::uint64_t id : known->after) {
-    const auto other = nodes_.find(id);
-    if (other != nodes_.end() && (*graph_)[other->second].time.end <= time.end) {
-      edges_.push_back({other->second, EdgeKind::InGraph});
+    if (const NodeIndex other = nodeOf(id); other != kNoNode && (*graph_)[other].time.end <= time.end) {
+      edges_.push_back({other, EdgeKind::InGraph});
     }
   }
   // The driver deals a graph's branches out to a few streams of its own, where they take turns.

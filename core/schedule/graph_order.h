@@ -16,6 +16,11 @@ public:
   /// None for a node that waits only for the launch. Valid until the next call.
   const std::vector<Edge>& edgesOfNext(Row operation);
   void added(NodeIndex node);
+  /// By CUPTI's id; kNoNode unless it has been added.
+  [[nodiscard]] NodeIndex nodeOf(std::uint64_t id) const {
+    const auto found = nodes_.find(id);
+    return found == nodes_.end() ? kNoNode : found->second;
+  }
 
 private:
   using Running = std::pair<Nanos, NodeIndex>;

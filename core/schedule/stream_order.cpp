@@ -2,8 +2,6 @@
 
 #include <ranges>
 
-#include "core/schedule/graph_order.h"
-
 namespace overlapse::schedule {
 
 StreamOrder::StreamOrder(Graph& graph) : graph_(&graph), streams_(graph.trace().streams.size()) {}
@@ -126,6 +124,26 @@ void StreamOrder::addLikelyEventEdge(Row operation) {
   if (ended != kNoNode) edges_.push_back({ended, EdgeKind::LikelyEvent});
 }
 
+NodeIndex StreamOrder::holdAhead() const {
+  NodeIndex latest = kOrigin;
+  if (markHolds_.empty()) return latest;
+  for (const Edge& edge : edges_) {
+    if (const auto hold = markHolds_.find(edge.from); hold != markHolds_.end())
+      latest = std::max(latest, hold->second);
+  }
+  return latest;
+}
+
+NodeIndex StreamOrder::addOperationNode(Row operation) {
+  if (const NodeIndex hold = holdAhead(); hold != kOrigin) graph_->holds[graph_->size()] = hold;
+  return graph_->add(NodeKind::Operation, operation, graph_->trace().operations.time(operation), edges_);
+}
+
+NodeIndex StreamOrder::addMarkNode() {
+  if (const NodeIndex hold = holdAhead(); hold != kOrigin) markHolds_[graph_->size()] = hold;
+  return graph_->addInstant(NodeKind::EventMark, edges_);
+}
+
 NodeIndex StreamOrder::addOperation(Row operation, NodeIndex call) {
   const Interval time = graph_->trace().operations.time(operation);
   const StreamId stream = graph_->trace().operations.info[operation].stream;
@@ -136,15 +154,17 @@ NodeIndex StreamOrder::addOperation(Row operation, NodeIndex call) {
   addLaunchEdge(time, call);
   addLikelyEventEdge(operation);
   if (call != kNoNode) addHardwareQueueEdge(operation);
-  const NodeIndex node = graph_->add(NodeKind::Operation, operation, time, edges_);
+  const NodeIndex node = addOperationNode(operation);
   append(stream, node);
   if (state.lastWork == node) state.operations.push_back(node);
   return node;
 }
 
 // What follows a graph in its stream waits for all of its nodes, whichever streams those ran on.
-void StreamOrder::addGraphLaunch(std::span<const Row> operations, NodeIndex call) {
-  const Spans<Operation>& all = graph_->trace().operations;
+void StreamOrder::addGraphLaunch(std::span<const Row> operations, std::span<const Sync* const> events,
+                                 NodeIndex call) {
+  const Trace& trace = graph_->trace();
+  const Spans<Operation>& all = trace.operations;
   std::vector<StreamId> streams;
   for (const Row row : operations) streams.push_back(all.info[row].stream);
   std::ranges::sort(streams);
@@ -154,6 +174,11 @@ void StreamOrder::addGraphLaunch(std::span<const Row> operations, NodeIndex call
   for (const StreamId stream : streams) {
     addStreamEdge(stateOf(stream), all.time(operations.front()));
     addDefaultStreamEdges(stream, all.time(operations.front()));
+  }
+  if (trace.shapeOf(operations.front()).kind == OperationKind::Graph) {
+    std::vector<std::uint64_t> nodes;
+    for (const Sync* event : events) nodes.push_back(event->graphNode.value_or(0));
+    addEventEdges(events, nodes, all.time(operations.front()));
   }
   addLaunchEdge(all.time(operations.front()), call);
   addLikelyEventEdge(operations.front());
@@ -165,7 +190,11 @@ void StreamOrder::addGraphLaunch(std::span<const Row> operations, NodeIndex call
   for (const Row row : operations) {
     const std::vector<Edge>& inner = order.edgesOfNext(row);
     for (const Edge& edge : inner) followed[edge.from - first] = true;
-    order.added(graph_->add(NodeKind::Operation, row, all.time(row), inner.empty() ? entry : inner));
+    edges_ = inner.empty() ? entry : inner;
+    if (const GraphNodes::Node* node = events.empty() ? nullptr : trace.nodes.of(trace, row)) {
+      addEventEdges(events, node->afterEvents, all.time(row));
+    }
+    order.added(addOperationNode(row));
   }
 
   edges_.clear();
@@ -177,33 +206,111 @@ void StreamOrder::addGraphLaunch(std::span<const Row> operations, NodeIndex call
     append(stream, exit);
     if (StreamState& state = stateOf(stream); state.lastWork == exit) state.operations.push_back(exit);
   }
+  // Of a graph that was traced as a whole, only the times can tell when it recorded.
+  if (trace.shapeOf(operations.front()).kind != OperationKind::Graph) addRecordsOfGraph(events, order, entry);
 }
 
-NodeIndex StreamOrder::addMark(StreamId stream, NodeIndex call, NodeIndex record) {
+void StreamOrder::addEventEdges(std::span<const Sync* const> events, std::span<const std::uint64_t> nodes,
+                                std::optional<Interval> by) {
+  for (const Sync* event : events) {
+    if (!waitsOnGpu(event->kind) || std::ranges::count(nodes, event->graphNode) == 0) continue;
+    if (const NodeIndex record = recordOf(*event); record != kNoNode && (!by || endedBefore(record, *by))) {
+      edges_.push_back({record, EdgeKind::Event});
+    }
+  }
+}
+
+void StreamOrder::addRecordsOfGraph(std::span<const Sync* const> events, const GraphOrder& order,
+                                    std::span<const Edge> entry) {
+  for (const Sync* event : events) {
+    const GraphNodes::Node* node = graph_->trace().nodes.of(*event);
+    if (node == nullptr || !isSignal(event->kind) || !event->recording) continue;
+    edges_.clear();
+    for (const std::uint64_t id : node->after) {
+      if (const NodeIndex before = order.nodeOf(id); before != kNoNode)
+        edges_.push_back({before, EdgeKind::InGraph});
+    }
+    if (edges_.empty()) edges_.assign(entry.begin(), entry.end());
+    addEventEdges(events, node->afterEvents, std::nullopt);
+    records_[{event->process, *event->recording}] = graph_->addInstant(NodeKind::Join, edges_);
+  }
+}
+
+NodeIndex StreamOrder::addMark(StreamId stream, NodeIndex call, NodeIndex record, bool ofContext) {
   edges_.clear();
   if (tailOf(stream) != kNoNode) edges_.push_back({tailOf(stream), EdgeKind::Stream});
   if (record != kNoNode) edges_.push_back({record, EdgeKind::Event});
-  addDefaultStreamEdges(stream, std::nullopt);
+  if (!ofContext) addDefaultStreamEdges(stream, std::nullopt);
   edges_.push_back({call, EdgeKind::Launch, true});
-  const NodeIndex mark = graph_->addInstant(NodeKind::EventMark, edges_);
+  const NodeIndex mark = addMarkNode();
   append(stream, mark);
   return mark;
 }
 
-void StreamOrder::addEventRecord(const Sync& sync, NodeIndex call) {
-  if (!sync.stream) return;
-  const NodeIndex mark = addMark(*sync.stream, call, kNoNode);
-  if (sync.recording) records_[{sync.process, *sync.recording}] = mark;
-}
-
-void StreamOrder::addEventWait(const Sync* sync, NodeIndex call) {
-  if (sync == nullptr || !sync->stream) {
-    processes_[graph_->context->processOf((*graph_)[call].row)].unplacedWait = call;
+void StreamOrder::addMarks(const Sync& sync, NodeIndex call) {
+  if (!sync.stream) {
+    if (waitsOnGpu(sync.kind)) addUnplacedWait(call);
     return;
   }
-  const NodeIndex record = recordOf(*sync);
-  addMark(*sync->stream, call, record);
-  if (record == kNoNode) stateOf(*sync->stream).waits = true;
+  switch (sync.kind) {
+    case SyncKind::EventRecord:
+    case SyncKind::ValueWrite: addSignal(sync, addMark(*sync.stream, call), call); break;
+    case SyncKind::ContextRecord: addSignal(sync, addContextRecord(*sync.stream, call), call); break;
+    case SyncKind::StreamWaitEvent:
+    case SyncKind::ValueWait: addWait(sync, *sync.stream, call); break;
+    case SyncKind::ContextWait:
+      for (const StreamId stream : streamsOfContext(graph_->trace(), *sync.stream))
+        addWait(sync, stream, call);
+      break;
+    case SyncKind::HostFunction: markHolds_[addMark(*sync.stream, call)] = call; break;
+    default: break;
+  }
+}
+
+void StreamOrder::addUnplacedWait(NodeIndex call) {
+  processes_[graph_->context->processOf((*graph_)[call].row)].unplacedWait = call;
+}
+
+void StreamOrder::addWait(const Sync& sync, StreamId stream, NodeIndex call) {
+  const NodeIndex record = recordOf(sync);
+  const NodeIndex mark = addMark(stream, call, record, sync.kind == SyncKind::ContextWait);
+  StreamState& state = stateOf(stream);
+  if (record == kNoNode) state.waits = true;
+  if (sync.kind != SyncKind::ValueWait) return;
+  // Kernels and the host can write a value too, unseen.
+  state.waits = true;
+  markHolds_[mark] = call;
+  if (record == kNoNode && sync.recording) {
+    earlyWaits_.emplace(std::pair(sync.process, *sync.recording), std::pair(stream, state.lastWork));
+  }
+}
+
+// An edge leads only to a later node. So work that was issued behind a wait and before its write gets none.
+void StreamOrder::addSignal(const Sync& sync, NodeIndex mark, NodeIndex call) {
+  if (!sync.recording) return;
+  const std::pair key(sync.process, *sync.recording);
+  records_[key] = mark;
+  while (const auto wait = earlyWaits_.extract(key)) {
+    const auto [stream, before] = wait.mapped();
+    const auto hold = markHolds_.find(tailOf(stream));
+    if (stateOf(stream).lastWork == before)
+      addMark(stream, hold == markHolds_.end() ? call : hold->second, mark);
+  }
+}
+
+NodeIndex StreamOrder::addContextRecord(StreamId one, NodeIndex call) {
+  edges_.clear();
+  for (const StreamId stream : streamsOfContext(graph_->trace(), one)) {
+    if (tailOf(stream) != kNoNode) edges_.push_back({tailOf(stream), EdgeKind::Join});
+  }
+  edges_.push_back({call, EdgeKind::Launch, true});
+  return addMarkNode();
+}
+
+void StreamOrder::forgetHoldsOf(std::uint32_t process) {
+  std::erase_if(markHolds_, [&](const auto& hold) {
+    return graph_->context->processOf((*graph_)[hold.second].row) == process;
+  });
 }
 
 NodeIndex StreamOrder::recordOf(const Sync& sync) const {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/schedule/graph.h"
+#include "core/schedule/graph_order.h"
 
 namespace overlapse::schedule {
 
@@ -12,12 +12,17 @@ public:
 
   // `call` is kNoNode where the graph does not have it.
   NodeIndex addOperation(Row operation, NodeIndex call);
-  /// The operations are in order of start.
-  void addGraphLaunch(std::span<const Row> operations, NodeIndex call);
+  /// The operations are in order of start. `events` are the nodes that record events or wait for them.
+  void addGraphLaunch(std::span<const Row> operations, std::span<const Sync* const> events, NodeIndex call);
 
-  void addEventRecord(const Sync& sync, NodeIndex call);
-  /// Without `sync`, any stream of the process may be the one that waits.
-  void addEventWait(const Sync* sync, NodeIndex call);
+  /// For a record, a write, a wait or a host function.
+  void addMarks(const Sync& sync, NodeIndex call);
+  /// Any stream of the process may be the one that waits.
+  void addUnplacedWait(NodeIndex call);
+
+  // The host has waited for these, so no host function or wait for a value holds them up any more.
+  void forgetHoldOf(StreamId stream) { markHolds_.erase(tailOf(stream)); }
+  void forgetHoldsOf(std::uint32_t process);
 
   // These return kNoNode if there is no such work.
   /// The last that the stream was given.
@@ -83,7 +88,20 @@ private:
   void addHardwareQueueEdge(Row operation);
   void addLaunchEdge(Interval operation, NodeIndex call);
   void addLikelyEventEdge(Row operation);
-  NodeIndex addMark(StreamId stream, NodeIndex call, NodeIndex record);
+  NodeIndex addMark(StreamId stream, NodeIndex call, NodeIndex record = kNoNode, bool ofContext = false);
+  void addWait(const Sync& sync, StreamId stream, NodeIndex call);
+  void addSignal(const Sync& sync, NodeIndex mark, NodeIndex call);
+  NodeIndex addContextRecord(StreamId one, NodeIndex call);
+  /// From the records of the events that those nodes of a graph wait for, if they were made by then.
+  void addEventEdges(std::span<const Sync* const> events, std::span<const std::uint64_t> nodes,
+                     std::optional<Interval> by);
+  void addRecordsOfGraph(std::span<const Sync* const> events, const GraphOrder& order,
+                         std::span<const Edge> entry);
+  /// The latest that holds up a mark from which one of the edges comes, or kOrigin.
+  [[nodiscard]] NodeIndex holdAhead() const;
+  // These two add a node with those edges.
+  NodeIndex addOperationNode(Row operation);
+  NodeIndex addMarkNode();
   void append(StreamId stream, NodeIndex node);
 
   Graph* graph_;
@@ -91,6 +109,10 @@ private:
   std::map<std::uint32_t, ProcessState> processes_;
   std::map<std::array<std::uint32_t, 3>, ContextState> contexts_;
   std::map<std::pair<std::uint32_t, std::uint64_t>, NodeIndex> records_;
+  /// The waits for values whose writes have yet to be issued: each one's stream, and what that had before it.
+  std::multimap<std::pair<std::uint32_t, std::uint64_t>, std::pair<StreamId, NodeIndex>> earlyWaits_;
+  /// As Graph::holds, for marks.
+  std::unordered_map<NodeIndex, NodeIndex> markHolds_;
   /// Of the node that is being added.
   std::vector<Edge> edges_;
 };

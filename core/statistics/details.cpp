@@ -30,6 +30,7 @@ void addShape(const Shape& shape, Nanos duration, Lines& lines) {
     lines.push_back({"Size", formatBytes(*shape.bytes)});
     lines.push_back({"Bandwidth", formatBandwidth(*shape.bytes, duration)});
   }
+  if (shape.copies) lines.push_back({"Batch of", formatCount(*shape.copies, "copy", "copies")});
   if (shape.registers) lines.push_back({"Registers", fmt::format("{} a thread", *shape.registers)});
   if (shape.staticShared && shape.dynamicShared) {
     lines.push_back({"Shared memory", fmt::format("{} static, {} dynamic", formatBytes(*shape.staticShared),
@@ -166,6 +167,7 @@ Lines hostLines(const Trace& trace, Item item, Nanos origin) {
   Lines lines{{"Duration", formatDuration(time.length())}, {"Thread", threadLabel(trace, span.thread)}};
   addSite(trace, span.stack, lines);
   if (item.kind == SpanKind::Range) lines.push_back({"Kind", "NVTX range"});
+  if (span.domain != NameId::None) lines.push_back({"Domain", readableName(trace.names[span.domain])});
   if (item.kind == SpanKind::Overhead) lines.push_back({"Kind", "overhead, as CUPTI reports it"});
   if (item.kind == SpanKind::Call) addAllocation(trace, span, lines);
   if (span.result != 0) lines.push_back({"Returned", std::to_string(span.result)});
@@ -180,13 +182,16 @@ Lines markLines(const Trace& trace, Row row, Nanos origin) {
   const Nanos time = trace.eventMarks.start[row];
   Lines lines{{"Stream", placeOf(trace, mark.stream)}};
   addSite(trace, trace.calls.info[mark.call].stack, lines);
-  if (sync.event) lines.push_back({"Event", std::to_string(*sync.event)});
+  const bool ofValue = sync.kind == SyncKind::ValueWait || sync.kind == SyncKind::ValueWrite;
+  if (sync.event) lines.push_back({ofValue ? "Value" : "Event", std::to_string(*sync.event)});
+  if (sync.graphNode) lines.push_back({"Graph node", std::to_string(*sync.graphNode)});
   if (mark.source) {
-    lines.push_back({"Recorded on", streamLabel(trace, mark.source->stream)});
+    lines.push_back({ofValue ? "Written on" : "Recorded on", streamLabel(trace, mark.source->stream)});
     lines.push_back({"Held the stream", formatDuration(time - mark.reached)});
   }
   lines.push_back({"Call took", formatDuration(trace.calls.time(mark.call).length())});
-  lines.push_back({"Passed at", formatInstant(time - origin) + ", by stream order"});
+  lines.push_back({mark.source || isSignal(sync.kind) ? "Passed at" : "Reached at",
+                   formatInstant(time - origin) + ", by stream order"});
   addCorrelation(sync.correlation, lines);
   return lines;
 }

@@ -23,7 +23,7 @@ bool MarkLister::fill(DrawList::Strip& strip) {
   for (Row row = rows.first; row < rows.last;) {
     const Nanos time = trace.eventMarks.start[row];
     const double x = viewport.xOf(time);
-    const bool isWait = trace.syncs[trace.eventMarks.info[row].sync].kind == SyncKind::StreamWaitEvent;
+    const bool isWait = waitsOnGpu(trace.syncs[trace.eventMarks.info[row].sync].kind);
     const DrawList::Mark mark{x, isWait, 0, scene_->colours.of(trace, {band.kind, row})};
     // Of many, all in one place are counted under the first one's sign, without a visit to each.
     const Interval place{time, time + viewport.durationOf(kSamePlace) + Nanos(1)};

@@ -4,6 +4,19 @@
 
 namespace overlapse {
 
+std::vector<StreamId> streamsOfContext(const Records& records, StreamId one) {
+  const Stream& own = records.streams[one];
+  std::vector<StreamId> streams;
+  for (std::uint32_t i = 0; i < records.streams.size(); ++i) {
+    const Stream& other = records.streams[StreamId{i}];
+    if (other.process == own.process && other.device == own.device &&
+        (other.context == own.context || (other.sms && !own.sms))) {
+      streams.push_back(StreamId{i});
+    }
+  }
+  return streams;
+}
+
 std::string transferName(const Shape& shape) {
   if (shape.kind == OperationKind::Graph) return "CUDA graph";
   if (shape.kind == OperationKind::Memset) return "Memset";

@@ -44,10 +44,36 @@ enum class StreamKind : std::uint8_t { Unknown, Blocking, NonBlocking, Default }
 template <>
 inline constexpr auto kSpellings<StreamKind> = spellings("", "blocking", "non-blocking", "default");
 
-enum class SyncKind : std::uint8_t { EventRecord, StreamWaitEvent, EventSync, StreamSync, DeviceSync };
+enum class SyncKind : std::uint8_t {
+  EventRecord,
+  StreamWaitEvent,
+  EventSync,
+  StreamSync,
+  DeviceSync,
+  /// A function or a callback that the host runs when the stream comes to it.
+  HostFunction,
+  ValueWrite,
+  /// For a value in memory, or an external semaphore.
+  ValueWait,
+  // These two are about all streams of a context. Their stream is any of those.
+  ContextRecord,
+  ContextWait,
+  /// The call only added to a graph that was being captured.
+  Captured
+};
 template <>
 inline constexpr auto kSpellings<SyncKind> =
-    spellings("event record", "stream wait", "event sync", "stream sync", "device sync");
+    spellings("event record", "stream wait", "event sync", "stream sync", "device sync", "host function",
+              "value write", "value wait", "context record", "context wait", "captured");
+
+/// Whether it is a point in a stream that others can wait for.
+constexpr bool isSignal(SyncKind kind) {
+  return kind == SyncKind::EventRecord || kind == SyncKind::ValueWrite || kind == SyncKind::ContextRecord;
+}
+
+constexpr bool waitsOnGpu(SyncKind kind) {
+  return kind == SyncKind::StreamWaitEvent || kind == SyncKind::ValueWait || kind == SyncKind::ContextWait;
+}
 
 /// Waiting is for a lock or another thread, or for something that the source does not name. The last two are
 /// those of Records::coreWaits: Throttled is for a process that has used up its CPU quota.
@@ -86,6 +112,8 @@ struct Shape {
   // Of a collective, whose `bytes` are the larger of its input and its output on one rank.
   std::optional<NameId> group;
   std::optional<std::uint32_t> groupSize;
+  /// Of a batch of two or more copies that ran as one. Its `bytes` are their sum.
+  std::optional<std::uint32_t> copies;
 
   auto operator<=>(const Shape&) const = default;
 };
@@ -154,6 +182,8 @@ struct HostSpan {
   Correlation correlation = Correlation::None;
   std::uint32_t result = 0;  ///< A call's return code.
   StackId stack = StackId::None;
+  /// Of a range. None is NVTX's default domain.
+  NameId domain = NameId::None;
 
   bool operator==(const HostSpan&) const = default;
 };
@@ -204,15 +234,20 @@ struct SourceFile {
   bool operator==(const SourceFile&) const = default;
 };
 
-/// Which stream and event a synchronising call was about. Its time is the call's.
+/// Which stream and event a synchronising call was about. Its time is the call's. The launch of a graph or of
+/// a batch of waits and writes can have several.
 struct Sync {
   SyncKind kind = SyncKind::EventRecord;
   std::uint32_t process = 0;
   Correlation correlation = Correlation::None;
   std::optional<StreamId> stream;
+  /// For a value, it stands for the address.
   std::optional<std::uint32_t> event;
-  /// Names one recording of an event, and so joins a wait to its record. Event ids are reused.
+  /// Names one recording of an event or one write of a value, and so joins a wait to it. Event ids are
+  /// reused. A wait for a value can be issued before its write.
   std::optional<std::uint64_t> recording;
+  /// If a node of the launched graph records or waits, CUPTI's id of that.
+  std::optional<std::uint64_t> graphNode;
 
   bool operator==(const Sync&) const = default;
 };
@@ -299,6 +334,10 @@ inline bool crossesBus(const Shape& shape) {
 inline MemoryKind hostMemoryOf(const Shape& shape) {
   return shape.direction == CopyDirection::DeviceToHost ? shape.destination : shape.source;
 }
+
+/// The streams that a context's event is about, given one of them. Those of a primary context include those
+/// of its green contexts.
+std::vector<StreamId> streamsOfContext(const Records& records, StreamId one);
 
 /// The name of any operation but a kernel, such as "Memcpy HtoD (pinned)".
 std::string transferName(const Shape& shape);

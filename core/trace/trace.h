@@ -51,7 +51,7 @@ struct HeldStretch {
 };
 
 /// Records sorted into lanes and joined to each other. It never changes, so threads share it freely.
-/// An operation costs about 53 bytes here and a call 45.
+/// An operation costs about 53 bytes here and a call 49.
 struct Trace : Records {
   Spans<EventMark> eventMarks;
 

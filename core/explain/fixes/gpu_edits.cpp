@@ -25,6 +25,7 @@ void dropEdges(const Fixing& f, EdgeKind kind) {
 void dropEventWaits(const Fixing& f) {
   for (const Wait& wait : f.waits()) {
     f.edited.dropEdges(wait.node, EdgeKind::LikelyEvent);
+    f.edited.dropEdges(wait.node, EdgeKind::Event);
     for (NodeIndex mark = f.graph.sourceOf(wait.node, EdgeKind::Stream);
          mark != kNoNode && f.graph[mark].kind == NodeKind::EventMark;
          mark = f.graph.sourceOf(mark, EdgeKind::Stream)) {

@@ -158,6 +158,10 @@ const Timed<Stamp>& Model::flushes(std::uint32_t process) const {
 
 // The marks in its stream since the last operation wait on its behalf.
 void Model::readEdges(NodeIndex node, Situation& s) const {
+  if (const auto hold = graph_.holds.find(node); hold != graph_.holds.end()) {
+    s.hold = graph_[hold->second].row;
+    s.holdIsAhead = Confidence::Observed;
+  }
   while (node != kNoNode) {
     NodeIndex mark = kNoNode;
     for (const schedule::Edge& edge : graph_.network.edgesOf(node)) {
@@ -190,7 +194,8 @@ void Model::forEachSituation(const std::function<void(const Situation&)>& visit)
     if (soon.kind == NodeKind::Operation) whole_->prefetch(soon.row);
     const auto& [kind, row, time, simulated] = graph_[node];
     const CallKind called = kind == NodeKind::Call ? whole_->kindOf(row) : CallKind::Other;
-    if (called == CallKind::LaunchHostFunction || called == CallKind::WaitForSignal) {
+    if ((called == CallKind::LaunchHostFunction || called == CallKind::WaitForSignal) &&
+        !whole_->isPlaced(row)) {
       processes[whole_->processOf(row)].hold = node;
     }
     if (kind != NodeKind::Operation) continue;

@@ -36,10 +36,11 @@ struct Situation {
   Stamp defaultStream;  ///< What the legacy default stream orders it after.
   Stamp device;         ///< All that its process had issued to its GPU before it.
 
-  /// The latest call since its stream's last operation that can hold a stream up and leaves no other record:
-  /// it
-  /// launched a host function, or waits for a signal. Else kNoRow.
+  /// The latest call ahead of it that holds a stream up for a time that no record has: it launched a host
+  /// function, or waits for a signal. Else kNoRow.
   Row hold = kNoRow;
+  /// Inferred where the file does not say which stream that call was for.
+  Confidence holdIsAhead = Confidence::Inferred;
   /// Whether it is a node of a CUDA graph, and whether it is the first that its call issued.
   bool inGraph = false;
   bool firstOfCall = true;

@@ -3,17 +3,25 @@
 namespace overlapse::explain {
 
 Row innermostRange(const Trace& trace, ThreadId thread, Nanos instant) {
-  Row innermost = kNoRow;
-  for (const Lane& lane : trace.rangeLanes.ofTrack(number(thread))) {
-    const Lane rows = rowsTouching(trace.ranges, lane, {instant, instant + Nanos(1)});
-    for (Row row = rows.first; row < rows.last; ++row) {
-      if (trace.ranges.time(row).contains(instant) &&
-          (innermost == kNoRow || trace.ranges.time(row).length() < trace.ranges.time(innermost).length())) {
-        innermost = row;
+  const auto forEachRange = [&](const auto& visit) {
+    for (const Lane& lane : trace.rangeLanes.ofTrack(number(thread))) {
+      const Lane rows = rowsTouching(trace.ranges, lane, {instant, instant + Nanos(1)});
+      for (Row row = rows.first; row < rows.last; ++row) {
+        if (trace.ranges.time(row).contains(instant)) visit(row);
       }
     }
-  }
-  return innermost;
+  };
+  const auto domainOf = [&](Row row) { return trace.ranges.info[row].domain; };
+  const auto lengthOf = [&](Row row) { return trace.ranges.time(row).length(); };
+  const auto ownness = [&](Row row) { return std::pair(domainOf(row) == NameId::None, lengthOf(row)); };
+  Row found = kNoRow;
+  forEachRange([&](Row row) {
+    if (found == kNoRow || ownness(row) > ownness(found)) found = row;
+  });
+  forEachRange([&](Row row) {
+    if (domainOf(row) == domainOf(found) && lengthOf(row) < lengthOf(found)) found = row;
+  });
+  return found;
 }
 
 Places::Places(const Trace& trace) : trace_(&trace), ofRange_(trace.names.size()) {

@@ -5,7 +5,8 @@
 
 namespace overlapse::explain {
 
-/// The innermost range that a thread is in at that instant, or kNoRow.
+/// The innermost of the program's own ranges that a thread is in at that instant, or kNoRow. Libraries have
+/// NVTX domains of their own. The program's is the default one, or else that of the outermost range.
 Row innermostRange(const Trace& trace, ThreadId thread, Nanos instant);
 
 /// Gives out PlaceIds. Threads share it.

@@ -107,6 +107,7 @@ private:
     const GraphNodes::Node* node = model_->trace().nodes.of(model_->trace(), s.row);
     const Interval stall{std::max({s.issued, s.stream.time, s.event.time, s.defaultStream.time}),
                          s.time.start};
+    if (node != nullptr && !node->afterEvents.empty()) addOrdering(s, std::max(s.issued, s.stream.time));
     if (node == nullptr) {
       addIdleInGraph(s, {s.issued, s.time.start});
     } else if (node->afterHostFunction) {

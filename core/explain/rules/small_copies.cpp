@@ -8,7 +8,7 @@ SmallCopies::SmallCopies(const Model& model) {
   const Graph& graph = model.graph();
   const Trace& trace = model.trace();
   const auto isSmall = [](const Shape& shape) {
-    return crossesBus(shape) && shape.bytes && *shape.bytes <= kLargestSmallCopy;
+    return crossesBus(shape) && !shape.copies && shape.bytes && *shape.bytes <= kLargestSmallCopy;
   };
   if (std::ranges::none_of(trace.shapes, isSmall)) return;
 

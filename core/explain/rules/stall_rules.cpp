@@ -112,13 +112,14 @@ std::optional<Wait> likelyEvent(const Stall& stall) {
                 Inferred, BehindOperation{event.row});
 }
 
-// No record says when a host function ran or a signal came, or which stream it was for.
+// No record says when a host function ran or a signal came.
 std::optional<Wait> heldByCall(const Stall& stall) {
   const Row call = stall.s->hold;
   if (call == kNoRow || (stall.s->inGraph && !stall.s->firstOfCall)) return {};
   return stall.model->whole().kindOf(call) == CallKind::WaitForSignal
-             ? waitIn(stall, Cause::EventWait, Remedy::KeepEventWait, Inferred, BehindCall{call})
-             : waitIn(stall, Cause::HostFunction, Remedy::HandOffHostFunction, Inferred, BehindCall{call});
+             ? waitIn(stall, Cause::EventWait, Remedy::KeepEventWait, stall.s->holdIsAhead, BehindCall{call})
+             : waitIn(stall, Cause::HostFunction, Remedy::HandOffHostFunction, stall.s->holdIsAhead,
+                      BehindCall{call});
 }
 
 std::optional<Wait> timeSlicing(const Stall& stall) {

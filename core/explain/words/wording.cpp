@@ -149,12 +149,26 @@ std::string transferOf(Row collective, const Trace& trace) {
       formatBandwidth(*shape.bytes, trace.operations.end[collective] - trace.allJoinedAt(collective)));
 }
 
+/// Such a wait ends when the operation ahead of the write does.
+bool waitsForValue(const Wait& wait, const Trace& trace) {
+  const Nanos written = trace.timeOf(wait.blocker()).end;
+  for (const Lane& lane :
+       trace.eventMarkLanes.ofTrack(number(trace.operations.info[wait.operation].stream))) {
+    const Lane rows = rowsTouching(trace.eventMarks, lane, {written, written + Nanos(1)});
+    for (Row row = rows.first; row < rows.last; ++row) {
+      if (trace.syncs[trace.eventMarks.info[row].sync].kind == SyncKind::ValueWait) return true;
+    }
+  }
+  return false;
+}
+
 std::string signalOf(const Wait& wait, const Trace& trace) {
   const std::string blocker = nameOf(trace, wait.blocker());
   if (std::holds_alternative<BehindCall>(wait.obstacle)) {
     return "the signal that its stream was told to wait for by " + blocker;
   }
   if (wait.blocker().row == kNoRow) return "an event of another stream";
+  if (waitsForValue(wait, trace)) return "a value that was written after " + blocker;
   return (wait.confidence == Confidence::Observed ? "an event that was recorded after "
                                                   : "an event or a signal that came after ") +
          blocker;

@@ -17,7 +17,7 @@ struct ColumnCount {
   std::size_t required = known;
 };
 
-inline constexpr ColumnCount kShapeColumns{18, 15};
+inline constexpr ColumnCount kShapeColumns{19, 15};
 inline constexpr ColumnCount kStreamColumns{9, 8};
 inline constexpr ColumnCount kThreadColumns{4};
 inline constexpr ColumnCount kProcessColumns{10, 3};
@@ -25,12 +25,13 @@ inline constexpr ColumnCount kGpuColumns{4};
 inline constexpr ColumnCount kSpanColumns{6};
 inline constexpr ColumnCount kCallColumns{7, 6};
 inline constexpr ColumnCount kSampleColumns{7, 6};
+inline constexpr ColumnCount kRangeColumns{7, 6};
 inline constexpr ColumnCount kFrameColumns{8};
 inline constexpr ColumnCount kStackColumns{2};
 inline constexpr ColumnCount kGraphNodeColumns{4};
 inline constexpr ColumnCount kGraphEdgeColumns{3};
 inline constexpr ColumnCount kSourceColumns{3};
-inline constexpr ColumnCount kSyncColumns{6};
+inline constexpr ColumnCount kSyncColumns{7, 6};
 inline constexpr ColumnCount kMemoryColumns{6};
 inline constexpr ColumnCount kMigrationColumns{4};
 inline constexpr ColumnCount kDroppedColumns{1};

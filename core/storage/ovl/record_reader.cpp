@@ -65,9 +65,10 @@ private:
   }
 
   void readHostSpans(Spans<HostSpan>& spans) const {
-    readSpans<kSpanColumns>(spans, [&](const auto& f) {
-      return HostSpan{lookUp(ids_->threads, f[2]), name(f[3]), correlation(f[4]),
-                      integer<std::uint32_t>(f[5])};
+    readSpans<kRangeColumns>(spans, [&](const auto& f) {
+      return HostSpan{
+          lookUp(ids_->threads, f[2]),  name(f[3]),    correlation(f[4]),
+          integer<std::uint32_t>(f[5]), StackId::None, f[6] == kAbsent ? NameId::None : name(f[6])};
     });
   }
 
@@ -103,7 +104,7 @@ private:
     readRows<kSyncColumns>(payload_, rows_, [&](const auto& f) {
       syncs.push_back({enumerator<SyncKind>(f[0]), integer<std::uint32_t>(f[1]), correlation(f[2]),
                        optionalLookUp(ids_->streams, f[3]), optionalInteger<std::uint32_t>(f[4]),
-                       optionalInteger<std::uint64_t>(f[5])});
+                       optionalInteger<std::uint64_t>(f[5]), optionalInteger<std::uint64_t>(f[6])});
     });
   }
 

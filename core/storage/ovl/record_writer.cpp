@@ -27,6 +27,10 @@ std::int64_t field(std::optional<Nanos> time) {
   return time ? time->count() : kAbsent;
 }
 
+std::int64_t field(NameId name) {
+  return name == NameId::None ? kAbsent : number(name);
+}
+
 std::int64_t field(QueueId queue) {
   return queue == QueueId::Unknown ? kAbsent : number(queue);
 }
@@ -97,7 +101,7 @@ void RecordWriter::write(const Records& records, const Watch& watch) {
   };
   const auto syncFields = [&](Row row) {
     const Sync& s = records.syncs[row];
-    return fields(s.kind, s.process, s.correlation, s.stream, s.event, s.recording);
+    return fields(s.kind, s.process, s.correlation, s.stream, s.event, s.recording, s.graphNode);
   };
   const auto memoryFields = [&](Row row) {
     const MemoryChange& m = records.memoryChanges[row];
@@ -154,9 +158,10 @@ void RecordWriter::writeOperations(Tag tag, const Spans<Operation>& spans, const
 void RecordWriter::writeHostSpans(Tag tag, const Spans<HostSpan>& spans, const Watch& watch) {
   const auto fieldsOf = [&](Row row) {
     const HostSpan& s = spans.info[row];
-    return fields(spans.start[row], spans.time(row).length(), s.thread, s.name, s.correlation, s.result);
+    return fields(spans.start[row], spans.time(row).length(), s.thread, s.name, s.correlation, s.result,
+                  s.domain);
   };
-  writeRows<kSpanColumns>(*blocks_, tag, 0, spans.size(), fieldsOf, watch);
+  writeRows<kRangeColumns>(*blocks_, tag, 0, spans.size(), fieldsOf, watch);
 }
 
 void RecordWriter::writeSamples(Tag tag, const Spans<HostSample>& spans, const Watch& watch) {
@@ -246,7 +251,7 @@ void RecordWriter::writeTables(const Records& records) {
     const Shape& s = records.shapes[ShapeId{row}];
     return fields(s.kind, s.name, axis(s.grid, 0), axis(s.grid, 1), axis(s.grid, 2), axis(s.block, 0),
                   axis(s.block, 1), axis(s.block, 2), s.registers, s.staticShared, s.dynamicShared, s.bytes,
-                  s.direction, s.source, s.destination, s.graphNode, s.group, s.groupSize);
+                  s.direction, s.source, s.destination, s.graphNode, s.group, s.groupSize, s.copies);
   });
   shapesWritten_ = records.shapes.size();
 

@@ -105,8 +105,8 @@ private:
            dim(f[5], f[6], f[7]), optionalInteger<std::uint32_t>(f[8]), optionalInteger<std::uint32_t>(f[9]),
            optionalInteger<std::uint32_t>(f[10]), optionalInteger<std::uint64_t>(f[11]),
            enumerator<CopyDirection>(f[12]), enumerator<MemoryKind>(f[13]), enumerator<MemoryKind>(f[14]),
-           optionalInteger<std::uint64_t>(f[15]), optionalName(f[16]),
-           optionalInteger<std::uint32_t>(f[17])}));
+           optionalInteger<std::uint64_t>(f[15]), optionalName(f[16]), optionalInteger<std::uint32_t>(f[17]),
+           optionalInteger<std::uint32_t>(f[18])}));
     });
   }
 

@@ -27,43 +27,113 @@ Nanos drainedAt(const Trace& trace, StreamId stream, Nanos instant) {
   return drained;
 }
 
+/// When the nodes of graphs had ended, in the launches that record events or wait for them.
+class NodeEnds {
+public:
+  NodeEnds(const Trace& trace, std::span<const EventMark> marks) : trace_(&trace) {
+    for (const EventMark& mark : marks) {
+      if (trace.syncs[mark.sync].graphNode) launches_[mark.call];
+    }
+    for (Row row = 0; row < trace.operations.size() && !launches_.empty(); ++row) {
+      const auto launch = launches_.find(trace.issuingCall[row]);
+      if (launch != launches_.end()) launch->second[trace.shapeOf(row).graphNode] = trace.operations.end[row];
+    }
+  }
+
+  /// Of those before the mark's own. A graph that was traced as a whole is taken to wait first and record
+  /// last.
+  [[nodiscard]] Nanos before(const EventMark& mark) const {
+    const Sync& sync = trace_->syncs[mark.sync];
+    if (!sync.graphNode) return {};
+    const Ends& ends = launches_.at(mark.call);
+    const auto endOf = [&](std::optional<std::uint64_t> node) {
+      const auto found = ends.find(node);
+      return found == ends.end() ? Nanos{} : found->second;
+    };
+    Nanos last = isSignal(sync.kind) ? endOf(std::nullopt) : Nanos{};
+    if (const GraphNodes::Node* node = trace_->nodes.of(sync)) {
+      for (const std::uint64_t other : node->after) last = std::max(last, endOf(other));
+    }
+    return last;
+  }
+
+private:
+  using Ends = std::map<std::optional<std::uint64_t>, Nanos>;
+
+  const Trace* trace_;
+  /// By call.
+  std::map<Row, Ends> launches_;
+};
+
+/// A context waits in each of its streams that has work, and records where the last of that ends.
+void addMarksOfContext(const Trace& trace, EventMark mark, std::vector<EventMark>& marks) {
+  const bool waits = waitsOnGpu(trace.syncs[mark.sync].kind);
+  const Nanos called = trace.calls.start[mark.call];
+  for (const StreamId stream : streamsOfContext(trace, mark.stream)) {
+    if (trace.operationLanes.ofTrack(number(stream)).empty()) continue;
+    if (waits) marks.push_back({.stream = stream, .sync = mark.sync, .call = mark.call});
+    if (drainedAt(trace, stream, called) > drainedAt(trace, mark.stream, called)) mark.stream = stream;
+  }
+  if (!waits) marks.push_back(mark);
+}
+
+/// Each is reached when the operations ahead of it have ended.
 std::vector<EventMark> marksInIssueOrder(const Trace& trace, CallIndex& calls) {
   std::vector<EventMark> marks;
   for (Row row = 0; row < trace.syncs.size(); ++row) {
     const Sync& sync = trace.syncs[row];
-    if (!sync.stream || (sync.kind != SyncKind::EventRecord && sync.kind != SyncKind::StreamWaitEvent)) {
-      continue;
+    const bool isMark = isSignal(sync.kind) || waitsOnGpu(sync.kind) || sync.kind == SyncKind::HostFunction;
+    const Row call = isMark && sync.stream ? calls.find(sync.process, sync.correlation) : kNoRow;
+    if (call == kNoRow) continue;
+    const EventMark mark{.stream = *sync.stream, .sync = row, .call = call};
+    if (sync.kind == SyncKind::ContextRecord || sync.kind == SyncKind::ContextWait) {
+      addMarksOfContext(trace, mark, marks);
+    } else {
+      marks.push_back(mark);
     }
-    const Row call = calls.find(sync.process, sync.correlation);
-    if (call != kNoRow) marks.push_back({.stream = *sync.stream, .sync = row, .call = call});
   }
   std::ranges::stable_sort(marks, {}, [&](const EventMark& mark) { return trace.calls.start[mark.call]; });
+  const NodeEnds nodes(trace, marks);
+  for (EventMark& mark : marks) {
+    mark.reached = std::max(drainedAt(trace, mark.stream, trace.calls.start[mark.call]), nodes.before(mark));
+  }
   return marks;
+}
+
+/// By process and recording.
+using MarkSources = std::map<std::pair<std::uint32_t, std::uint64_t>, EventMark::Source>;
+
+Spans<EventMark> placedInOrder(const Trace& trace, std::span<const EventMark> marks, MarkSources& sources) {
+  Spans<EventMark> placed;
+  std::vector<Nanos> lastMark(trace.streams.size());
+  for (EventMark mark : marks) {
+    const Sync& sync = trace.syncs[mark.sync];
+    Nanos& last = lastMark[number(mark.stream)];
+    Nanos time = mark.reached = std::max(last, mark.reached);
+    if (sync.recording && isSignal(sync.kind)) {
+      sources[{sync.process, *sync.recording}] = {mark.stream, time};
+    } else if (const auto source =
+                   sync.recording ? sources.find({sync.process, *sync.recording}) : sources.end();
+               source != sources.end()) {
+      mark.source = source->second;
+      time = std::max(time, source->second.time);
+    }
+    // The nodes of a graph need not come one after the other.
+    if (!sync.graphNode) last = time;
+    placed.add({time, time}, mark);
+  }
+  return placed;
 }
 
 }  // namespace
 
 Spans<EventMark> placeEventMarks(const Trace& trace, CallIndex& calls) {
-  Spans<EventMark> placed;
-  std::vector<Nanos> lastMark(trace.streams.size());
-  std::map<std::pair<std::uint32_t, std::uint64_t>, EventMark::Source> recordings;
-
-  for (EventMark mark : marksInIssueOrder(trace, calls)) {
-    const Sync& sync = trace.syncs[mark.sync];
-    Nanos& time = lastMark[number(mark.stream)];
-    time = mark.reached = std::max(time, drainedAt(trace, mark.stream, trace.calls.start[mark.call]));
-    if (sync.recording) {
-      const std::pair key{sync.process, *sync.recording};
-      if (sync.kind == SyncKind::EventRecord) {
-        recordings[key] = {mark.stream, time};
-      } else if (const auto record = recordings.find(key); record != recordings.end()) {
-        mark.source = record->second;
-        time = std::max(time, record->second.time);
-      }
-    }
-    placed.add({time, time}, mark);
-  }
-  return placed;
+  const std::vector<EventMark> marks = marksInIssueOrder(trace, calls);
+  MarkSources sources;
+  // A wait for a value can be issued before its write, whose place only a first pass tells.
+  if (std::ranges::count(trace.syncs, SyncKind::ValueWait, &Sync::kind) > 0)
+    placedInOrder(trace, marks, sources);
+  return placedInOrder(trace, marks, sources);
 }
 
 }  // namespace overlapse

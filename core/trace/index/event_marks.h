@@ -9,7 +9,7 @@ namespace overlapse {
 struct Trace;
 class CallIndex;
 
-/// An event record or a wait, as an instant on its stream.
+/// An event record, a write of a value, a wait for either, or a host function, as an instant on its stream.
 ///
 /// Timestamps on the GPU would add dependencies of their own, so the instant is worked out from stream
 /// order: a record sits where the work issued before it had ended, a wait where its event had too.

@@ -74,8 +74,8 @@ private:
   std::map<NodeKey, std::vector<std::uint64_t>> edges_;
 };
 
-void findEarlierNodes(const Stacks& stacks, const Lineage& lineage, const std::set<NodeKey>& ran, NodeKey key,
-                      GraphNodes::Node& node) {
+void findEarlierNodes(const Stacks& stacks, const Lineage& lineage, const std::set<NodeKey>& ran,
+                      const std::set<NodeKey>& events, NodeKey key, GraphNodes::Node& node) {
   std::set<std::uint64_t> seen;
   for (std::vector<std::uint64_t> left = lineage.before(key);
        !left.empty() && seen.size() < kMostNodesSearched;) {
@@ -90,6 +90,7 @@ void findEarlierNodes(const Stacks& stacks, const Lineage& lineage, const std::s
         origin != nullptr && addsHostFunction(stacks, origin->stack)) {
       node.afterHostFunction = origin->stack;
     }
+    if (events.contains(other)) node.afterEvents.push_back(other.second);
     std::ranges::copy(lineage.before(other), std::back_inserter(left));
   }
   std::ranges::sort(node.after);
@@ -108,11 +109,23 @@ GraphNodes::GraphNodes(const Records& records) {
       ran.emplace(process, *id);
     }
   }
-  const Lineage lineage(records);
-  for (const NodeKey& key : ran) {
-    const GraphNode* origin = lineage.originOf(key);
-    if (origin != nullptr) findEarlierNodes(records.stacks, lineage, ran, key, nodes_[key] = {origin->stack});
+  std::set<NodeKey> events;
+  for (const Sync& sync : records.syncs) {
+    if (sync.graphNode) events.emplace(sync.process, *sync.graphNode);
   }
+  const Lineage lineage(records);
+  const auto describe = [&](NodeKey key) {
+    if (const GraphNode* origin = lineage.originOf(key)) {
+      findEarlierNodes(records.stacks, lineage, ran, events, key, nodes_[key] = {origin->stack});
+    }
+  };
+  std::ranges::for_each(ran, describe);
+  std::ranges::for_each(events, describe);
+}
+
+const GraphNodes::Node* GraphNodes::of(const Sync& sync) const {
+  const auto found = sync.graphNode ? nodes_.find({sync.process, *sync.graphNode}) : nodes_.end();
+  return found == nodes_.end() ? nullptr : &found->second;
 }
 
 const GraphNodes::Node* GraphNodes::of(const Records& records, Row operation) const {

@@ -14,6 +14,8 @@ public:
     std::vector<std::uint64_t> after;
     /// If a host function is among those that have none, the stack of that.
     std::optional<StackId> afterHostFunction;
+    /// Those among them that record an event or wait for one.
+    std::vector<std::uint64_t> afterEvents;
   };
 
   GraphNodes() = default;
@@ -21,6 +23,8 @@ public:
 
   /// Null unless the operation is a node whose graph was built while recording.
   [[nodiscard]] const Node* of(const Records& records, Row operation) const;
+  /// The same for a node that records an event or waits for one.
+  [[nodiscard]] const Node* of(const Sync& sync) const;
 
 private:
   std::map<std::pair<std::uint32_t, std::uint64_t>, Node> nodes_;

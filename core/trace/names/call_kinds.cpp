@@ -21,6 +21,8 @@ CallKind callKindOf(std::string_view name) {
       {"MemFreeAsync", Allocate},
       {"Free", Release},
       {"MemFree", Release},
+      {"MemUnmap", Release},
+      {"MemRelease", Release},
       {"HostFree", Release},
       {"HostUnregister", Release},
       {"MemHostUnregister", Release},
@@ -55,7 +57,12 @@ CallKind callKindOf(std::string_view name) {
       {"StreamBatchMemOp", WaitForSignal},
       {"CtxWaitEvent", WaitForSignal},
       {"GreenCtxWaitEvent", WaitForSignal},
+      {"ExecutionCtxWaitEvent", WaitForSignal},
       {"WaitExternalSemaphores", WaitForSignal},
+      {"StreamWriteValue", Signal},
+      {"CtxRecordEvent", Signal},
+      {"GreenCtxRecordEvent", Signal},
+      {"ExecutionCtxRecordEvent", Signal},
       {"EventDestroy", DestroyEvent},
       {"GraphLaunch", LaunchGraph},
       {"StreamBeginCapture", BeginCapture},
@@ -91,9 +98,8 @@ bool deservesStack(std::string_view name) {
   using enum CallKind;
   const CallKind kind = callKindOf(name);
   if (kind != Other) return kind != CreateEvent && kind != DestroyEvent;
-  static constexpr auto kStems =
-      spellings("Launch", "Memcpy", "Memset", "MemPrefetch", "MemUnmap", "MemRelease", "StreamEndCapture",
-                "GraphUpload", "GraphExecUpdate");
+  static constexpr auto kStems = spellings("Launch", "Memcpy", "Memset", "MemPrefetch", "StreamEndCapture",
+                                           "GraphUpload", "GraphExecUpdate");
   return std::ranges::any_of(kStems,
                              [&](std::string_view stem) { return withoutApiPrefix(name).starts_with(stem); });
 }

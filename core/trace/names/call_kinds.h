@@ -30,6 +30,8 @@ enum class CallKind : std::uint8_t {
   WaitForEvent,
   /// Makes a stream wait for a value in memory or an external semaphore, or a whole context for an event.
   WaitForSignal,
+  /// Has a stream write a value, or records an event for a whole context.
+  Signal,
   DestroyEvent,
   LaunchGraph,
   BeginCapture,
@@ -68,6 +70,12 @@ constexpr bool isHostSync(CallKind kind) {
 
 constexpr bool makesStreamWait(CallKind kind) {
   return kind == CallKind::WaitForEvent || kind == CallKind::WaitForSignal;
+}
+
+/// Whether it puts something into a stream that takes part in the order of work, and is no operation.
+constexpr bool marksStream(CallKind kind) {
+  return makesStreamWait(kind) || kind == CallKind::RecordEvent || kind == CallKind::Signal ||
+         kind == CallKind::LaunchHostFunction;
 }
 
 /// What such a call waits for, if it waits.
