@@ -18,6 +18,12 @@ int InitializeInjectionNvtx2(void* exportTable) {
   return overlapse::tracer::prepareOnce() && overlapse::tracer::hookNvtx(exportTable) ? 1 : 0;
 }
 
+int InitializeInjectionNvtxExtension(void* moduleInfo) {
+  if (!overlapse::tracer::prepareOnce()) return 0;
+  overlapse::tracer::hookNvtxExtension(moduleInfo);
+  return 1;
+}
+
 void overlapseFlush() {
   overlapse::tracer::flushNow();
 }

@@ -28,12 +28,20 @@ HostLog::HostLog(bool takesStacks) {
 }
 
 void HostLog::callBeginsOrEnds(ApiFunction function, const CUpti_CallbackData& call) {
+  const bool ofDriver = function.domain == CUPTI_CB_DOMAIN_DRIVER_API;
   if (call.callbackSite == CUPTI_API_EXIT) {
     const auto* result = static_cast<const std::uint32_t*>(call.functionReturnValue);
     calls_->end(function, Correlation{call.correlationId}, result == nullptr ? 0 : *result);
+    if (ofDriver) {
+      syncs_.callEnds(function.id, call);
+      memory_.callEnds(function.id, call);
+    }
     return;
   }
-  if (function.domain == CUPTI_CB_DOMAIN_DRIVER_API) syncs_.callBegins(function.id, call);
+  if (ofDriver) {
+    syncs_.callBegins(function.id, call);
+    memory_.callBegins(function.id, call);
+  }
   // The thread may have ended by the time that its calls are saved.
   if (calls_->begin(function, Correlation{call.correlationId})) {
     if (sampler_) sampler_->addThisThread();
@@ -58,6 +66,7 @@ void HostLog::graphChanges(CUpti_CallbackId change, const CUpti_GraphData& graph
   } else {
     node.stack = stacks_ ? stacks_->ofThisThread() : StackId::None;
   }
+  syncs_.eventNodes().nodeIsMade(graph.graph, node.id, node.cloneOf);
   const std::scoped_lock lock(mutex_);
   nodes_.push_back(node);
 }
@@ -65,6 +74,7 @@ void HostLog::graphChanges(CUpti_CallbackId change, const CUpti_GraphData& graph
 void HostLog::moveInto(Translator& translator) {
   calls_->take([&](std::span<const CallLog::Call> calls) { translator.add(calls); });
   translator.add(syncs_.take());
+  translator.add(memory_.take());
   translator.addDropped(calls_->takeDropped() + syncs_.takeDropped());
   if (sampler_) translator.add(sampler_->take());
   {

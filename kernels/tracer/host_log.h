@@ -1,6 +1,7 @@
 #pragma once
 
 #include "kernels/tracer/call_log.h"
+#include "kernels/tracer/mapped_memory.h"
 #include "kernels/tracer/stacks/sampler.h"
 #include "kernels/tracer/translator.h"
 
@@ -37,6 +38,7 @@ private:
   std::optional<CallLog> calls_;
   std::optional<Sampler> sampler_;
   SyncLog syncs_;
+  MappedMemory memory_;
 
   std::mutex mutex_;
   std::vector<GraphNode> nodes_;

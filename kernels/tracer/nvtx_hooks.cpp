@@ -1,7 +1,11 @@
 #include "kernels/tracer/nvtx_hooks.h"
 
+#include <bit>
+
 #include "core/base/system.h"
 #include "kernels/tracer/cupti_library.h"
+#include "kernels/tracer/lasting_list.h"
+#include "kernels/tracer/nvtx_payloads.h"
 #include "kernels/tracer/tracing.h"
 
 #define NVTX_NO_IMPL
@@ -11,10 +15,15 @@ namespace overlapse::tracer {
 namespace {
 
 using Attributes = const nvtxEventAttributes_t*;
-/// NVTX's handles are as wide as a pointer, and mean nothing to it.
-using Handle = std::uintptr_t;
+/// NVTX's handles are as wide as a pointer, and mean nothing to it. A domain's is its name.
+using Handle = const std::string*;
+using Payloads = const payloads::Data*;
 
-constexpr Handle kDefaultDomain = 0;
+constexpr Handle kDefaultDomain = nullptr;
+
+std::string_view nameOf(Handle domain) {
+  return domain == kDefaultDomain ? std::string_view() : *domain;
+}
 
 std::string messageIn(const char* text) {
   return text == nullptr ? "" : text;
@@ -43,37 +52,76 @@ std::string messageIn(Attributes attributes) {
   // NOLINTEND(cppcoreguidelines-pro-type-union-access)
 }
 
-template <typename Message>
-void mark(Handle /*domain*/, Message message) {
-  const NvtxCall call;
-  call.log().mark(call.now(), threadId(), messageIn(message));
+payloads::Content contentOf(Handle domain, Payloads first, std::size_t count) {
+  return payloads::read(nameOf(domain), {first, first == nullptr ? 0 : count});
 }
 
-template <typename Message>
-int push(Handle domain, Message message) {
+template <typename Character>
+payloads::Content contentOf(Handle /*domain*/, const Character* text) {
+  return {messageIn(text)};
+}
+
+payloads::Content contentOf(Handle domain, Attributes attributes) {
+  payloads::Content content;
+  if (attributes != nullptr && attributes->payloadType == payloads::kPayloadType &&
+      attributes->reserved0 > 0) {
+    // NOLINTNEXTLINE(cppcoreguidelines-pro-type-union-access)
+    content = contentOf(domain, std::bit_cast<Payloads>(attributes->payload.ullValue),
+                        static_cast<std::size_t>(attributes->reserved0));
+  }
+  if (std::string message = messageIn(attributes); !message.empty()) content.message = std::move(message);
+  return content;
+}
+
+template <typename... Event>
+void mark(Handle domain, Event... event) {
   const NvtxCall call;
-  return call.log().push(domain, call.now(), threadId(), messageIn(message));
+  call.log().mark(nameOf(domain), call.now(), threadId(), contentOf(domain, event...).message);
+}
+
+template <typename... Event>
+int push(Handle domain, Event... event) {
+  const NvtxCall call;
+  auto [message, nccl] = contentOf(domain, event...);
+  return call.log().push(nameOf(domain), call.now(), threadId(), std::move(message), nccl);
 }
 
 int pop(Handle domain) {
   const NvtxCall call;
-  return call.log().pop(domain, call.now(), threadId());
+  return call.log().pop(nameOf(domain), call.now(), threadId());
 }
 
-template <typename Message>
-nvtxRangeId_t startRange(Handle /*domain*/, Message message) {
+int popWithPayloads(Handle domain, Payloads first, std::size_t count) {
   const NvtxCall call;
-  return call.log().start(call.now(), threadId(), messageIn(message));
+  return call.log().pop(nameOf(domain), call.now(), threadId(), contentOf(domain, first, count).nccl);
 }
 
-void endRange(Handle /*domain*/, nvtxRangeId_t id) {
+template <typename... Event>
+nvtxRangeId_t startRange(Handle domain, Event... event) {
+  const NvtxCall call;
+  return call.log().start(nameOf(domain), call.now(), threadId(), contentOf(domain, event...).message);
+}
+
+template <typename... Unused>
+void endRange(Handle /*domain*/, nvtxRangeId_t id, Unused... /*payloads*/) {
   const NvtxCall call;
   call.log().end(id, call.now());
 }
 
 template <typename Message>
-Handle createDomain(Message name) {
-  return std::hash<std::string>()(messageIn(name)) | 1U;
+Handle createDomain(Message message) {
+  static constinit LastingList<std::string> domains;
+  const std::string name = messageIn(message);
+  const Handle known = domains.find([&](const std::string& other) { return other == name; });
+  return known == nullptr ? &domains.add(name) : known;
+}
+
+std::uint8_t isEnabled(Handle /*domain*/) {
+  return 1;
+}
+
+std::uint64_t registerSchema(Handle domain, const payloads::Schema* schema) {
+  return schema == nullptr ? 0 : payloads::registerSchema(nameOf(domain), *schema);
 }
 
 /// The program may use it until it exits.
@@ -154,7 +202,7 @@ void hookCore(const Module& core) {
   core.setWithoutDomain<startRange<Attributes>, Attributes>(NVTX_CBID_CORE_RangeStartEx);
   core.setWithoutDomain<startRange<Narrow>, Narrow>(NVTX_CBID_CORE_RangeStartA);
   core.setWithoutDomain<startRange<Wide>, Wide>(NVTX_CBID_CORE_RangeStartW);
-  core.setWithoutDomain<endRange, nvtxRangeId_t>(NVTX_CBID_CORE_RangeEnd);
+  core.setWithoutDomain<endRange<>, nvtxRangeId_t>(NVTX_CBID_CORE_RangeEnd);
   core.setWithoutDomain<push<Attributes>, Attributes>(NVTX_CBID_CORE_RangePushEx);
   core.setWithoutDomain<push<Narrow>, Narrow>(NVTX_CBID_CORE_RangePushA);
   core.setWithoutDomain<push<Wide>, Wide>(NVTX_CBID_CORE_RangePushW);
@@ -166,7 +214,7 @@ void hookCore(const Module& core) {
 void hookDomains(const Module& domains) {
   domains.set<mark<Attributes>>(NVTX_CBID_CORE2_DomainMarkEx);
   domains.set<startRange<Attributes>>(NVTX_CBID_CORE2_DomainRangeStartEx);
-  domains.set<endRange>(NVTX_CBID_CORE2_DomainRangeEnd);
+  domains.set<endRange<>>(NVTX_CBID_CORE2_DomainRangeEnd);
   domains.set<push<Attributes>>(NVTX_CBID_CORE2_DomainRangePushEx);
   domains.set<pop>(NVTX_CBID_CORE2_DomainRangePop);
   domains.set<registerString<Narrow>>(NVTX_CBID_CORE2_DomainRegisterStringA);
@@ -190,6 +238,23 @@ bool hookNvtx(void* exportTable) {
   runtime.set<nameStream<Narrow>>(NVTX_CBID_CUDART_NameCudaStreamA);
   runtime.set<nameStream<Wide>>(NVTX_CBID_CUDART_NameCudaStreamW);
   return true;
+}
+
+void hookNvtxExtension(void* moduleInfo) {
+  using payloads::Slot;
+  const auto& info = *static_cast<const payloads::ModuleInfo*>(moduleInfo);
+  if (info.module != payloads::kModule || info.segmentCount == 0) return;
+  const auto point = [&segment = *info.segments](Slot slot, auto* function) {
+    const auto index = static_cast<std::size_t>(slot);
+    if (index < segment.count) segment.slots[index] = reinterpret_cast<std::intptr_t>(function);
+  };
+  point(Slot::RegisterSchema, &Hook<registerSchema>::call);
+  point(Slot::Mark, &Hook<mark<Payloads, std::size_t>>::call);
+  point(Slot::Push, &Hook<push<Payloads, std::size_t>>::call);
+  point(Slot::Pop, &Hook<popWithPayloads>::call);
+  point(Slot::Start, &Hook<startRange<Payloads, std::size_t>>::call);
+  point(Slot::End, &Hook<endRange<Payloads, std::size_t>>::call);
+  point(Slot::DomainIsEnabled, &Hook<isEnabled>::call);
 }
 
 }  // namespace overlapse::tracer

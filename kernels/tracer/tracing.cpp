@@ -7,6 +7,7 @@
 
 #include "core/storage/ovl/spool_protocol.h"
 #include "kernels/tracer/cupti_control.h"
+#include "kernels/tracer/driver_arguments.h"
 #include "kernels/tracer/process_hooks.h"
 #include "kernels/tracer/running_cuda.h"
 #include "kernels/tracer/session.h"
@@ -98,6 +99,10 @@ void notice(ProcessState& process, HostLog& host, CUpti_CallbackDomain domain, C
   }
   if (domain != CUPTI_CB_DOMAIN_RUNTIME_API && domain != CUPTI_CB_DOMAIN_DRIVER_API) return;
   const auto& call = *static_cast<const CUpti_CallbackData*>(data);
+  if (process.nvtx.followsNccl() && domain == CUPTI_CB_DOMAIN_DRIVER_API &&
+      call.callbackSite == CUPTI_API_ENTER && launchesKernel(id)) {
+    process.nvtx.kernelIsLaunched(threadId(), Correlation{call.correlationId});
+  }
   const bool starts = isCall(domain, id, CUPTI_RUNTIME_TRACE_CBID_cudaProfilerStart_v4000,
                              CUPTI_DRIVER_TRACE_CBID_cuProfilerStart);
   const bool stops = isCall(domain, id, CUPTI_RUNTIME_TRACE_CBID_cudaProfilerStop_v4000,

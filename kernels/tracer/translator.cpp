@@ -121,16 +121,24 @@ void Translator::add(std::span<const CallLog::Call> calls) {
 }
 
 void Translator::add(std::span<const SyncLog::Entry> syncs) {
-  for (const auto& [kind, correlation, stream, event, recording] : syncs) {
+  for (const auto& [kind, correlation, stream, event, recording, graphNode] : syncs) {
     records_.syncs.push_back({kind, process_, correlation,
-                              stream ? std::optional(streamOf(*stream)) : std::nullopt, event, recording});
+                              stream ? std::optional(streamOf(*stream)) : std::nullopt, event, recording,
+                              graphNode});
   }
 }
 
+void Translator::add(std::span<const MemoryChange> changes) {
+  for (const MemoryChange& change : changes) records_.memoryChanges.emplace_back(change).process = process_;
+}
+
 void Translator::add(const NvtxLog::Batch& nvtx) {
-  for (const auto& [time, thread, name] : nvtx.ranges) {
-    records_.ranges.add(time, {threadOf(thread), records_.names.intern(name)});
+  for (const auto& [time, thread, name, domain] : nvtx.ranges) {
+    records_.ranges.add(time, {.thread = threadOf(thread),
+                               .name = records_.names.intern(name),
+                               .domain = domain.empty() ? NameId::None : records_.names.intern(domain)});
   }
+  describeCollectives(nvtx.ncclLaunches);
   for (const auto& [id, name] : nvtx.threadNames) nameThread(id, name);
   for (const auto& [id, name] : nvtx.streamNames) {
     streamNames_[id] = name;
@@ -200,15 +208,24 @@ void Translator::addOperation(const Record& record, Shape shape) {
   const auto time = timeOf(record.start, record.end);
   if (!time) return;
   if (record.graphNodeId != 0) shape.graphNode = std::uint64_t{record.graphNodeId};
-  const auto [known, isNew] = shapes_.try_emplace(shape);
-  if (isNew) {
-    if (shape.kind != OperationKind::Kernel) shape.name = records_.names.intern(transferName(shape));
-    known->second = records_.shapes.add(shape);
-  }
   const StreamId stream = streamOf(record.contextId, record.streamId);
   records_.streams[stream].device = record.deviceId;
   records_.operations.add(
-      *time, {stream, known->second, Correlation{record.correlationId}, QueueId{record.channelID}});
+      *time, {stream, idOf(shape), Correlation{record.correlationId}, QueueId{record.channelID}});
+}
+
+// CUPTI delivers a kernel only once it has run, so it is in this batch or a later one.
+void Translator::describeCollectives(std::span<const NcclLaunch> launches) {
+  // What was launched into the capture of a graph never comes.
+  constexpr std::size_t kMostAwaited = 65'536;
+  for (const NcclLaunch& launch : launches) ncclLaunches_[launch.correlation] = launch;
+  while (ncclLaunches_.size() > kMostAwaited) ncclLaunches_.erase(ncclLaunches_.begin());
+  if (ncclLaunches_.empty()) return;
+  for (Operation& operation : records_.operations.info) {
+    if (const auto launch = ncclLaunches_.extract(operation.correlation)) {
+      operation.shape = idOf(launch.mapped().describe(records_.shapes[operation.shape], records_.names));
+    }
+  }
 }
 
 void Translator::addKernel(const CUpti_ActivityKernel9& kernel) {
@@ -223,11 +240,16 @@ void Translator::addKernel(const CUpti_ActivityKernel9& kernel) {
 
 template <typename Record>
 void Translator::addCopy(const Record& copy) {
+  std::optional<std::uint32_t> copies;
+  if constexpr (requires { copy.copyCount; }) {
+    if (copy.copyCount > 1) copies = static_cast<std::uint32_t>(copy.copyCount);
+  }
   addOperation(copy, {.kind = OperationKind::Copy,
                       .bytes = std::uint64_t{copy.bytes},
                       .direction = directionOf(copy.copyKind),
                       .source = memoryOf(copy.srcKind),
-                      .destination = memoryOf(copy.dstKind)});
+                      .destination = memoryOf(copy.dstKind),
+                      .copies = copies});
 }
 
 void Translator::addMemset(const CUpti_ActivityMemset4& memset) {
@@ -293,6 +315,15 @@ std::optional<Interval> Translator::timeOf(std::uint64_t start, std::uint64_t en
   if (time.start > Nanos{} && time.end >= time.start) return time;
   ++records_.dropped;
   return std::nullopt;
+}
+
+ShapeId Translator::idOf(Shape shape) {
+  const auto [known, isNew] = shapes_.try_emplace(shape);
+  if (isNew) {
+    if (shape.kind != OperationKind::Kernel) shape.name = records_.names.intern(transferName(shape));
+    known->second = records_.shapes.add(shape);
+  }
+  return known->second;
 }
 
 StreamId Translator::streamOf(std::uint32_t context, std::uint32_t id) {

@@ -30,6 +30,8 @@ public:
   void add(const CUpti_Activity& record);
   void add(std::span<const CallLog::Call> calls);
   void add(std::span<const SyncLog::Entry> syncs);
+  void add(std::span<const MemoryChange> changes);
+  /// After the batch's buffers, since it tells what NCCL's kernels in them are for.
   void add(const NvtxLog::Batch& nvtx);
   void add(const Sightings& sightings);
   void add(std::span<const GraphNode> nodes, std::span<const GraphEdge> edges);
@@ -56,6 +58,7 @@ private:
   void addMemset(const CUpti_ActivityMemset4& memset);
   template <typename Record>
   void addOperation(const Record& record, Shape shape);
+  void describeCollectives(std::span<const NcclLaunch> launches);
   void addMemoryChange(const CUpti_ActivityMemory4& memory);
   void addStream(const CUpti_ActivityStream& stream);
   void addDevice(const CUpti_ActivityDevice5& device);
@@ -64,6 +67,7 @@ private:
 
   /// Counts the record as dropped if it has no usable times.
   std::optional<Interval> timeOf(std::uint64_t start, std::uint64_t end);
+  ShapeId idOf(Shape shape);
   StreamId streamOf(std::uint32_t context, std::uint32_t id);
   StreamId streamOf(SyncLog::StreamIds ids);
   ThreadId threadOf(std::uint32_t id);
@@ -78,6 +82,8 @@ private:
   std::unordered_map<std::uint64_t, NameId> callNames_;
   /// A name can come before anything else of its stream.
   std::map<std::uint32_t, std::string> streamNames_;
+  /// Those whose kernels have yet to come.
+  std::map<Correlation, NcclLaunch> ncclLaunches_;
 };
 
 }  // namespace overlapse::tracer

@@ -1,7 +1,7 @@
 overlapse_tests(tracer-tests kernels
-  SOURCES buffer_pool_test.cpp cpu_quota_test.cpp native_samples_test.cpp native_stacks_test.cpp
-          nvtx_log_test.cpp python_stacks_test.cpp
-          session_test.cpp sync_log_test.cpp translator_test.cpp
+  SOURCES buffer_pool_test.cpp cpu_quota_test.cpp mapped_memory_test.cpp native_samples_test.cpp
+          native_stacks_test.cpp nvtx_log_test.cpp orders_test.cpp python_stacks_test.cpp session_test.cpp
+          sync_log_test.cpp translator_test.cpp value_joins_test.cpp
   LINK overlapse::activity overlapse::test_support GTest::gmock_main)
 target_precompile_headers(tracer-tests REUSE_FROM overlapse_test_support)
 
@@ -24,6 +24,10 @@ foreach(ending "" -tsan)
     overlapse-tracer${ending})
 endforeach()
 target_compile_definitions(tracer-tests PRIVATE OVERLAPSE_SOURCE_DIR="${PROJECT_SOURCE_DIR}" OVERLAPSE_STRIP="${CMAKE_STRIP}")
+
+overlapse_test_program(orders-program SOURCES orders_program.cpp LINK cupti-double)
+set_target_properties(orders-program PROPERTIES BUILD_RPATH_USE_ORIGIN ON)
+add_dependencies(tracer-tests orders-program)
 
 foreach(name pluginA pluginB)
   add_library(${name} MODULE stacks_plugin.cpp)

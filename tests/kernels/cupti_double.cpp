@@ -201,6 +201,18 @@ void switchCapture(bool on) {
            &arguments);
 }
 
+void callDriver(std::uint32_t function, const void* arguments, void (*work)()) {
+  CUresult result = CUDA_SUCCESS;
+  CUpti_CallbackData call{.callbackSite = CUPTI_API_ENTER,
+                          .functionParams = arguments,
+                          .functionReturnValue = &result,
+                          .correlationId = ++state().correlation};
+  tell(CUPTI_CB_DOMAIN_DRIVER_API, function, &call);
+  if (work != nullptr) work();
+  call.callbackSite = CUPTI_API_EXIT;
+  tell(CUPTI_CB_DOMAIN_DRIVER_API, function, &call);
+}
+
 void getDevice() {
   makeCall(CUPTI_RUNTIME_TRACE_CBID_cudaGetDevice_v3020);
 }
@@ -255,8 +267,8 @@ void noteInvalidRecord() {
 }
 
 // NOLINTBEGIN(readability-inconsistent-declaration-parameter-name, readability-named-parameter)
-CUptiResult cuptiGetStreamIdEx(CUcontext, CUstream, std::uint8_t, std::uint32_t* id) {
-  *id = kStream;
+CUptiResult cuptiGetStreamIdEx(CUcontext, CUstream stream, std::uint8_t, std::uint32_t* id) {
+  *id = kStream + static_cast<std::uint32_t>(std::bit_cast<std::uintptr_t>(stream));
   return CUPTI_SUCCESS;
 }
 
@@ -331,6 +343,20 @@ CUptiResult cuptiGetCallbackName(CUpti_CallbackDomain domain, std::uint32_t id, 
       case CUPTI_DRIVER_TRACE_CBID_cuLaunchKernel: *name = "cuLaunchKernel"; break;
       case CUPTI_DRIVER_TRACE_CBID_cuStreamSynchronize: *name = "cuStreamSynchronize"; break;
       case CUPTI_DRIVER_TRACE_CBID_cuEventRecord: *name = "cuEventRecord"; break;
+      case CUPTI_DRIVER_TRACE_CBID_cuLaunchHostFunc: *name = "cuLaunchHostFunc"; break;
+      case CUPTI_DRIVER_TRACE_CBID_cuStreamWaitValue64_v2: *name = "cuStreamWaitValue64_v2"; break;
+      case CUPTI_DRIVER_TRACE_CBID_cuStreamBatchMemOp_v2: *name = "cuStreamBatchMemOp_v2"; break;
+      case CUPTI_DRIVER_TRACE_CBID_cuGreenCtxStreamCreate: *name = "cuGreenCtxStreamCreate"; break;
+      case CUPTI_DRIVER_TRACE_CBID_cuCtxRecordEvent: *name = "cuCtxRecordEvent"; break;
+      case CUPTI_DRIVER_TRACE_CBID_cuGreenCtxWaitEvent: *name = "cuGreenCtxWaitEvent"; break;
+      case CUPTI_DRIVER_TRACE_CBID_cuStreamWaitEvent: *name = "cuStreamWaitEvent"; break;
+      case CUPTI_DRIVER_TRACE_CBID_cuEventSynchronize: *name = "cuEventSynchronize"; break;
+      case CUPTI_DRIVER_TRACE_CBID_cuGraphAddEventRecordNode: *name = "cuGraphAddEventRecordNode"; break;
+      case CUPTI_DRIVER_TRACE_CBID_cuGraphInstantiateWithFlags: *name = "cuGraphInstantiateWithFlags"; break;
+      case CUPTI_DRIVER_TRACE_CBID_cuGraphLaunch: *name = "cuGraphLaunch"; break;
+      case CUPTI_DRIVER_TRACE_CBID_cuGraphExecEventRecordNodeSetEvent:
+        *name = "cuGraphExecEventRecordNodeSetEvent";
+        break;
       case CUPTI_DRIVER_TRACE_CBID_cuStreamBeginCapture_v2: *name = "cuStreamBeginCapture_v2"; break;
       case CUPTI_DRIVER_TRACE_CBID_cuStreamEndCapture: *name = "cuStreamEndCapture"; break;
       default: return CUPTI_ERROR_INVALID_PARAMETER;

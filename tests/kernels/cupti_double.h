@@ -19,6 +19,8 @@ void synchronizeStream();
 void recordEvent();
 void switchCapture(bool on);
 void getDevice();
+/// Any call of the driver, with its arguments. The work, if there is any, is done inside it.
+void callDriver(std::uint32_t function, const void* arguments, void (*work)());
 /// The stream is never ready.
 void queryStream();
 void switchProfiler(bool on);

@@ -46,8 +46,9 @@ TEST_P(TracerSession, SyncsNameTheirStreamAndACapturedRecordIsNone) {
                           testing::Field(&Sync::stream, trace->operations.info.at(0).stream));
   };
   EXPECT_THAT(trace->syncs,
-              testing::ElementsAre(inItsStream(SyncKind::EventRecord), inItsStream(SyncKind::EventRecord),
-                                   inItsStream(SyncKind::StreamSync)));
+              testing::ElementsAre(inItsStream(SyncKind::EventRecord),
+                                   testing::Field(&Sync::kind, SyncKind::Captured),
+                                   inItsStream(SyncKind::EventRecord), inItsStream(SyncKind::StreamSync)));
 }
 
 TEST_P(TracerSession, MoreThreadsThanLargeBuffersLoseNothing) {

@@ -153,6 +153,23 @@ TEST_F(Translation, CopiesAndCallsGetTheNamesThatPeopleKnow) {
   EXPECT_EQ(records().names[records().calls.info.at(0).name], "cudaLaunchKernel");
 }
 
+TEST_F(Translation, OnlyABatchHasACountOfCopies) {
+  for (const std::uint64_t count : {1U, 32U}) {
+    add(CUpti_ActivityMemcpy6{.kind = CUPTI_ACTIVITY_KIND_MEMCPY, .start = 1, .end = 2, .copyCount = count});
+  }
+  EXPECT_EQ(records().shapeOf(0).copies, std::nullopt);
+  EXPECT_EQ(records().shapeOf(1).copies, 32);
+}
+
+TEST_F(Translation, AKernelOfNcclCanComeInALaterBatchThanItsCall) {
+  addNvtx({.ncclLaunches = {{Correlation{77}, 0xabc, 4, 4000}}});
+  nextBatch();
+  restartTables();
+  addKernel(100, 200);
+  addNvtx({});
+  EXPECT_EQ(records().names[records().shapeOf(0).group.value()], "0xabc");
+}
+
 TEST_F(Translation, AGreenContextsStreamsKnowItsSms) {
   addKernel(100, 200);
   add(CUpti_ActivityContext3{.kind = CUPTI_ACTIVITY_KIND_CONTEXT,

@@ -6,7 +6,7 @@
 #define OVERLAPSE_EXPORT [[gnu::visibility("default")]]
 #endif
 
-// All that the tracer exports. CUDA and NVTX fix the first two names.
+// All that the tracer exports. CUDA and NVTX fix the first three names.
 extern "C" {
 
 /// Called by the driver when CUDA_INJECTION64_PATH names this library. Returns 1 on success.
@@ -14,6 +14,9 @@ OVERLAPSE_EXPORT int InitializeInjection();
 
 /// Called by NVTX when NVTX_INJECTION64_PATH does, which can be before or after.
 OVERLAPSE_EXPORT int InitializeInjectionNvtx2(void* exportTable);
+
+/// Likewise, for each extension of NVTX that a library uses.
+OVERLAPSE_EXPORT int InitializeInjectionNvtxExtension(void* moduleInfo);
 
 /// Saves the records of all work that has ended.
 OVERLAPSE_EXPORT void overlapseFlush();
