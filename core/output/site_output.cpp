@@ -3,6 +3,8 @@
 #include <fmt/core.h>
 
 #include "core/trace/names/call_kinds.h"
+#include "core/trace/stacks/callees.h"
+#include "core/trace/stacks/function_names.h"
 
 namespace overlapse {
 namespace {
@@ -11,21 +13,35 @@ Json textOrNull(const std::string& text) {
   return text.empty() ? Json() : Json(text);
 }
 
-/// The frame of a library in which it happened: the innermost of a package, else of Python, else the first
-/// function with a name that the line calls.
-StackId throughOf(StackId stack, const Trace& trace) {
-  const Site& site = trace.sites.of(stack);
+/// The frame of a library in which it happened: the innermost of a package, else of Python, else the native
+/// function that a sample was in, or that led from a line of C++ to CUDA.
+StackId throughOf(const Finding& finding, const Trace& trace) {
+  const Site& site = trace.sites.of(finding.stack);
   if (site.line == StackId::None || site.inPackage != StackId::None) return site.inPackage;
   StackId through = StackId::None;
-  for (; stack != site.line; stack = trace.stacks.callerOf(stack)) {
+  for (StackId stack = finding.stack; stack != site.line; stack = trace.stacks.callerOf(stack)) {
     const Frame& frame = trace.stacks[stack];
     if (frame.kind == FrameKind::Python) return stack;
-    if (frame.kind == FrameKind::Native && !frame.function.empty() && !isApiCall(frame.function) &&
-        frame.binary != trace.stacks[site.line].binary) {
+    const bool isOfCuda =
+        isApiCall(frame.function) || isLaunchStub(frame.function) ||
+        isLaunchStubOf(trace.stacks[trace.stacks.calleeTowards(stack, finding.stack)].function,
+                       frame.function);
+    if (isOfCuda) through = StackId::None;
+    if (frame.kind == FrameKind::Native && !isOfCuda && !frame.function.empty() &&
+        frame.function != kLostCaller)
       through = stack;
-    }
   }
+  if (finding.example.isSampled()) return libraryCallIn(trace.stacks, trace.sites, finding.stack);
   return trace.stacks[site.line].kind == FrameKind::Native ? through : StackId::None;
+}
+
+/// Whether the function that its line calls has left no frame.
+bool isOfCaller(StackId stack, const Trace& trace) {
+  const StackId line = trace.sites.of(stack).line;
+  for (; stack != line; stack = trace.stacks.callerOf(stack)) {
+    if (trace.stacks[stack].function == kLostCaller) return true;
+  }
+  return false;
 }
 
 }  // namespace
@@ -53,12 +69,23 @@ std::vector<std::string> siteRemarksOn(const Finding& finding, const Trace& trac
   const Site& site = trace.sites.of(finding.stack);
   if (site.line == StackId::None) return remarks;
   std::vector<std::string> through;
-  if (const StackId library = throughOf(finding.stack, trace); library != StackId::None) {
+  const StackId library = throughOf(finding, trace);
+  if (library != StackId::None) {
     const Frame& frame = trace.stacks[library];
     through.push_back(fmt::format("{} ({})", functionLabel(frame), placeLabel(frame)));
   }
   if (site.operatorFrame != StackId::None) through.push_back(functionLabel(trace.stacks[site.operatorFrame]));
   if (!through.empty()) remarks.push_back(fmt::format("That line goes through {}.", listed(through)));
+  if (const std::string code = library == StackId::None ? "" : sources.lineOf(trace, trace.stacks[library]);
+      !code.empty()) {
+    remarks.push_back(fmt::format("The library's line: {}", shortened(code, kLongestShownName)));
+  }
+  if (isOfCaller(finding.stack, trace)) {
+    remarks.emplace_back(
+        "That line is the caller's: the function that it calls ends with a jump, which leaves no frame. "
+        "Building "
+        "with -Xcompiler -fno-optimize-sibling-calls gives the line itself.");
+  }
   for (const StackId other : finding.otherLines) {
     // Several lines of a package can lie behind one of the user's.
     const Site& own = trace.sites.of(other);
@@ -92,7 +119,7 @@ Json siteJsonOf(const Finding& finding, const Trace& trace, SourceFinder& source
        {"through", Json()},
        {"other_lines", Json::array()},
        {"stack", Json::array()}});
-  if (const StackId library = throughOf(finding.stack, trace); library != StackId::None) {
+  if (const StackId library = throughOf(finding, trace); library != StackId::None) {
     json["through"] = frameJson(trace.stacks[library]);
     json["through"]["source"] = textOrNull(sources.lineOf(trace, trace.stacks[library]));
   }

@@ -84,8 +84,9 @@ SpooledRun::SpooledRun(const fs::path& folder, RecordingInfo info, bool storesSo
                      formatCount(spools_.unread, "spool", "spools"), folder.filename().string())});
   }
 
-  auto [stacks, notes, texts] =
+  auto [stacks, notes, texts, libraryFolders] =
       symbols::resolveStacks(spools_.tables, {info_.workplace, storesSources, std::move(inMemory)});
+  rememberLibraryFolders(libraryFolders);
   sources_ = std::move(texts);
   stacks_ = std::move(stacks);
   spools_.notes.insert(notes.begin(), notes.end());

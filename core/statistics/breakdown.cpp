@@ -1,6 +1,8 @@
 #include "core/statistics/breakdown.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
+
+#include "core/trace/stacks/callees.h"
 
 namespace overlapse {
 namespace {
@@ -68,11 +70,13 @@ class TreeBuilder {
 public:
   TreeBuilder(const Trace& trace, Grouping grouping) : trace_(&trace), grouping_(grouping), nodes_(1) {}
 
-  /// The first frame is at the top. The sizes of `sized` get a row under its own.
-  void add(std::span<const StackId> frames, const Cost& cost, StackId sized) {
+  /// The first frame is at the top. The sizes of `sized` get a row under its own. The frames' callees are
+  /// those on the way to `whole`, unless that is None.
+  void add(std::span<const StackId> frames, const Cost& cost, StackId sized, StackId whole) {
     std::size_t node = 0;
     for (const StackId frame : frames) {
       node = childOf(node, {identityOf(*trace_, frame, grouping_, byName_), ""}, frame, cost);
+      if (whole != StackId::None && frame != StackId::None) addCallee(nodes_[node], frame, whole, cost);
       if (frame == sized && frame != StackId::None && !trace_->stacks[frame].shapes.empty()) {
         node = childOf(node, {StackId::None, trace_->stacks[frame].shapes}, frame, cost);
       }
@@ -82,16 +86,33 @@ public:
   BreakdownRow rowOf(std::size_t node) {
     BreakdownRow row = std::move(nodes_[node].row);
     for (const auto& [key, child] : nodes_[node].children) row.children.push_back(rowOf(child));
+    std::vector<Callee> callees;
+    for (const auto& [name, callee] : nodes_[node].callees) callees.push_back(callee);
+    std::ranges::stable_sort(callees, std::greater(), &Callee::time);
+    for (const Callee& callee : callees) row.callees.push_back(callee.frame);
     return row;
   }
 
 private:
   using Key = std::pair<StackId, std::string_view>;
 
+  struct Callee {
+    StackId frame = StackId::None;
+    Nanos time{};
+  };
+
   struct Node {
     BreakdownRow row;
     std::map<Key, std::size_t> children;
+    std::map<std::string_view, Callee> callees;
   };
+
+  void addCallee(Node& node, StackId line, StackId whole, const Cost& cost) const {
+    const StackId callee = calleeOf(trace_->stacks, trace_->sites, line, whole);
+    if (callee == StackId::None) return;
+    node.callees.try_emplace(trace_->stacks[callee].function, Callee{callee}).first->second.time +=
+        cost.gpu + cost.idle;
+  }
 
   std::size_t childOf(std::size_t parent, Key key, StackId frame, const Cost& cost) {
     const std::size_t child = nodes_[parent].children.try_emplace(key, nodes_.size()).first->second;
@@ -116,7 +137,8 @@ std::vector<BreakdownRow> breakdownOf(const Trace& trace, std::span<const Cost> 
     if (byStack[i] == Cost{}) continue;
     const StackId stack{i};
     tree.add(frames.rows(stack, order), byStack[i],
-             order == TreeOrder::TopDown ? frames.innermost(stack) : frames.owner(stack));
+             order == TreeOrder::TopDown ? frames.innermost(stack) : frames.owner(stack),
+             order == TreeOrder::TopDown && grouping == Grouping::Line ? stack : StackId::None);
   }
   return tree.rowOf(0).children;
 }
@@ -171,6 +193,16 @@ std::string breakdownLabel(const Trace& trace, StackId stack, Grouping grouping)
   const Frame& frame = trace.stacks[stack];
   if (grouping == Grouping::Module) return moduleLabel(frame);
   return frame.line == 0 ? functionLabel(frame) : placeLabel(frame);
+}
+
+std::string calleesLabel(const Trace& trace, const BreakdownRow& row) {
+  constexpr std::size_t kMostNamed = 3;
+  std::vector<std::string> names;
+  for (const StackId callee : std::span(row.callees).first(std::min(kMostNamed, row.callees.size()))) {
+    names.push_back(functionLabel(trace.stacks[callee]));
+  }
+  if (row.callees.size() > kMostNamed) names.emplace_back("…");
+  return fmt::format("{}", fmt::join(names, ", "));
 }
 
 }  // namespace overlapse

@@ -39,6 +39,8 @@ struct BreakdownRow {
   bool isShapes = false;
   Cost cost;
   std::vector<BreakdownRow> children;
+  /// Of a line in a top-down tree: the frames that it calls, the costliest first.
+  std::vector<StackId> callees;
 };
 
 /// The rows at the top, in no order.
@@ -59,5 +61,7 @@ std::vector<FlatRow> flatBreakdownOf(const Trace& trace, std::span<const Cost> b
 
 /// "train.py:52", "aten::mm" or "Linear".
 std::string breakdownLabel(const Trace& trace, StackId stack, Grouping grouping);
+/// "LayerNorm.forward, aten::add", or empty.
+std::string calleesLabel(const Trace& trace, const BreakdownRow& row);
 
 }  // namespace overlapse

@@ -1,5 +1,5 @@
 overlapse_library(symbols
-  SOURCES binary_${OVERLAPSE_SYSTEM}.cpp resolving.cpp
+  SOURCES binary_${OVERLAPSE_SYSTEM}.cpp resolving.cpp tail_calls.cpp
   PUBLIC overlapse::trace)
 if(WIN32)
   target_link_libraries(overlapse_symbols PRIVATE dbghelp)

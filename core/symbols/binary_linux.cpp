@@ -24,6 +24,46 @@ std::string textOf(const char* text) {
   return text == nullptr ? "" : text;
 }
 
+/// The module is null if the file cannot be read.
+std::pair<std::shared_ptr<Dwfl>, Dwfl_Module*> openModule(const fs::path& binary) {
+  static constexpr Dwfl_Callbacks kCallbacks{.find_debuginfo = findDebugFile,
+                                             .section_address = dwfl_offline_section_address};
+  const std::shared_ptr<Dwfl> session(dwfl_begin(&kCallbacks), dwfl_end);
+  Dwfl_Module* module = dwfl_report_elf(session.get(), "", binary.c_str(), -1, 0, true);
+  dwfl_report_end(session.get(), nullptr, nullptr);
+  return {session, module};
+}
+
+/// Calls `visit` with the name, the start and the size of each.
+template <typename Visit>
+void forEachFunction(Dwfl_Module* module, const Visit& visit) {
+  for (int i = 0, count = dwfl_module_getsymtab(module); i < count; ++i) {
+    GElf_Sym symbol{};
+    GElf_Addr start = 0;
+    const char* name = dwfl_module_getsym_info(module, i, &symbol, &start, nullptr, nullptr, nullptr);
+    if (name != nullptr && GELF_ST_TYPE(symbol.st_info) == STT_FUNC && symbol.st_size > 0)
+      visit(name, start, symbol.st_size);
+  }
+}
+
+void readImports(Elf* file, Elf_Data* relocations, const GElf_Shdr& header, MachineCode& code) {
+  Elf_Scn* table = elf_getscn(file, header.sh_link);
+  GElf_Shdr tableHeader{};
+  if (gelf_getshdr(table, &tableHeader) == nullptr) return;
+  Elf_Data* symbols = elf_getdata(table, nullptr);
+  GElf_Rela relocation{};
+  for (int i = 0; gelf_getrela(relocations, i, &relocation) != nullptr; ++i) {
+    const auto type = GELF_R_TYPE(relocation.r_info);
+    GElf_Sym symbol{};
+    if ((type != R_X86_64_JUMP_SLOT && type != R_X86_64_GLOB_DAT) ||
+        gelf_getsym(symbols, static_cast<int>(GELF_R_SYM(relocation.r_info)), &symbol) == nullptr) {
+      continue;
+    }
+    if (const char* name = elf_strptr(file, tableHeader.sh_link, symbol.st_name))
+      code.imports[relocation.r_offset] = name;
+  }
+}
+
 class Search {
 public:
   explicit Search(std::span<const std::uint64_t> addresses)
@@ -44,16 +84,12 @@ public:
 
   /// A function has its whole name only here. The debug information has those that were inlined.
   void readSymbols(Dwfl_Module* module) {
-    for (int i = 0, count = dwfl_module_getsymtab(module); i < count; ++i) {
-      GElf_Sym symbol{};
-      GElf_Addr start = 0;
-      const char* name = dwfl_module_getsym_info(module, i, &symbol, &start, nullptr, nullptr, nullptr);
-      if (name == nullptr || GELF_ST_TYPE(symbol.st_info) != STT_FUNC) continue;
-      forEachIn(start, start + symbol.st_size, [&](std::size_t index) {
+    forEachFunction(module, [&](const char* name, std::uint64_t start, std::uint64_t size) {
+      forEachIn(start, start + size, [&](std::size_t index) {
         if (found_[index].empty()) found_[index].emplace_back();
         found_[index].front().function = name;
       });
-    }
+    });
   }
 
   std::vector<Locations> found() && { return std::move(found_); }
@@ -141,15 +177,37 @@ private:
 
 std::vector<Locations> lookUp(const fs::path& binary, std::span<const std::uint64_t> addresses,
                               bool withLines) {
-  const Dwfl_Callbacks callbacks{.find_debuginfo = findDebugFile,
-                                 .section_address = dwfl_offline_section_address};
-  const std::unique_ptr<Dwfl, decltype(&dwfl_end)> session(dwfl_begin(&callbacks), dwfl_end);
-  Dwfl_Module* module = dwfl_report_elf(session.get(), "", binary.c_str(), -1, 0, true);
-  dwfl_report_end(session.get(), nullptr, nullptr);
+  const auto [session, module] = openModule(binary);
   Search search(addresses);
   if (module != nullptr && withLines) search.readUnits(module);
   if (module != nullptr) search.readSymbols(module);
   return std::move(search).found();
+}
+
+MachineCode machineCodeOf(const fs::path& binary) {
+  const auto [session, module] = openModule(binary);
+  GElf_Addr bias = 0;
+  Elf* file = dwfl_module_getelf(module, &bias);
+  GElf_Ehdr fileHeader{};
+  if (gelf_getehdr(file, &fileHeader) == nullptr || fileHeader.e_machine != EM_X86_64) return {};
+  MachineCode code{.file = session};
+  for (Elf_Scn* section = elf_nextscn(file, nullptr); section != nullptr;
+       section = elf_nextscn(file, section)) {
+    GElf_Shdr header{};
+    gelf_getshdr(section, &header);
+    const bool isCode = header.sh_type == SHT_PROGBITS && (header.sh_flags & SHF_EXECINSTR) != 0;
+    Elf_Data* data = isCode || header.sh_type == SHT_RELA ? elf_getdata(section, nullptr) : nullptr;
+    if (data == nullptr) continue;
+    if (isCode) {
+      code.sections[header.sh_addr] = {static_cast<const char*>(data->d_buf), data->d_size};
+    } else {
+      readImports(file, data, header, code);
+    }
+  }
+  forEachFunction(module, [&](const char* name, std::uint64_t start, std::uint64_t size) {
+    code.functions[start] = {name, size};
+  });
+  return code;
 }
 
 }  // namespace overlapse::symbols

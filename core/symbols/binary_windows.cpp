@@ -56,4 +56,8 @@ std::vector<Locations> lookUp(const fs::path& binary, std::span<const std::uint6
   return found;
 }
 
+MachineCode machineCodeOf(const fs::path& /*binary*/) {
+  return {};
+}
+
 }  // namespace overlapse::symbols

@@ -9,6 +9,7 @@
 #include "core/base/error.h"
 #include "core/base/parallel.h"
 #include "core/symbols/binary.h"
+#include "core/symbols/tail_calls.h"
 #include "core/trace/stacks/function_names.h"
 #include "core/trace/stacks/restacking.h"
 #include "core/trace/stacks/source_text.h"
@@ -85,7 +86,29 @@ public:
     return frames;
   }
 
-  [[nodiscard]] const auto& sources() const { return sources_; }
+  /// The user's, and those of libraries.
+  [[nodiscard]] auto sources() const {
+    auto all = sources_;
+    for (const auto& [name, file] : libraryFiles_) {
+      const std::optional<std::string> text =
+          hasChanged(*records_, file.path) ? std::nullopt : readSource(file.path);
+      if (!text) continue;
+      all.try_emplace(
+          name, SourceFile{checksumOfSource(*text),
+                           how_->storesSources ? std::optional(onlyLines(*text, file.lines)) : std::nullopt});
+    }
+    return all;
+  }
+
+  [[nodiscard]] std::set<fs::path> libraryFolders() const {
+    std::set<fs::path> folders;
+    for (const auto& [name, file] : libraryFiles_) {
+      if (std::error_code missing; file.path.ends_with('/' + name) && fs::exists(file.path, missing))
+        folders.insert(file.path.substr(0, file.path.size() - name.size()));
+    }
+    return folders;
+  }
+
   [[nodiscard]] const SourceTexts& texts() const { return texts_; }
 
   [[nodiscard]] std::vector<std::string> notes() const {
@@ -112,9 +135,22 @@ public:
   }
 
 private:
+  struct LibraryFile {
+    std::string path;
+    /// That frames are at.
+    std::set<std::uint32_t> lines;
+  };
+
   Frame keep(const Frame& raw) {
     Frame frame = placed(raw, how_->workplace);
-    if (frame.owner != Owner::User) return frame;
+    if (frame.owner != Owner::User) {
+      if (frame.line != 0 && fs::path(raw.file).is_absolute()) {
+        libraryFiles_
+            .try_emplace(frame.file, LibraryFile{fs::path(raw.file).lexically_normal().generic_string()})
+            .first->second.lines.insert(frame.line);
+      }
+      return frame;
+    }
     if (frame.line != 0 && !sources_.contains(frame.file)) noteSource(raw, frame.file);
     // Libraries come with a Python environment in many ways. The user's own extension has its source here.
     if (isPython_ && frame.kind == FrameKind::Native && !sources_.contains(frame.file)) {
@@ -146,6 +182,8 @@ private:
   bool isPython_;
   decltype(Records::sources) sources_;
   SourceTexts texts_;
+  /// By Frame::file.
+  std::map<std::string, LibraryFile> libraryFiles_;
   /// Binaries in which the user's code was found.
   std::set<std::string> withNames_;
   std::set<std::string> withLines_;
@@ -168,13 +206,22 @@ void disownLaunchStubs(const Stacks& raw, Table<FrameId, std::vector<Frame>>& re
 }  // namespace
 
 Resolved resolveStacks(Records& records, const Resolving& how) {
+  std::set<std::string> ownBinaries;
+  for (const Frame& frame : records.stacks.frames()) ownBinaries.insert(frame.binary);
+  std::erase_if(ownBinaries, [&](const std::string& binary) {
+    return binary.empty() || isInstalledBinary(binary) || hasChanged(records, binary);
+  });
+  const Table<StackId, StackId> restored = restoreTailCalls(records, ownBinaries);
   Resolver resolver(records, how);
   Table<FrameId, std::vector<Frame>> resolved;
   for (const Frame& frame : records.stacks.frames()) resolved.add(resolver.framesOf(frame));
   disownLaunchStubs(records.stacks, resolved);
   std::vector<std::string> notes = resolver.notes();
   records.sources = resolver.sources();
-  return {replaceFrames(records, resolved), std::move(notes), resolver.texts()};
+  const Table<StackId, StackId> named = replaceFrames(records, resolved);
+  Table<StackId, StackId> renewed;
+  for (const StackId stack : restored) renewed.add(named[stack]);
+  return {std::move(renewed), std::move(notes), resolver.texts(), resolver.libraryFolders()};
 }
 
 }  // namespace overlapse::symbols

@@ -19,10 +19,12 @@ struct Resolved {
   std::vector<std::string> notes;
   /// Of the user's code, as it ran.
   SourceTexts texts;
+  /// Those that the paths of libraries' files are relative to.
+  std::set<fs::path> libraryFolders;
 };
 
 /// Turns the stacks that the tracer left into those of a capture, from the files on this machine. Native
-/// frames get their names, lines and inlined frames, paths become relative, and the user's sources get
+/// frames get their names, lines, inlined frames and tail calls, paths become relative, and sources get
 /// checksums.
 Resolved resolveStacks(Records& records, const Resolving& how);
 

@@ -224,11 +224,11 @@ struct GraphEdge {
   bool operator==(const GraphEdge&) const = default;
 };
 
-/// One of the user's source files, as it was when the program ended.
+/// A source file, as it was when the program ended.
 struct SourceFile {
   /// From checksumOfSource().
   std::uint32_t checksum = 0;
-  /// Only if the user asked for it to be stored.
+  /// Only if the user asked for it to be stored. That of a library is blank but for the lines of frames.
   std::optional<std::string> text;
 
   bool operator==(const SourceFile&) const = default;

@@ -35,7 +35,7 @@ TEST(ByCode, ListsTheCostliestLineFirstAndTurnsTopDown) {
   };
   EXPECT_THAT(first(), testing::StartsWith("train.py:31"));
   driver.choose("order", "Top-down");
-  EXPECT_THAT(first(), testing::StartsWith("train.py:70"));
+  EXPECT_THAT(first(), testing::StartsWith("train.py:70 → "));
 }
 
 TEST(Search, CountsItsMatches) {

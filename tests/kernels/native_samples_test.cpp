@@ -1,4 +1,5 @@
 #include "core/explain/explanation.h"
+#include "core/output/site_output.h"
 #include "core/statistics/breakdown.h"
 #include "tests/kernels/recording_with_double.h"
 
@@ -89,6 +90,21 @@ TEST_F(NativeSamples, AThreadThatSharesItsCoreWaitsForItAndNoLineIsBlamed) {
   const Finding& first = explanation.findings.at(0);
   EXPECT_THAT(first.remedy(), testing::AnyOf(Remedy::FreeACore, Remedy::RaiseCpuQuota));
   EXPECT_EQ(first.stack, StackId::None);
+}
+
+TEST_F(NativeSamples, ALaunchThatWasATailCallHasItsLine) {
+  const StackId stack = stacksOfKernel(record("tail-calls"), "at the end").at(0);
+  EXPECT_EQ(sourceOfSite(trace(), stack, OVERLAPSE_SOURCE_DIR), R"(__device_stub_kernel("at the end");)");
+  EXPECT_TRUE(has(stack, "endsWithThat"));
+  EXPECT_THAT(sourceOfSite(trace(), stacksOfKernel(trace(), "alone").at(0), OVERLAPSE_SOURCE_DIR),
+              testing::HasSubstr("alone"));
+
+  // Two functions end with that kernel, and the call does not tell which it was.
+  const StackId unknown = stacksOfKernel(trace(), "through a pointer").at(0);
+  EXPECT_EQ(sourceOfSite(trace(), unknown, OVERLAPSE_SOURCE_DIR), "step();");
+  SourceFinder sources;
+  EXPECT_THAT(siteRemarksOn({.stack = unknown}, trace(), sources),
+              testing::ElementsAre(testing::HasSubstr("is the caller's")));
 }
 
 }  // namespace

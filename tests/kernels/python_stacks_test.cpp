@@ -115,6 +115,32 @@ TEST_P(PythonStacks, ALongCallIntoALibraryHasItsNativeFrames) {
   EXPECT_GT(2 * named, onLine);
 }
 
+TEST_P(PythonStacks, TheLineOfALibraryIsFoundHereAndStoredOnlyOnRequest) {
+  for (const bool stores : {false, true}) {
+    const Recording recording = recordWithDouble(
+        {.command = {pythonOf(GetParam()), {"subject.py", "in_a_library"}, {}, fixture("python")},
+         .storesSources = stores});
+    const Trace& trace = *recording.capture.value().runs.at(0).trace;
+    const std::vector<StackId> path = trace.stacks.pathTo(stacksOfKernel(trace, "called back").at(0));
+    const auto found =
+        std::ranges::find(path, "sched.py", [&](StackId level) { return trace.stacks[level].file; });
+    const Frame& frame = trace.stacks[path.at(static_cast<std::size_t>(found - path.begin()))];
+    EXPECT_EQ(SourceFinder(fixture("python")).lineOf(trace, frame), "action(*argument, **kwargs)");
+    EXPECT_EQ(SourceFinder().lineOf(trace, frame), stores ? "action(*argument, **kwargs)" : "");
+    EXPECT_THAT(trace.sources.at("sched.py").text.value_or(""),
+                testing::Not(testing::HasSubstr("class scheduler")));
+  }
+}
+
+TEST_P(PythonStacks, ASampleInAGeneratorKeepsItsCallers) {
+  const Trace& trace = record("yielding");
+  EXPECT_GT(trace.samples.size(), 0);
+  for (const HostSample& sample : trace.samples.info) {
+    if (sample.stack == StackId::None) continue;
+    EXPECT_NE(trace.stacks[trace.stacks.pathTo(sample.stack).front()].function, "nested");
+  }
+}
+
 TEST_P(PythonStacks, TheProgramDoesNotNotice) {
   EXPECT_GE(stacksOfKernel(record("churn", 7), "deep").size(), 320);
 }

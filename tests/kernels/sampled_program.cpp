@@ -231,9 +231,21 @@ void shareOneCore() {
   launchLongKernel("step", 100);
 }
 
+// NOLINTNEXTLINE(bugprone-reserved-identifier,readability-identifier-naming): it plays what nvcc generates.
+[[gnu::noinline]] void __device_stub_kernel(const char* name) {
+  launchKernel(name);
+  asm volatile("");
+}
+
+// NOLINTNEXTLINE(bugprone-reserved-identifier,readability-identifier-naming)
+[[gnu::noinline]] void __device_stub_other(const char* name) {
+  launchLongKernel(name, 1);
+  asm volatile("");
+}
+
 [[gnu::noinline]] void endsWithLaunch() {
   spin(1);
-  launchKernel("at the end");
+  __device_stub_kernel("at the end");
 }
 
 [[gnu::noinline]] void endsWithThat() {
@@ -241,19 +253,12 @@ void shareOneCore() {
   endsWithLaunch();
 }
 
-[[gnu::noinline]] void endsWithEither(bool first) {
-  if (first) {
-    spin(3);
-    launchKernel("either");
-  } else {
-    getDevice();
-    launchKernel("or");
-  }
-}
-
 void makeTailCalls() {
   endsWithThat();
-  endsWithEither(library == nullptr);
+  void (*volatile step)() = [] { __device_stub_kernel("through a pointer"); };
+  step();
+  step = [] { __device_stub_other("alone"); };
+  step();
   asm volatile("");
 }
 

@@ -148,7 +148,10 @@ private:
       return name;
     }
     const std::string code = document_->sources().lineOf(trace, trace.stacks[row.stack]);
-    return name + "   " + (code.empty() ? functionLabel(trace.stacks[row.stack]) : code);
+    if (const std::string callees = calleesLabel(trace, row); !callees.empty()) {
+      return name + " → " + callees + (code.empty() ? "" : "   ") + code;
+    }
+    return name + "   " + (code.empty() ? "in " + functionLabel(trace.stacks[row.stack]) : code);
   }
 
   void addRows(QTreeWidgetItem& parent, std::span<const BreakdownRow> rows) const {

@@ -5,6 +5,7 @@
 #include <optional>
 
 #include "core/base/text.h"
+#include "core/trace/stacks/function_names.h"
 
 namespace overlapse {
 namespace {
@@ -116,6 +117,19 @@ Owner ownerOfRelative(std::string_view path) {
   return startsWithAny(path, kPackages) ? Owner::Package : Owner::User;
 }
 
+/// By a compiler that runs within the program, into its cache.
+bool isGenerated(std::string_view path) {
+  // Wherever its cache is, Inductor names a file by a hash, in base 32.
+  const auto isHash = [](std::string_view name) {
+    name = name.substr(0, name.find('.'));
+    return name.size() == 52 && name.front() == 'c' &&
+           name.find_first_not_of("abcdefghijklmnopqrstuvwxyz234567") == kNowhere;
+  };
+  return isHash(lastOf(path)) || lastOf(path).starts_with("__triton_launcher") ||
+         behind(path, spellings("/torchinductor_", "/torch_compile_cache/", "/.triton/", "/.cupy/",
+                                "/__autograph_generated_file"));
+}
+
 std::pair<Owner, std::string> placePython(std::string_view path, const Workplace& workplace) {
   // What was typed at a prompt.
   if (startsWithAny(path, spellings("<ipython-input-", "<python-input-", "<stdin>"))) {
@@ -133,12 +147,10 @@ std::pair<Owner, std::string> placePython(std::string_view path, const Workplace
   }
   if (const auto rest = behind(path, kPackageFolders)) return {ownerOfPackage(*rest), std::string(*rest)};
   if (const auto rest = inStandardLibrary(path)) return {Owner::Platform, std::string(*rest)};
-  // Wherever its cache is, Inductor names a file by a hash, in a folder named by two letters of that.
-  const std::string hash = std::string(lastOf(path).substr(0, lastOf(path).find('.')));
-  const bool isHashed = hash.size() == 52 && hash.front() == 'c' &&
-                        path.ends_with('/' + hash.substr(1, 2) + '/' + hash + ".py");
-  if (isHashed || behind(path, spellings("/torchinductor_", "/torch_compile_cache/"))) {
-    return {Owner::Platform, std::string(lastOf(path))};
+  if (isGenerated(path)) return {Owner::Platform, std::string(lastOf(path))};
+  // Transformers downloads the code of some models.
+  if (const auto rest = behind(path, spellings("/transformers_modules/"))) {
+    return {Owner::Package, "transformers_modules/" + std::string(lastOf(*rest))};
   }
   const bool lacksPackage = workplace.folder.empty() && !leavesItsRoot(path);
   return {lacksPackage ? ownerOfRelative(path) : Owner::User, withoutUser(std::string(path), workplace)};
@@ -165,7 +177,7 @@ bool isPlatformFunction(std::string_view name) {
     return name.starts_with(library) && name.size() > library.size() && name[library.size()] >= 'A' &&
            name[library.size()] <= 'Z';
   };
-  return name.empty() || startsWithAny(name, kPrefixes) || name.find("__device_stub_") != kNowhere ||
+  return name.empty() || startsWithAny(name, kPrefixes) || isLaunchStub(name) || name == kLostCaller ||
          std::ranges::any_of(spellings("cuda", "cu", "cublas", "cublasLt", "cudnn", "cufft", "nccl"),
                              isCallOf);
 }
@@ -174,7 +186,7 @@ std::pair<Owner, std::string> placeNative(const Frame& frame, const Workplace& w
   if (const auto rest = asPlatformSource(frame.file)) return {Owner::Platform, std::string(*rest)};
   if (const auto rest = behind(frame.file, kPackageFolders)) return {Owner::Platform, std::string(*rest)};
   // With its file, a function is known to be the user's whatever it is called.
-  const bool isOwn = !isInstalledBinary(frame.binary) && frame.function.find("__device_stub_") == kNowhere &&
+  const bool isOwn = !isInstalledBinary(frame.binary) && !isLaunchStub(frame.function) &&
                      (!frame.file.empty() || !isPlatformFunction(frame.function));
   return {isOwn ? Owner::User : Owner::Platform, withoutUser(frame.file, workplace)};
 }
@@ -191,8 +203,14 @@ bool isInstalledBinary(std::string_view path) {
       "libToolsInjection", "[", "libpython", "python", "cudart64_", "cublas64_", "cublasLt64_", "nvcuda");
   return startsWithAny(path, kFolders) || startsWithAny(lastOf(path), kNames) ||
          behind(path, kPackageFolders) || inStandardLibrary(path) ||
-         containsIgnoringCase(path, ":/Windows/") ||
-         behind(path, spellings("/.triton/", "/torchinductor_", "/NVIDIA GPU Computing Toolkit/"));
+         containsIgnoringCase(path, ":/Windows/") || isGenerated(path) ||
+         behind(path, spellings("/NVIDIA GPU Computing Toolkit/"));
+}
+
+bool isRuntimeBinary(std::string_view name) {
+  return startsWithAny(name, spellings("libc.", "libc-", "libm.", "libm-", "libpthread", "libstdc++.",
+                                       "libgcc_s", "libgomp", "ld-", "linux-vdso", "libffi", "_ctypes",
+                                       "_cffi_backend", "ntdll.", "ucrtbase.", "msvcrt.", "KERNEL"));
 }
 
 std::optional<std::string> codeFolderOf(const Frame& frame) {

@@ -30,4 +30,7 @@ Frame placed(Frame frame, const Workplace& workplace = {});
 /// Whether the program or library at that path came with the system, the toolkit or a Python package.
 bool isInstalledBinary(std::string_view path);
 
+/// Whether a binary of that name only serves others, as the C library does, and so says little of their work.
+bool isRuntimeBinary(std::string_view name);
+
 }  // namespace overlapse

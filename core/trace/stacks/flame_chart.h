@@ -34,7 +34,8 @@ struct FrameNames {
   NameId site{};
 };
 
-/// By FrameId. It adds the names to the records. Native frames of the platform are never shown, and get none.
+/// By FrameId. It adds the names to the records. Native frames of the platform get none, unless a sample has
+/// them.
 Table<FrameId, FrameNames> nameFrames(Records& records);
 
 FlameChart flameChartOf(const Trace& trace);

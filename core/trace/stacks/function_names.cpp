@@ -9,6 +9,8 @@
 namespace overlapse {
 namespace {
 
+constexpr std::string_view kSignOfStub = "__device_stub_";
+
 std::string withAll(std::string text, std::string_view from, std::string_view to) {
   for (auto at = text.find(from); at != std::string::npos; at = text.find(from, at + to.size())) {
     text.replace(at, from.size(), to);
@@ -73,12 +75,15 @@ std::optional<std::string> operatorOf(std::string_view function) {
   return fmt::format("aten::{}", name);
 }
 
+bool isLaunchStub(std::string_view function) {
+  return function.find(kSignOfStub) != std::string_view::npos;
+}
+
 bool isLaunchStubOf(std::string_view stub, std::string_view kernel) {
-  constexpr std::string_view kSign = "__device_stub_";
-  const auto at = stub.find(kSign);
+  const auto at = stub.find(kSignOfStub);
   if (at == std::string_view::npos || kernel.empty()) return false;
   kernel = kernel.substr(kernel.rfind(':') + 1);
-  const std::string_view rest = stub.substr(at + kSign.size());
+  const std::string_view rest = stub.substr(at + kSignOfStub.size());
   return rest == kernel || rest.find(fmt::format("{}{}", kernel.size(), kernel)) != std::string_view::npos;
 }
 

@@ -55,6 +55,8 @@ std::vector<Jump> jumpsOutOf(std::string_view function, std::uint64_t start) {
     std::uint64_t to = start;
     if (function[i] == '\xEB') to = targetOfDistance<std::int8_t>(rest, start + i + 1);
     if (function[i] == '\xE9' && rest.size() >= 4) to = targetOfDistance<std::int32_t>(rest, start + i + 1);
+    const bool isConditional = function[i] == '\x0F' && (static_cast<std::uint8_t>(rest[0]) >> 4U) == 8;
+    if (isConditional && rest.size() >= 5) to = targetOfDistance<std::int32_t>(rest.substr(1), start + i + 2);
     if (to - start >= function.size()) jumps.push_back({start + i, to});
   }
   return jumps;

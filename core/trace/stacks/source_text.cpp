@@ -69,7 +69,41 @@ fs::path pathOfCopy(std::string_view file, std::uint32_t checksum) {
   return cacheFolder() / "sources" / fmt::format("{:08x}-{:08x}", checksumOfSource(file), checksum);
 }
 
+/// Each file in it holds the path of one.
+fs::path listOfLibraryFolders() {
+  return cacheFolder() / "library-folders";
+}
+
+std::vector<fs::path> knownLibraryFolders() {
+  std::vector<fs::path> folders;
+  std::error_code none;
+  for (const fs::path& entry : fs::directory_iterator(listOfLibraryFolders(), none)) {
+    if (const auto folder = readSource(entry)) folders.emplace_back(*folder);
+  }
+  return folders;
+}
+
 }  // namespace
+
+void rememberLibraryFolders(const std::set<fs::path>& folders) try {
+  for (const fs::path& folder : folders) {
+    const fs::path entry = listOfLibraryFolders() / fmt::format("{:08x}", checksumOfSource(folder.string()));
+    if (fs::exists(entry)) continue;
+    makePrivateFolder(entry.parent_path());
+    replaceFile(entry, folder.string());
+  }
+} catch (const std::runtime_error&) {  // NOLINT(bugprone-empty-catch): a recording must not be lost for it.
+}
+
+std::string onlyLines(std::string_view text, const std::set<std::uint32_t>& lines) {
+  std::string kept;
+  for (std::uint32_t line = 1; !text.empty() && lines.lower_bound(line) != lines.end(); ++line) {
+    const std::size_t end = std::min(text.find('\n'), text.size());
+    kept.append(lines.contains(line) ? text.substr(0, end) : "").push_back('\n');
+    text.remove_prefix(std::min(end + 1, text.size()));
+  }
+  return kept;
+}
 
 void keepCopiesOfSources(const SourceTexts& texts) {
   for (const auto& [file, text] : texts) {
@@ -100,6 +134,19 @@ std::string_view SourceText::line(std::uint32_t number) const {
   return number == 0 || number > lines.size() ? "" : trimmed(lines[number - 1]);
 }
 
+std::optional<SourceText> SourceFinder::findElsewhere(const std::string& file, std::uint32_t checksum) {
+  if (const auto copy = readSource(pathOfCopy(file, checksum)))
+    return SourceText{linesOf(*copy), {}, SourceText::Match::Same};
+  if (!libraryFolders_) libraryFolders_ = knownLibraryFolders();
+  for (const fs::path& folder : *libraryFolders_) {
+    const fs::path path = folder / fs::path(file).relative_path();
+    const auto text = isSourceName(path) && liesUnder(path, folder) ? readSource(path) : std::nullopt;
+    if (text && checksumOfSource(*text) == checksum)
+      return SourceText{linesOf(*text), path, SourceText::Match::Same};
+  }
+  return std::nullopt;
+}
+
 const SourceText* SourceFinder::find(const Records& records, const std::string& file) {
   const auto recorded = records.sources.find(file);
   const bool isRecorded = recorded != records.sources.end();
@@ -108,12 +155,11 @@ const SourceText* SourceFinder::find(const Records& records, const std::string& 
   std::optional<SourceText>& text = known->second;
   if (isNew) {
     text = findOnDisk(folder_, file, checksum);
-    if (checksum && !folder_.empty() && (!text || text->match != SourceText::Match::Same)) {
-      if (const auto copy = readSource(pathOfCopy(file, *checksum))) {
-        text = {linesOf(*copy), {}, SourceText::Match::Same};
-      }
+    const auto isSame = [&] { return text && text->match == SourceText::Match::Same; };
+    if (checksum && !folder_.empty() && !isSame()) {
+      if (auto elsewhere = findElsewhere(file, *checksum)) text = std::move(elsewhere);
     }
-    if (isRecorded && recorded->second.text) {
+    if (isRecorded && recorded->second.text && !isSame()) {
       text = {linesOf(*recorded->second.text), text ? text->path : fs::path(), SourceText::Match::Same};
     }
   }

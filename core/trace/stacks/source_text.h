@@ -1,5 +1,7 @@
 #pragma once
 
+#include <set>
+
 #include "core/base/files.h"
 #include "core/trace/records.h"
 
@@ -18,6 +20,13 @@ using SourceTexts = std::map<std::string, std::string>;
 /// Into the user's cache, for text that is not on this disk: that of another host, or of a notebook's cell.
 /// Throws RunError.
 void keepCopiesOfSources(const SourceTexts& texts);
+
+/// Into the user's cache, so that the files of a library are found again without its path in the capture,
+/// which can name the user. It does without if the cache cannot be written.
+void rememberLibraryFolders(const std::set<fs::path>& folders);
+
+/// All other lines are left blank.
+std::string onlyLines(std::string_view text, const std::set<std::uint32_t>& lines);
 
 struct SourceText {
   enum class Match : std::uint8_t {
@@ -39,8 +48,8 @@ struct SourceText {
 };
 
 /// Finds source files in the capture, or else on the disk. A capture can come from anyone, so it reads only
-/// what lies under one folder: the one that the user is in, or chose. A kept copy counts only if it is the
-/// text that ran. For one thread.
+/// what lies under one folder: the one that the user is in, or chose. A kept copy, or a file in a folder of
+/// libraries that a recording has used, counts only if it is the text that ran. For one thread.
 class SourceFinder {
 public:
   /// With an empty `folder` it reads no disk.
@@ -54,7 +63,10 @@ public:
   [[nodiscard]] const fs::path& folder() const { return folder_; }
 
 private:
+  std::optional<SourceText> findElsewhere(const std::string& file, std::uint32_t checksum);
+
   fs::path folder_;
+  std::optional<std::vector<fs::path>> libraryFolders_;
   /// By file and checksum.
   std::map<std::pair<std::string, std::optional<std::uint32_t>>, std::optional<SourceText>> found_;
 };

@@ -66,6 +66,12 @@ public:
   /// The stack and each of its callers, the outermost first.
   [[nodiscard]] std::vector<StackId> pathTo(StackId stack) const;
 
+  /// Whether their top frames can be one call of a function, at the same line or at two.
+  [[nodiscard]] bool isOneCall(StackId a, StackId b) const {
+    return callerOf(a) == callerOf(b) &&
+           (a == b || (!(*this)[a].function.empty() && (*this)[a].function == (*this)[b].function));
+  }
+
   // These two take time by the logarithm of the depth.
   /// The innermost stack that both are in, or None.
   [[nodiscard]] StackId commonCallerOf(StackId a, StackId b) const;

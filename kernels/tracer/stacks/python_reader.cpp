@@ -163,6 +163,12 @@ template void PythonReader::readFrames(CheckedMemory&, Address, std::vector<Pyth
 template std::uint64_t PythonReader::identify(DirectMemory&, PythonFrame) const;
 template std::uint64_t PythonReader::identify(CheckedMemory&, PythonFrame) const;
 
+bool PythonReader::canYield(CheckedMemory& memory, PythonFrame frame) const {
+  // CO_GENERATOR, CO_COROUTINE and CO_ASYNC_GENERATOR, in co_flags, which no table of offsets has.
+  constexpr std::uint32_t kYields = 0x20U | 0x80U | 0x200U;
+  return (memory.read<std::uint32_t>(frame.code + (layout_.minor <= 10 ? 36 : 48)) & kYields) != 0;
+}
+
 std::optional<std::string> PythonReader::textAt(CheckedMemory& memory, Address object) const {
   const auto state = memory.read<std::uint32_t>(object + kStateOfText);
   const unsigned unitBytes = (state >> 2U) & 7U;

@@ -49,6 +49,8 @@ public:
   /// if there is no code there.
   template <typename Memory>
   [[nodiscard]] std::uint64_t identify(Memory& memory, PythonFrame frame) const;
+  /// Whether it is of a generator or a coroutine, which forgets its caller whenever it yields.
+  [[nodiscard]] bool canYield(CheckedMemory& memory, PythonFrame frame) const;
   /// With the file as Python has it. Nothing if the code has gone meanwhile.
   [[nodiscard]] std::optional<Frame> describe(PythonFrame frame) const;
 

@@ -56,10 +56,14 @@ std::optional<StackId> Sampler::stackOf(const PythonThread& thread, Watched& wat
   python_->readFrames(memory_, thread.state, frames_);
   if (watched.seen.stack == StackId::None) watched.frames.clear();
   // If a frame ends while it is read, those that called it are lost.
-  if (!watched.frames.empty() && (frames_.empty() || frames_.back().code != watched.frames.back().code)) {
+  const auto hasOtherRoot = [&] {
+    return !watched.frames.empty() && (frames_.empty() || frames_.back().code != watched.frames.back().code);
+  };
+  if (hasOtherRoot()) {
     memory_.forget();
     python_->readFrames(memory_, thread.state, frames_);
   }
+  if (hasOtherRoot() && !frames_.empty() && python_->canYield(memory_, frames_.back())) return std::nullopt;
   const auto same = static_cast<std::size_t>(
       std::ranges::mismatch(frames_ | std::views::reverse, watched.frames | std::views::reverse).in1 -
       frames_.rbegin());

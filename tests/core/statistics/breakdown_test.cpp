@@ -28,6 +28,21 @@ TEST_F(Breakdown, CountsWhatEachLineAndOperatorDid) {
   EXPECT_GT(ownCostOf(Grouping::Line, "train.py:45").idle, std::chrono::milliseconds(40));
 }
 
+TEST_F(Breakdown, ATopDownRowNamesWhatItsLineCalls) {
+  const Trace& trace = *part().trace;
+  std::map<std::string, std::string> callees;
+  std::vector<BreakdownRow> rows =
+      breakdownOf(trace, costsByStack(part()), Grouping::Line, TreeOrder::TopDown);
+  while (!rows.empty()) {
+    const BreakdownRow row = std::move(rows.back());
+    rows.pop_back();
+    callees[breakdownLabel(trace, row.stack, Grouping::Line)] = calleesLabel(trace, row);
+    rows.insert(rows.end(), row.children.begin(), row.children.end());
+  }
+  EXPECT_EQ(callees["train.py:70"], "logging");
+  EXPECT_EQ(callees["train.py:44"], "aten::item");
+}
+
 TEST_F(Breakdown, ATotalCountsEachStackOnceHoweverOftenItHasTheLine) {
   const Trace& trace = *part().trace;
   const std::vector<Cost> costs = costsByStack(part());

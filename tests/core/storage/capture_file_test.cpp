@@ -106,6 +106,15 @@ TEST_F(CaptureFile, StacksSamplesAndGraphsSaveWhole) {
   }
 }
 
+TEST_F(CaptureFile, WaitsForACoreAndTheQuotaSaveWhole) {
+  TraceBuilder builder;
+  Records& records = builder.call("cudaLaunchKernel", 0, 5).kernel(1, 5, 90).records();
+  records.coreWaits.add(kAt(10, 70), {.state = ThreadState::Throttled});
+  records.processes[100] = {.cores = 64, .cpuQuota = 1500};
+  saveCapture(builder.capture(), path());
+  EXPECT_TRUE(same(*loadCapture(path()).runs.at(0).trace, *builder.build()));
+}
+
 TEST_F(CaptureFile, ABlocksHeaderHasTheBoundsOfItsTimes) {
   saveCapture(TraceBuilder().kernel(1, 5, 90).kernel(2, 7, 20).capture(), path());
   const ovl::BlockReader file(path());

@@ -28,6 +28,20 @@ TEST(CodePaths, PythonFilesAreRelativeToTheFolderOrTheirPackage) {
   EXPECT_EQ(placedPython("/tmp/ipykernel_1019/364.py"), Placed(Owner::User, "<cell 364>"));
 }
 
+TEST(CodePaths, GeneratedCodeIsNotTheUsers) {
+  const std::string hashed = "/home/someone/project/cache/" + std::string(52, 'c');
+  for (const std::string& file :
+       {hashed + ".py", std::string("<string>"), std::string("/tmp/__autograph_generated_file1.py"),
+        std::string("/home/someone/.triton/cache/7/add.py"),
+        std::string("/home/someone/.cache/huggingface/modules/transformers_modules/a/b/modeling.py")}) {
+    EXPECT_NE(placedPython(file).first, Owner::User) << file;
+  }
+  EXPECT_EQ(
+      placedAtHome({.function = "run", .file = hashed + ".cpp", .line = 3, .binary = hashed + ".wrapper.so"})
+          .first,
+      Owner::Platform);
+}
+
 TEST(CodePaths, NoPathNamesAUser) {
   for (const char* file :
        {"/home/someone/net.py", "/home/other/net.py", "/scratch/someone/net.py", R"(C:\Users\other\net.py)",
