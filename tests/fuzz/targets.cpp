@@ -8,6 +8,7 @@
 #include "core/base/system.h"
 #include "core/explain/explanation.h"
 #include "core/explain/fixes/prediction.h"
+#include "core/explain/knowledge/knowledge.h"
 #include "core/import/decimal.h"
 #include "core/import/json_slices.h"
 #include "core/import/open.h"
@@ -184,6 +185,32 @@ Seeds settingSeeds() {
           small + "\n--set sweep.key=streams.count\n--set sweep.values=1..8 x2\n--set description=é"};
 }
 
+/// The file is also held against a frame and a name, since its patterns are read only then.
+void readKnowledge(std::string_view input) {
+  Knowledge known;
+  known.add(input, "input");
+  Stacks stacks;
+  const FrameId frame = stacks.intern({.function = "backward", .file = "torch/autograd/graph.py"});
+  const StackId stack = stacks.push(stacks.push(StackId::None, frame), frame);
+  require(known.libraries.size() == 1, "A file is one library.");
+  static_cast<void>(known.libraries.front().hasName("at::native::reduce_kernel"));
+  static_cast<void>(known.libraries.front().hasFrame(stacks[stack]));
+  for (const KnownActivity& activity : known.activities) {
+    require(!activity.frames.empty(), "An activity has frames.");
+    for (const CallPattern& pattern : activity.frames) static_cast<void>(pattern.fits(stacks, stack));
+  }
+  for (const KnownAdvice& advice : known.advice) {
+    require(advice.remedies.any() && !advice.words.fix.empty(), "Advice has a remedy and a fix.");
+    for (const CallPattern& pattern : advice.frames) static_cast<void>(pattern.fits(stacks, stack));
+  }
+}
+
+Seeds knowledgeSeeds() {
+  Seeds seeds;
+  for (const auto& [name, text] : builtInKnowledge()) seeds.emplace_back(text);
+  return seeds;
+}
+
 constexpr std::array kTargets{
     Target{"capture", readCapture, captureSeeds},
     Target{"spool", readSpools, captureSeeds},
@@ -201,6 +228,7 @@ constexpr std::array kTargets{
     Target{"sweep-values", readSweepValues,
            [] { return Seeds{"11..8,16..256 x2,8 sm", "21 KiB..1 GiB x4,50%", "31us..5us +1us", "0a,b"}; }},
     Target{"settings", readSettings, settingSeeds},
+    Target{"knowledge", readKnowledge, knowledgeSeeds},
 };
 
 }  // namespace
