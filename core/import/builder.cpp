@@ -176,7 +176,7 @@ void Builder::joinWaitsToRecords() {
   for (Sync& sync : records_.syncs) {
     if (sync.recording || !sync.event) continue;
     const std::pair key{sync.process, *sync.event};
-    if (sync.kind == SyncKind::EventRecord) latest[key] = number(sync.correlation);
+    if (isSignal(sync.kind)) latest[key] = number(sync.correlation);
     if (const auto record = latest.find(key); record != latest.end()) sync.recording = record->second;
   }
 }

@@ -40,7 +40,7 @@ public:
     });
   }
 
-  void readSyncs(std::string_view tableName, std::optional<SyncKind> kindOfAll) {
+  void readSyncs(std::string_view tableName, std::optional<SyncKind> usualKind) {
     constexpr std::int64_t kNotApplicable = 0xffffffff;
     auto table = file_->database.table(tableName);
     const auto process = table.required("globalPid");
@@ -49,13 +49,16 @@ public:
     const auto stream = table.required("streamId");
     const auto event = table.expected("eventId");
     const auto device = table.optional("deviceId");
+    const auto green = table.optional("greenContextId");
     const auto recording = table.optional("eventSyncId");
     table.forEachRow([&](const Database::Row& row) {
       const auto call = file_->syncCalls.find({processOf(row[process]), idOf(row[correlation])});
-      if (!kindOfAll && call == file_->syncCalls.end()) return;
+      const auto kind = call == file_->syncCalls.end() ? usualKind : call->second;
+      if (!kind) return;
+      const Number own = row[green] > 0 ? row[green] : row[context];
       const Builder::Place place =
-          corrected({processOf(row[process]), idOf(row[device]), idOf(row[context]), idOf(row[stream])});
-      file_->out.addSync(kindOfAll ? *kindOfAll : call->second, place, row[correlation], row[event],
+          corrected({processOf(row[process]), idOf(row[device]), idOf(own), idOf(row[stream])});
+      file_->out.addSync(*kind, place, row[correlation], row[event],
                          row[recording] == kNotApplicable ? std::nullopt : row[recording]);
     });
   }

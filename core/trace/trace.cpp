@@ -5,6 +5,7 @@
 #include <ranges>
 
 #include "core/trace/index/call_index.h"
+#include "core/trace/index/device_graphs.h"
 #include "core/trace/names/shown_names.h"
 #include "core/trace/stacks/sample_times.h"
 
@@ -163,6 +164,7 @@ std::shared_ptr<const Trace> indexRecords(Records records, const Watch& watch,
   auto result = std::make_shared<Trace>();
   Trace& trace = *result;
   demangleKernels(records);
+  joinDeviceGraphsToLaunches(records);
   trace.frameNames = nameFrames(records);
   trace.flames = std::async(std::launch::deferred, flameChartOf, std::cref(trace));
   static_cast<Records&>(trace) = std::move(records);

@@ -13,7 +13,7 @@ add_subdirectory(stacks)
 
 overlapse_library(activity
   SOURCES buffer_pool.cpp call_log.cpp cupti_library.cpp event_nodes.cpp host_log.cpp mapped_memory.cpp
-          nvtx_log.cpp nvtx_payloads.cpp recorded_time.cpp sync_log.cpp translator.cpp value_joins.cpp
+          nccl_calls.cpp nvtx_log.cpp nvtx_payloads.cpp recorded_time.cpp sync_log.cpp translator.cpp value_joins.cpp
   PUBLIC overlapse::tracer_stacks overlapse::toolkit)
 target_include_directories(overlapse_activity SYSTEM PUBLIC ${CUPTI_INCLUDE_DIR})
 get_filename_component(found_in "${CUPTI_LIBRARY}" DIRECTORY)

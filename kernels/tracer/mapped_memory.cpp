@@ -7,6 +7,10 @@
 namespace overlapse::tracer {
 
 void MappedMemory::callBegins(CUpti_CallbackId function, const CUpti_CallbackData& call) {
+  if (function == CUPTI_DRIVER_TRACE_CBID_cuMemSetAccess || function == CUPTI_DRIVER_TRACE_CBID_cuMemUnmap) {
+    const std::scoped_lock lock(mutex_);
+    batch_.replaced.push_back(Correlation{call.correlationId});
+  }
   if (function == CUPTI_DRIVER_TRACE_CBID_cuMemRelease) {
     const std::scoped_lock lock(mutex_);
     const auto known = handles_.find(argumentsOf<cuMemRelease_params>(call).handle);
@@ -52,7 +56,7 @@ void MappedMemory::create(const CUpti_CallbackData& call) {
                           .bytes = static_cast<std::int64_t>(given.size)};
   const std::scoped_lock lock(mutex_);
   handles_[*given.handle] = std::make_shared<Allocation>(Allocation{made});
-  changes_.push_back(made);
+  batch_.changes.push_back(made);
 }
 
 void MappedMemory::retain(CUmemGenericAllocationHandle handle, CUdeviceptr address) {
@@ -69,18 +73,19 @@ void MappedMemory::freeIfUnused(const Allocation& allocation, const CUpti_Callba
   if (allocation.handles > 0 || allocation.mappings > 0) return;
   const MemoryChange& made = allocation.made;
   const Correlation correlation{call.correlationId};
+  std::vector<MemoryChange>& changes = batch_.changes;
   // One call can unmap many pieces.
-  if (!changes_.empty() && changes_.back().correlation == correlation &&
-      changes_.back().device == made.device && changes_.back().memory == made.memory) {
-    changes_.back().bytes -= made.bytes;
+  if (!changes.empty() && changes.back().correlation == correlation && changes.back().device == made.device &&
+      changes.back().memory == made.memory) {
+    changes.back().bytes -= made.bytes;
   } else {
-    changes_.push_back({cuptiTime(), 0, made.device, correlation, made.memory, -made.bytes});
+    changes.push_back({cuptiTime(), 0, made.device, correlation, made.memory, -made.bytes});
   }
 }
 
-std::vector<MemoryChange> MappedMemory::take() {
+MappedMemory::Batch MappedMemory::take() {
   const std::scoped_lock lock(mutex_);
-  return std::exchange(changes_, {});
+  return std::exchange(batch_, {});
 }
 
 }  // namespace overlapse::tracer

@@ -10,18 +10,25 @@
 
 namespace overlapse::tracer {
 
-/// Follows the memory that cuMemCreate gives, of which CUPTI has no records. It is freed once it has neither
-/// a handle nor a mapping left, so by cuMemRelease or by cuMemUnmap, whichever comes last. Any thread may
-/// call it.
+/// Follows the memory that cuMemCreate gives. It is freed once it has neither a handle nor a mapping left, so
+/// by cuMemRelease or by cuMemUnmap, whichever comes last. CUPTI instead counts each mapping, from
+/// cuMemSetAccess to cuMemUnmap: that misses what a pool keeps unmapped, and counts twice what is mapped
+/// twice. Any thread may call it.
 class MappedMemory {
 public:
+  struct Batch {
+    /// Their process is not set.
+    std::vector<MemoryChange> changes;
+    /// The calls for which CUPTI's own records of memory do not count.
+    std::vector<Correlation> replaced;
+  };
+
   // For any call of the driver. What is given up counts from the beginning of its call: by the end, another
   // thread may have got the same handle or address.
   void callBegins(CUpti_CallbackId function, const CUpti_CallbackData& call);
   void callEnds(CUpti_CallbackId function, const CUpti_CallbackData& call);
 
-  /// Their process is not set.
-  std::vector<MemoryChange> take();
+  Batch take();
 
 private:
   struct Allocation {
@@ -42,7 +49,7 @@ private:
   std::mutex mutex_;
   std::map<CUmemGenericAllocationHandle, std::shared_ptr<Allocation>> handles_;
   std::map<CUdeviceptr, Mapping> mappings_;
-  std::vector<MemoryChange> changes_;
+  Batch batch_;
 };
 
 }  // namespace overlapse::tracer

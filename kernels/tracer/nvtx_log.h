@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "core/trace/ranks/nccl_calls.h"
+#include "kernels/tracer/nccl_calls.h"
 #include "kernels/tracer/recorded_time.h"
 
 namespace overlapse::tracer {

@@ -6,7 +6,7 @@
 #include <string>
 #include <string_view>
 
-#include "core/trace/ranks/nccl_calls.h"
+#include "kernels/tracer/nccl_calls.h"
 
 /// NVTX's extension for payloads. The layouts are those of nvToolsExtPayload.h, which older toolkits lack.
 namespace overlapse::tracer::payloads {

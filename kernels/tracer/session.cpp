@@ -84,6 +84,7 @@ void Session::guarded(const Work& work) noexcept {
 }
 
 void Session::startThreads(CuptiControl& control, RecordedTime& recorded) {
+  guarded([&] { translator_.follow(recorded); });
   flusher_ = startThread([&](const std::stop_token& stop) { flushUntilStopped(control, recorded, stop); });
   if (host_->sampler() == nullptr) return;
   sampling_ = startThread(

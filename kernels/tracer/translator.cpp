@@ -105,6 +105,9 @@ void Translator::add(const CUpti_Activity& record) {
     case CUPTI_ACTIVITY_KIND_MEMCPY: addCopy(as<CUpti_ActivityMemcpy6>(record)); break;
     case CUPTI_ACTIVITY_KIND_MEMCPY2: addCopy(as<CUpti_ActivityMemcpyPtoP4>(record)); break;
     case CUPTI_ACTIVITY_KIND_MEMSET: addMemset(as<CUpti_ActivityMemset4>(record)); break;
+    case CUPTI_ACTIVITY_KIND_DEVICE_GRAPH_TRACE:
+      addDeviceGraph(as<CUpti_ActivityDeviceGraphTrace>(record));
+      break;
     case CUPTI_ACTIVITY_KIND_MEMORY2: addMemoryChange(as<CUpti_ActivityMemory4>(record)); break;
     case CUPTI_ACTIVITY_KIND_STREAM: addStream(as<CUpti_ActivityStream>(record)); break;
     case CUPTI_ACTIVITY_KIND_DEVICE: addDevice(as<CUpti_ActivityDevice5>(record)); break;
@@ -128,8 +131,15 @@ void Translator::add(std::span<const SyncLog::Entry> syncs) {
   }
 }
 
-void Translator::add(std::span<const MemoryChange> changes) {
-  for (const MemoryChange& change : changes) records_.memoryChanges.emplace_back(change).process = process_;
+// CUPTI's records of those calls are in this batch or a later one.
+void Translator::add(const MappedMemory::Batch& memory) {
+  constexpr std::size_t kMostRemembered = 65'536;
+  replacedMemory_.insert(memory.replaced.begin(), memory.replaced.end());
+  std::erase_if(records_.memoryChanges,
+                [&](const MemoryChange& change) { return replacedMemory_.contains(change.correlation); });
+  while (replacedMemory_.size() > kMostRemembered) replacedMemory_.erase(replacedMemory_.begin());
+  for (const MemoryChange& change : memory.changes)
+    records_.memoryChanges.emplace_back(change).process = process_;
 }
 
 void Translator::add(const NvtxLog::Batch& nvtx) {
@@ -142,8 +152,8 @@ void Translator::add(const NvtxLog::Batch& nvtx) {
   for (const auto& [id, name] : nvtx.threadNames) nameThread(id, name);
   for (const auto& [id, name] : nvtx.streamNames) {
     streamNames_[id] = name;
-    for (const auto& [key, stream] : streams_) {
-      if (key.second == id) records_.streams[stream].name = records_.names.intern(name);
+    if (const auto known = streams_.find(id); known != streams_.end()) {
+      records_.streams[known->second.id].name = records_.names.intern(name);
     }
   }
   records_.dropped += nvtx.dropped;
@@ -192,8 +202,8 @@ void Translator::clearBatch() {
 void Translator::restartTables() {
   const NameTable old = std::exchange(records_.names, {});
   const auto carryOver = [&](NameId& name) { name = records_.names.intern(old[name]); };
-  for (const auto& [key, id] : streams_) {
-    if (auto& name = records_.streams[id].name) carryOver(*name);
+  for (const auto& [key, stream] : streams_) {
+    if (auto& name = records_.streams[stream.id].name) carryOver(*name);
   }
   for (const auto& [key, id] : threads_) {
     if (auto& name = records_.threads[id].name) carryOver(*name);
@@ -258,6 +268,20 @@ void Translator::addMemset(const CUpti_ActivityMemset4& memset) {
                         .destination = memoryOf(memset.memoryKind)});
 }
 
+// CUPTI makes these records whether or not recording is on. One from before the present stretch is taken to
+// be of an earlier one, if there was any.
+void Translator::addDeviceGraph(const CUpti_ActivityDeviceGraphTrace& graph) {
+  const Interval stretch = recorded_ == nullptr ? Interval{Nanos{}, Nanos::max()} : recorded_->stretch();
+  firstStretch_ = std::min(firstStretch_, stretch.start);
+  if (graph.start != 0 && !Interval{firstStretch_, stretch.end}.contains(Nanos(graph.start))) return;
+  const auto time = timeOf(graph.start, graph.end);
+  if (!time) return;
+  // What it has for a stream is only the kind of launch. Each context gets one stream 0 for them all.
+  const StreamId stream = streamOf(graph.contextId, std::uint64_t{graph.contextId} << 32U);
+  records_.streams[stream].kind = StreamKind::NonBlocking;
+  records_.operations.add(*time, {stream, idOf({.kind = OperationKind::Graph})});
+}
+
 void Translator::addMemoryChange(const CUpti_ActivityMemory4& memory) {
   const auto time = timeOf(memory.timestamp, memory.timestamp);
   if (!time) return;
@@ -269,7 +293,7 @@ void Translator::addMemoryChange(const CUpti_ActivityMemory4& memory) {
 }
 
 void Translator::addStream(const CUpti_ActivityStream& stream) {
-  Stream& entry = records_.streams[streamOf(stream.contextId, stream.streamId)];
+  Stream& entry = records_.streams[streamOf(stream.contextId, stream.streamId, Told::ByItsRecord)];
   if (entry.kind != StreamKind::Default) entry.kind = streamKindOf(stream.flag);
   entry.priority = static_cast<std::int32_t>(stream.priority);
 }
@@ -292,9 +316,10 @@ void Translator::addContext(const CUpti_ActivityContext3& context) {
   }
   records_.streams[streamOf(id, context.nullStreamId)].kind = StreamKind::Default;
   for (const auto& [key, stream] : streams_) {
-    if (key.first != id) continue;
-    records_.streams[stream].device = known.device;
-    records_.streams[stream].sms = known.sms;
+    Stream& own = records_.streams[stream.id];
+    if (own.context != id) continue;
+    own.device = known.device;
+    own.sms = known.sms;
   }
 }
 
@@ -326,27 +351,27 @@ ShapeId Translator::idOf(Shape shape) {
   return known->second;
 }
 
-StreamId Translator::streamOf(std::uint32_t context, std::uint32_t id) {
-  const auto [known, isNew] = streams_.try_emplace({context, id});
-  if (!isNew) return known->second;
-  const Context& its = contexts_[context];
-  Stream stream{.process = process_, .device = its.device, .context = context, .id = id, .sms = its.sms};
-  if (const auto name = streamNames_.find(id); name != streamNames_.end()) {
-    stream.name = records_.names.intern(name->second);
+StreamId Translator::streamOf(std::uint32_t context, std::uint64_t id, Told told) {
+  const auto [entry, isNew] = streams_.try_emplace(id);
+  KnownStream& known = entry->second;
+  if (isNew) {
+    Stream stream{.process = process_, .id = static_cast<std::uint32_t>(id)};
+    if (const auto name = streamNames_.find(stream.id); name != streamNames_.end()) {
+      stream.name = records_.names.intern(name->second);
+    }
+    known.id = records_.streams.add(stream);
   }
-  const auto early = streams_.find({kUnknownContext, id});
-  if (early == streams_.end() || early == known) return known->second = records_.streams.add(stream);
-  known->second = early->second;
-  streams_.erase(early);
-  records_.streams[known->second] = stream;
-  return known->second;
+  if (isNew || told > known.told) {
+    Stream& stream = records_.streams[known.id];
+    const Context& its = contexts_[context];
+    std::tie(known.told, stream.context, stream.device, stream.sms) =
+        std::tie(told, context, its.device, its.sms);
+  }
+  return known.id;
 }
 
 StreamId Translator::streamOf(SyncLog::StreamIds ids) {
-  if (ids.context) return streamOf(*ids.context, ids.id);
-  const auto known =
-      std::ranges::find(streams_, ids.id, [](const auto& entry) { return entry.first.second; });
-  return known == streams_.end() ? streamOf(kUnknownContext, ids.id) : known->second;
+  return streamOf(ids.context.value_or(kUnknownContext), ids.id, ids.context ? Told::ByACall : Told::Not);
 }
 
 ThreadId Translator::threadOf(std::uint32_t id) {

@@ -3,12 +3,14 @@
 #include <cstdint>
 #include <map>
 #include <optional>
+#include <set>
 #include <span>
 #include <unordered_map>
 #include <utility>
 
 #include "core/trace/records.h"
 #include "kernels/tracer/call_log.h"
+#include "kernels/tracer/mapped_memory.h"
 #include "kernels/tracer/nvtx_log.h"
 #include "kernels/tracer/stacks/sampler.h"
 #include "kernels/tracer/sync_log.h"
@@ -24,14 +26,17 @@ public:
     records_.processes[process] = std::move(description);
   }
 
+  /// It must outlive this. Without it, all time counts as recorded.
+  void follow(RecordedTime& recorded) { recorded_ = &recorded; }
+
   /// The used part of an activity buffer.
   void addBuffer(std::span<std::uint8_t> records);
 
   void add(const CUpti_Activity& record);
   void add(std::span<const CallLog::Call> calls);
   void add(std::span<const SyncLog::Entry> syncs);
-  void add(std::span<const MemoryChange> changes);
-  /// After the batch's buffers, since it tells what NCCL's kernels in them are for.
+  // These two come after the batch's buffers, since they correct and describe records in those.
+  void add(const MappedMemory::Batch& memory);
   void add(const NvtxLog::Batch& nvtx);
   void add(const Sightings& sightings);
   void add(std::span<const GraphNode> nodes, std::span<const GraphEdge> edges);
@@ -52,6 +57,15 @@ private:
     std::optional<std::uint32_t> sms;
   };
 
+  /// What has told a stream's context. A call knows only that of its thread, and the record of a green
+  /// context's stream has the parent.
+  enum class Told : std::uint8_t { Not, ByACall, ByItsRecord, ByItsWork };
+
+  struct KnownStream {
+    StreamId id{};
+    Told told = Told::Not;
+  };
+
   void addKernel(const CUpti_ActivityKernel9& kernel);
   template <typename Record>
   void addCopy(const Record& copy);
@@ -59,6 +73,7 @@ private:
   template <typename Record>
   void addOperation(const Record& record, Shape shape);
   void describeCollectives(std::span<const NcclLaunch> launches);
+  void addDeviceGraph(const CUpti_ActivityDeviceGraphTrace& graph);
   void addMemoryChange(const CUpti_ActivityMemory4& memory);
   void addStream(const CUpti_ActivityStream& stream);
   void addDevice(const CUpti_ActivityDevice5& device);
@@ -68,7 +83,7 @@ private:
   /// Counts the record as dropped if it has no usable times.
   std::optional<Interval> timeOf(std::uint64_t start, std::uint64_t end);
   ShapeId idOf(Shape shape);
-  StreamId streamOf(std::uint32_t context, std::uint32_t id);
+  StreamId streamOf(std::uint32_t context, std::uint64_t id, Told told = Told::ByItsWork);
   StreamId streamOf(SyncLog::StreamIds ids);
   ThreadId threadOf(std::uint32_t id);
   NameId callName(ApiFunction function);
@@ -76,7 +91,8 @@ private:
   std::uint32_t process_;
   Records records_;
   std::map<Shape, ShapeId> shapes_;
-  std::map<std::pair<std::uint32_t, std::uint32_t>, StreamId> streams_;
+  /// CUPTI numbers them through all contexts of a process.
+  std::map<std::uint64_t, KnownStream> streams_;
   std::unordered_map<std::uint32_t, ThreadId> threads_;
   std::unordered_map<std::uint32_t, Context> contexts_;
   std::unordered_map<std::uint64_t, NameId> callNames_;
@@ -84,6 +100,9 @@ private:
   std::map<std::uint32_t, std::string> streamNames_;
   /// Those whose kernels have yet to come.
   std::map<Correlation, NcclLaunch> ncclLaunches_;
+  std::set<Correlation> replacedMemory_;
+  RecordedTime* recorded_ = nullptr;
+  Nanos firstStretch_ = Nanos::max();
 };
 
 }  // namespace overlapse::tracer

@@ -34,7 +34,7 @@ protected:
 
   std::vector<std::int64_t> changes() {
     std::vector<std::int64_t> bytes;
-    for (const MemoryChange& change : memory_.take()) {
+    for (const MemoryChange& change : memory_.take().changes) {
       EXPECT_EQ(std::pair(change.device, change.memory), std::pair(2U, MemoryKind::Device));
       bytes.push_back(change.bytes);
     }

@@ -35,6 +35,8 @@ protected:
 
   void addCall(const CallLog::Call& call) { translator_.add(std::span(&call, 1)); }
   void addSync(const SyncLog::Entry& sync) { translator_.add(std::span(&sync, 1)); }
+  void addMapped(const MappedMemory::Batch& batch) { translator_.add(batch); }
+  void follow(RecordedTime& recorded) { translator_.follow(recorded); }
   void addNvtx(const NvtxLog::Batch& batch) { translator_.add(batch); }
 
   [[nodiscard]] const Records& records() const { return translator_.batch(); }
@@ -168,6 +170,53 @@ TEST_F(Translation, AKernelOfNcclCanComeInALaterBatchThanItsCall) {
   addKernel(100, 200);
   addNvtx({});
   EXPECT_EQ(records().names[records().shapeOf(0).group.value()], "0xabc");
+}
+
+TEST_F(Translation, MappedMemoryIsCountedOnce) {
+  const auto addFree = [&](std::uint32_t call) {
+    add(CUpti_ActivityMemory4{.kind = CUPTI_ACTIVITY_KIND_MEMORY2,
+                              .memoryOperationType = CUPTI_ACTIVITY_MEMORY_OPERATION_TYPE_RELEASE,
+                              .correlationId = call,
+                              .bytes = 64,
+                              .timestamp = 50});
+  };
+  addFree(9);
+  addMapped({{{.correlation = Correlation{9}, .bytes = -128}}, {Correlation{9}}});
+  EXPECT_THAT(records().memoryChanges, testing::ElementsAre(testing::Field(&MemoryChange::bytes, -128)));
+  nextBatch();
+  addFree(9);
+  addFree(10);
+  addMapped({});
+  EXPECT_THAT(records().memoryChanges,
+              testing::ElementsAre(testing::Field(&MemoryChange::correlation, Correlation{10})));
+}
+
+TEST_F(Translation, AGraphFromTheDeviceIsKeptOnlyWhileRecording) {
+  RecordedTime recorded(Interval{Nanos(100), Nanos(200)});
+  follow(recorded);
+  for (const std::uint64_t start : {50U, 150U, 250U}) {
+    add(CUpti_ActivityDeviceGraphTrace{
+        .kind = CUPTI_ACTIVITY_KIND_DEVICE_GRAPH_TRACE, .start = start, .end = start + 5, .contextId = 1});
+  }
+  EXPECT_THAT(records().operations.start, testing::ElementsAre(Nanos(150)));
+  EXPECT_EQ(records().shapeOf(0).kind, OperationKind::Graph);
+  EXPECT_EQ(records().dropped, 0);
+}
+
+// As CUPTI 13.0 tells it: only the kernel names the green context.
+TEST_F(Translation, AStreamOfAGreenContextIsOneStream) {
+  add(CUpti_ActivityContext3{.kind = CUPTI_ACTIVITY_KIND_CONTEXT,
+                             .contextId = 2,
+                             .nullStreamId = 17,
+                             .isGreenContext = 1,
+                             .numMultiprocessors = 16});
+  addSync({.kind = SyncKind::StreamSync, .stream = SyncLog::StreamIds{1, 18}});
+  add(CUpti_ActivityKernel9{
+      .kind = CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL, .start = 1, .end = 2, .contextId = 2, .streamId = 18});
+  add(CUpti_ActivityStream{CUPTI_ACTIVITY_KIND_STREAM, 1, 18, 0,
+                           CUPTI_ACTIVITY_STREAM_CREATE_FLAG_NON_BLOCKING});
+  EXPECT_EQ(records().syncs.at(0).stream, records().operations.info.at(0).stream);
+  EXPECT_EQ(records().streamOf(0), (Stream{4242, 0, 2, 18, StreamKind::NonBlocking, 0, {}, 16}));
 }
 
 TEST_F(Translation, AGreenContextsStreamsKnowItsSms) {

@@ -4,6 +4,7 @@
 #include <map>
 
 #include "core/trace/index/call_index.h"
+#include "core/trace/names/call_kinds.h"
 #include "core/trace/trace.h"
 
 namespace overlapse {
@@ -31,34 +32,40 @@ Nanos drainedAt(const Trace& trace, StreamId stream, Nanos instant) {
 class NodeEnds {
 public:
   NodeEnds(const Trace& trace, std::span<const EventMark> marks) : trace_(&trace) {
+    std::map<NameId, CallKind> kinds;
     for (const EventMark& mark : marks) {
-      if (trace.syncs[mark.sync].graphNode) launches_[mark.call];
+      const NameId name = trace.calls.info[mark.call].name;
+      if (!kinds.contains(name)) kinds[name] = callKindOf(trace.names[name]);
+      if (trace.syncs[mark.sync].graphNode || kinds[name] == CallKind::LaunchGraph) launches_[mark.call];
     }
     for (Row row = 0; row < trace.operations.size() && !launches_.empty(); ++row) {
       const auto launch = launches_.find(trace.issuingCall[row]);
-      if (launch != launches_.end()) launch->second[trace.shapeOf(row).graphNode] = trace.operations.end[row];
+      const auto& node = trace.shapeOf(row).graphNode;
+      if (launch != launches_.end() && node) launch->second[*node] = trace.operations.end[row];
     }
   }
 
-  /// Of those before the mark's own. A graph that was traced as a whole is taken to wait first and record
-  /// last.
-  [[nodiscard]] Nanos before(const EventMark& mark) const {
+  /// Nothing tells when a graph recorded an event, unless it was traced by nodes.
+  [[nodiscard]] bool canPlace(const EventMark& mark) const {
+    const auto launch = launches_.find(mark.call);
     const Sync& sync = trace_->syncs[mark.sync];
-    if (!sync.graphNode) return {};
+    return launch == launches_.end() || !isSignal(sync.kind) || (sync.graphNode && !launch->second.empty());
+  }
+
+  /// Of those before the mark's own.
+  [[nodiscard]] Nanos before(const EventMark& mark) const {
+    const GraphNodes::Node* node = trace_->nodes.of(trace_->syncs[mark.sync]);
+    if (node == nullptr) return {};
     const Ends& ends = launches_.at(mark.call);
-    const auto endOf = [&](std::optional<std::uint64_t> node) {
-      const auto found = ends.find(node);
-      return found == ends.end() ? Nanos{} : found->second;
-    };
-    Nanos last = isSignal(sync.kind) ? endOf(std::nullopt) : Nanos{};
-    if (const GraphNodes::Node* node = trace_->nodes.of(sync)) {
-      for (const std::uint64_t other : node->after) last = std::max(last, endOf(other));
+    Nanos last{};
+    for (const std::uint64_t other : node->after) {
+      if (const auto end = ends.find(other); end != ends.end()) last = std::max(last, end->second);
     }
     return last;
   }
 
 private:
-  using Ends = std::map<std::optional<std::uint64_t>, Nanos>;
+  using Ends = std::map<std::uint64_t, Nanos>;
 
   const Trace* trace_;
   /// By call.
@@ -94,6 +101,7 @@ std::vector<EventMark> marksInIssueOrder(const Trace& trace, CallIndex& calls) {
   }
   std::ranges::stable_sort(marks, {}, [&](const EventMark& mark) { return trace.calls.start[mark.call]; });
   const NodeEnds nodes(trace, marks);
+  std::erase_if(marks, [&](const EventMark& mark) { return !nodes.canPlace(mark); });
   for (EventMark& mark : marks) {
     mark.reached = std::max(drainedAt(trace, mark.stream, trace.calls.start[mark.call]), nodes.before(mark));
   }

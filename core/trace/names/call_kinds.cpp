@@ -19,10 +19,10 @@ CallKind callKindOf(std::string_view name) {
       {"EventQuery", Query},
       {"FreeAsync", Allocate},
       {"MemFreeAsync", Allocate},
+      {"MemUnmap", Allocate},
+      {"MemRelease", Allocate},
       {"Free", Release},
       {"MemFree", Release},
-      {"MemUnmap", Release},
-      {"MemRelease", Release},
       {"HostFree", Release},
       {"HostUnregister", Release},
       {"MemHostUnregister", Release},
@@ -123,6 +123,7 @@ std::optional<SyncKind> syncKindOf(CallKind kind) {
     case CallKind::StreamSync: return SyncKind::StreamSync;
     case CallKind::EventSync: return SyncKind::EventSync;
     case CallKind::WaitForEvent: return SyncKind::StreamWaitEvent;
+    case CallKind::Signal: return SyncKind::ContextRecord;
     default: return std::nullopt;
   }
 }

@@ -18,6 +18,7 @@ enum class CallKind : std::uint8_t {
   Query,
   /// Waits for the device before it acts.
   Release,
+  /// Or frees without being made to wait for the device.
   Allocate,
   StartUp,
   /// Loads or links device code at once.
@@ -78,7 +79,7 @@ constexpr bool marksStream(CallKind kind) {
          kind == CallKind::LaunchHostFunction;
 }
 
-/// What such a call waits for, if it waits.
+/// What another tool's record of such a call is about. None has records of values.
 std::optional<SyncKind> syncKindOf(CallKind kind);
 
 /// "cudaLaunchKernel_v7000" is cudaLaunchKernel to everyone who calls it.

@@ -13,6 +13,35 @@ std::string nsysAfter(std::string_view changes) {
   return std::string(kNsys) + ";" + std::string(changes);
 }
 
+TEST_F(Import, NsightGivesDomainsAndTheCopiesOfABatch) {
+  const Capture capture = open(database(nsysAfter(R"(
+    ALTER TABLE CUPTI_ACTIVITY_KIND_MEMCPY ADD copyCount DEFAULT 32;
+    ALTER TABLE NVTX_EVENTS ADD domainId DEFAULT 0;
+    INSERT INTO NVTX_EVENTS VALUES (20, 30, 83886086, 59, 'ncclSend', NULL, 1), (1, NULL, 83886086, 75, 'NCCL', NULL, 1),
+      (1, NULL, 117440519, 75, 'of another process', NULL, 1))")));
+  const auto expectBoth = [](const Trace& trace) {
+    EXPECT_EQ(trace.shapeOf(1).copies, 32);
+    ASSERT_EQ(trace.ranges.size(), 2);
+    EXPECT_EQ(trace.ranges.info[0].domain, NameId::None);
+    EXPECT_EQ(trace.names[trace.ranges.info[1].domain], "NCCL");
+  };
+  expectBoth(traceOf(capture));
+  saveCapture(capture, path("saved"));
+  expectBoth(traceOf(loadCapture(path("saved"))));
+}
+
+TEST_F(Import, NsightGivesTheEventOfAContextAndGraphsFromTheDevice) {
+  const Capture capture = open(database(nsysAfter(R"(
+    UPDATE StringIds SET value = 'cuCtxRecordEvent' WHERE id = 6;
+    CREATE TABLE CUPTI_ACTIVITY_KIND_GRAPH_TRACE(start, [end], globalPid, deviceId, contextId, streamId, correlationId);
+    INSERT INTO CUPTI_ACTIVITY_KIND_GRAPH_TRACE VALUES (600, 700, 83886080, 0, 1, 13, 20),
+      (650, 900, 83886080, 0, 1, 144115188075855872, 0))")));
+  const Trace& trace = traceOf(capture);
+  EXPECT_EQ(trace.syncs.at(0).kind, SyncKind::ContextRecord);
+  EXPECT_EQ(trace.syncs.at(1).recording, trace.syncs.at(0).recording.value());
+  EXPECT_EQ(std::ranges::count(trace.operations.info, Correlation{20}, &Operation::correlation), 2);
+}
+
 TEST_F(Import, NsightGivesOperationsByDeviceAndKeepsMigrationsApart) {
   const Capture capture = open(database(kNsys));
   EXPECT_THAT(statsOf(capture), ElementsAre(DeviceStats{0,

@@ -1,11 +1,26 @@
 #include "core/output/chrome_export.h"
 
+#include "core/import/open.h"
 #include "core/storage/json.h"
 #include "tests/support/environment.h"
 #include "tests/support/properties.h"
 
 namespace overlapse::test {
 namespace {
+
+TEST(ChromeExport, KeepsDomainsAndTheCopiesOfABatch) {
+  const TemporaryFolder folder;
+  TraceBuilder builder;
+  Records& records =
+      builder.range("reduce", 0, 50).call("cudaMemcpyBatchAsync", 1, 5).copy(1, 10, 20).records();
+  records.shapes[ShapeId{0}].copies = 32;
+  records.ranges.info[0].domain = records.names.intern("a \"library\"");
+  const Capture capture = builder.capture();
+  exportChromeTrace(capture, reportOn(capture, judgedPart(capture)), folder.path() / "trace.json");
+  const auto trace = openCapture(folder.path() / "trace.json").runs.at(0).trace;
+  EXPECT_EQ(trace->shapeOf(0).copies, 32);
+  EXPECT_EQ(trace->names[trace->ranges.info.at(0).domain], "a \"library\"");
+}
 
 TEST(ChromeExport, KeepsEveryRangeAndNestsTheSlicesOfEachTrack) {
   const TemporaryFolder folder;

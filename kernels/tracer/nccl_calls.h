@@ -7,7 +7,7 @@
 
 #include "core/trace/records.h"
 
-namespace overlapse {
+namespace overlapse::tracer {
 
 /// NCCL puts a range of this NVTX domain around each of its calls.
 inline constexpr std::string_view kNcclDomain = "NCCL";
@@ -72,4 +72,4 @@ private:
   std::optional<Work> work_;
 };
 
-}  // namespace overlapse
+}  // namespace overlapse::tracer

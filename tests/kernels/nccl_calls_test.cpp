@@ -1,9 +1,13 @@
-#include "core/trace/ranks/nccl_calls.h"
+#include "kernels/tracer/nccl_calls.h"
 
 #include <gmock/gmock.h>
 
 namespace overlapse::test {
 namespace {
+
+using tracer::NcclCalls;
+using tracer::NcclLaunch;
+using tracer::NcclPayload;
 
 class NcclThread : public testing::Test {
 protected:

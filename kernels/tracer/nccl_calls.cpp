@@ -1,11 +1,11 @@
-#include "core/trace/ranks/nccl_calls.h"
+#include "kernels/tracer/nccl_calls.h"
 
 #include <algorithm>
 #include <utility>
 
 #include <fmt/format.h>
 
-namespace overlapse {
+namespace overlapse::tracer {
 
 NcclPayload::Member NcclPayload::memberFor(std::string_view entry) {
   if (entry == "NCCL communicator ID") return &NcclPayload::communicator;
@@ -63,4 +63,4 @@ std::vector<NcclLaunch> NcclCalls::end(std::string_view call) {
   return launches;
 }
 
-}  // namespace overlapse
+}  // namespace overlapse::tracer
