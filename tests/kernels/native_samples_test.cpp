@@ -68,6 +68,12 @@ TEST_F(NativeSamples, NameTheFunctionsThatRunAndWait) {
               })));
 }
 
+TEST_F(NativeSamples, InCodeWithoutUnwindTablesNameItsCaller) {
+  if (!systemTellsOfThreads()) GTEST_SKIP() << "This system has no safe timer.";
+  record("no-tables");
+  EXPECT_GT(shareOf(0, "runWithoutTables"), 0.9);
+}
+
 TEST_F(NativeSamples, WithoutTheSignalNameCallsAndGuessNothing) {
   for (const char* mode : {"own-handler", "blocked"}) {
     record(mode);

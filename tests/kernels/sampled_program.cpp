@@ -89,6 +89,20 @@ void work() {
   launchLongKernel("step", 100);
 }
 
+/// As a kernel of a maths library, it is in no unwind table.
+[[gnu::noinline]] void runWithoutTables() {
+  launchKernel("before");
+  // sub $0x100, %rsp; mov $0x20000000, %ecx; 1: dec %ecx; jnz 1b; add $0x100, %rsp; ret
+  constexpr std::string_view kCode(
+      "\x48\x81\xEC\0\1\0\0\xB9\0\0\0\x20\xFF\xC9\x75\xFC\x48\x81\xC4\0\1\0\0\xC3", 24);
+  void* page = mmap(nullptr, kCode.size(), PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  std::ranges::copy(kCode, static_cast<char*>(page));
+  mprotect(page, kCode.size(), PROT_READ | PROT_EXEC);
+  reinterpret_cast<void (*)()>(page)();
+  launchKernel("after");
+  asm volatile("");
+}
+
 void workWithOwnHandler() {
   work();
   expect(signalsHandled == 0, "its own handler got a signal");
@@ -266,6 +280,7 @@ void makeTailCalls() {
 
 int main(int argc, char** argv) {
   const std::map<std::string, void (*)()> modes{{"work", work},
+                                                {"no-tables", runWithoutTables},
                                                 {"own-handler", workWithOwnHandler},
                                                 {"blocked", workWithSignalsBlocked},
                                                 {"everything", doEverything},

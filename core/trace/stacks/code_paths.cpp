@@ -119,13 +119,11 @@ Owner ownerOfRelative(std::string_view path) {
 
 /// By a compiler that runs within the program, into its cache.
 bool isGenerated(std::string_view path) {
-  // Wherever its cache is, Inductor names a file by a hash, in base 32.
-  const auto isHash = [](std::string_view name) {
-    name = name.substr(0, name.find('.'));
-    return name.size() == 52 && name.front() == 'c' &&
-           name.find_first_not_of("abcdefghijklmnopqrstuvwxyz234567") == kNowhere;
-  };
-  return isHash(lastOf(path)) || lastOf(path).starts_with("__triton_launcher") ||
+  // Wherever its cache is, Inductor names a file by a hash, in a folder named by two letters of that.
+  const std::string hash(lastOf(path).substr(0, lastOf(path).find('.')));
+  const bool isHashed = hash.size() == 52 && hash.front() == 'c' &&
+                        path.find('/' + hash.substr(1, 2) + '/' + hash + '.') != kNowhere;
+  return isHashed || lastOf(path).starts_with("__triton_launcher") ||
          behind(path, spellings("/torchinductor_", "/torch_compile_cache/", "/.triton/", "/.cupy/",
                                 "/__autograph_generated_file"));
 }

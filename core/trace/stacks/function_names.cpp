@@ -22,7 +22,7 @@ std::string withAll(std::string text, std::string_view from, std::string_view to
 std::size_t lengthOfOperator(std::string_view text) {
   constexpr std::string_view kWord = "operator";
   if (!text.starts_with(kWord)) return 0;
-  if (text.substr(kWord.size()).starts_with("()")) return kWord.size() + 2;
+  if (text.starts_with("operator()") || text.starts_with("operator[]")) return kWord.size() + 2;
   return std::min(text.find_first_not_of("<>=-", kWord.size()), text.size());
 }
 

@@ -19,6 +19,7 @@ std::string NativeSampler::note() const {
 }
 
 void NativeSampler::begin(Nanos now, Sightings& sightings) {
+  began_ = std::chrono::steady_clock::now();
   {
     const std::scoped_lock lock(mutex_);
     threads_.merge(added_);
@@ -98,13 +99,14 @@ void NativeSampler::lookAt(std::uint32_t id, Followed& thread, Nanos now, Sighti
   const bool runs = state == ThreadState::Running;
   const auto noFork = calls_->holdForksBack();
   if (const auto glimpse = thread.hasRun ? thread.stack.glimpse(runs, {}) : std::nullopt) {
-    const Nanos seen = std::max(*thread.doneUntil + Nanos(1), now - glimpse->ago);
+    const Nanos seen = std::max(*thread.doneUntil + Nanos(1), now + (glimpse->time - began_));
     endWait(thread, seen - ((seen - *thread.doneUntil + Nanos(1)) / 2), sightings);
     sightings.samples.push_back({.time = {*thread.doneUntil, seen},
                                  .thread = id,
                                  .stack = table_->pushSampled(StackId::None, glimpse->stack),
                                  .isSeenAtEnd = true});
     thread.doneUntil = seen;
+    now = std::max(now, seen);
   }
   if (runs) {
     endWait(thread, now, sightings);

@@ -83,6 +83,8 @@ private:
   bool hasPython_;
   CoreWaits coreWaits_{CpuQuota::of()};
   std::map<std::uint32_t, Followed> threads_;
+  /// When this look began, by the clock of glimpses.
+  std::chrono::steady_clock::time_point began_;
 
   mutable std::mutex mutex_;
   std::map<std::uint32_t, Followed> added_;

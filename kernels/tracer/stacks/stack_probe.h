@@ -1,11 +1,11 @@
 #pragma once
 
+#include <chrono>
 #include <memory>
 #include <optional>
 #include <string>
 #include <vector>
 
-#include "core/base/interval.h"
 #include "kernels/tracer/stacks/address.h"
 
 namespace overlapse::tracer {
@@ -15,7 +15,7 @@ namespace overlapse::tracer {
 class StackProbe {
 public:
   struct Glimpse {
-    Nanos ago{};
+    std::chrono::steady_clock::time_point time;
     std::vector<Address> stack;
   };
 

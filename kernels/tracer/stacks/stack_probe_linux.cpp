@@ -78,12 +78,13 @@ std::optional<StackProbe::Glimpse> StackProbe::glimpse(bool runs, AddressRange s
     state_->changes.forget();
     state_->looksWithoutTimer = 0;
   }
-  if (tick) return Glimpse{tick->ago, walker().fromRegisters(tick->registers, tick->stack, stop)};
+  if (tick) return Glimpse{tick->time, walker().fromRegisters(tick->registers, tick->stack, stop)};
   if (whyNot.empty() || !runs) return std::nullopt;
   if (++state_->looksWithoutTimer == kLooksWorthANote) state_->whyNoTimer = whyNot;
+  const auto time = std::chrono::steady_clock::now();
   std::optional<std::vector<Address>> stack = state_->changes.look(walker(), stop);
   if (!stack && state_->looksWithoutTimer == 1) return std::nullopt;
-  return Glimpse{.stack = std::move(stack).value_or(std::vector<Address>())};
+  return Glimpse{time, std::move(stack).value_or(std::vector<Address>())};
 }
 
 std::optional<std::vector<Address>> StackProbe::stackOfWait(AddressRange stop) {

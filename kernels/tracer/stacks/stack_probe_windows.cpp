@@ -88,7 +88,7 @@ StackProbe::Progress StackProbe::progress() {
 }
 
 std::optional<StackProbe::Glimpse> StackProbe::glimpse(bool runs, AddressRange stop) {
-  return runs ? std::optional(Glimpse{.stack = *stackOfWait(stop)}) : std::nullopt;
+  return runs ? std::optional(Glimpse{std::chrono::steady_clock::now(), *stackOfWait(stop)}) : std::nullopt;
 }
 
 std::optional<std::vector<Address>> StackProbe::stackOfWait(AddressRange stop) {

@@ -110,8 +110,8 @@ std::vector<Address> StackWalker::fromRegisters(const Registers& registers, Stac
                                                 AddressRange stop) {
   begin(copy, stop);
   std::vector<Address> frames;
-  if (!follow({registers, true}, frames)) frames.clear();
-  return frames;
+  // Code that was written by hand or at run time, as in the maths libraries, has no tables or wrong ones.
+  return follow({registers, true}, frames) ? frames : fromPlace(*registers[kStackPointer], copy, stop);
 }
 
 std::vector<Address> StackWalker::fromPlace(Address place, StackCopy copy, AddressRange stop) {

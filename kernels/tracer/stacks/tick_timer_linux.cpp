@@ -37,6 +37,7 @@ namespace {
 
 /// Few programs use it, and unlike SIGPROF it does no harm without a handler, as after an exec.
 constexpr int kTickSignal = SIGURG;
+constexpr std::string_view kSignalIsTaken = "the program has its own use for SIGURG";
 constexpr Address kRedZone = 128;
 
 /// The handler finds its mailbox here, since the first use of a library's thread_local can allocate.
@@ -182,11 +183,13 @@ TickTimer::TickTimer(AddressRange stack) : thread_(threadId()) {
   static const std::optional<CpuClock> clock = findSafeClock();
   whyNoTimer_ = "on this system a timer's signal could interrupt the program's system calls";
   if (!clock) return;
+  handleTicksIfNobodyDoes();
+  whyNoTimer_ = kSignalIsTaken;
+  if (actionOnTicks().sa_sigaction != onTick) return;
   whyNoTimer_ = "the system has no more timers for its threads";
   Letterbox* letterbox = Letterbox::ofThisThread();
   if (letterbox != nullptr) mailbox_ = letterbox->open(stack.end);
   if (mailbox_ == nullptr) return;
-  handleTicksIfNobodyDoes();
   sigevent event{};
   event.sigev_notify = SIGEV_THREAD_ID;
   event.sigev_signo = kTickSignal;
@@ -212,7 +215,7 @@ std::string_view TickTimer::keepRunning() {
   if (!timer_) return whyNoTimer_;
   std::string_view whyNot;
   if (actionOnTicks().sa_sigaction != onTick) {
-    whyNot = "the program has its own use for SIGURG";
+    whyNot = kSignalIsTaken;
   } else if (blocksSignal(thread_, kTickSignal)) {
     // The signal would stay until the thread lets it in, which ppoll and its like do as they begin to wait.
     whyNot = "the program blocks SIGURG";
@@ -229,8 +232,7 @@ std::optional<TickTimer::Tick> TickTimer::take() {
   if (!runs_ || !mailbox_->isFull) return std::nullopt;
   const auto copied = std::span(mailbox_->words).first(mailbox_->wordCount);
   words_.assign(copied.begin(), copied.end());
-  Tick tick{.ago = std::chrono::steady_clock::now() - mailbox_->time,
-            .stack = {mailbox_->registers[kStackPointer] - kRedZone, words_}};
+  Tick tick{.time = mailbox_->time, .stack = {mailbox_->registers[kStackPointer] - kRedZone, words_}};
   std::ranges::copy(mailbox_->registers, tick.registers.begin());
   mailbox_->isFull = false;
   return tick;

@@ -1,9 +1,9 @@
 #pragma once
 
+#include <chrono>
 #include <ctime>
 #include <memory>
 
-#include "core/base/interval.h"
 #include "kernels/tracer/stacks/stack_walker_linux.h"
 
 namespace overlapse::tracer {
@@ -16,7 +16,7 @@ namespace overlapse::tracer {
 class TickTimer {
 public:
   struct Tick {
-    Nanos ago{};
+    std::chrono::steady_clock::time_point time;
     Registers registers;
     StackCopy stack;
   };

@@ -44,8 +44,9 @@ TEST_F(Throttled, BetweenCallsIsNotPutDownToTheLineThatRan) {
 
 TEST_F(Throttled, InASyncIsNotPutDownToTheSync) {
   repeatSteps([&] {
-    stopAfter(1010, ThreadState::WaitingForCore);
-    call("cudaStreamSynchronize", 21'020);
+    think(10);
+    stopAfter(1000, ThreadState::WaitingForCore);
+    call("cudaStreamSynchronize", 21'010);
   });
   expectFirst(Remedy::FreeACore, "waited for a free core (it may use 4)");
 }

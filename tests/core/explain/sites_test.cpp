@@ -26,6 +26,7 @@ TEST(Sites, TheFirstFindingOfEachMistakeNamesItsLine) {
       {"logging", Remedy::ReadLater, "train.py:44"},
       {"collector", Remedy::CollectLess, "train.py:53"},
       {"gil", Remedy::FreeTheGil, "train.py:60"},
+      {"mesh", Remedy::MoveHostWork, "mesh.cu:17"},
       {"scratch", Remedy::ReuseMemory, "streams.cu:15"},
       {"callback", Remedy::HandOffHostFunction, "streams.cu:40"}};
   for (const auto& [name, remedy, line] : mistakes) {
@@ -42,6 +43,14 @@ TEST(Sites, ANodeOfAGraphHasTheLineThatCapturedIt) {
   const Finding& first = firstAfterStartUp(*explanation);
   EXPECT_EQ(first.remedy(), Remedy::BranchGraph);
   EXPECT_EQ(lineOf(*explanation, first), "streams.cu:41");
+}
+
+TEST(Sites, EachFunctionOfTheHostsWorkIsAFindingAndATailCallHasItsLine) {
+  const auto explanation = explained("mesh");
+  EXPECT_THAT(explanation->findings.at(0).summary, testing::HasSubstr("ran countEdges"));
+  EXPECT_THAT(explanation->findings.at(1).summary, testing::HasSubstr("ran area (mesh.cu:23)"));
+  const Trace& trace = *explanation->part->trace;
+  EXPECT_EQ(placeLabel(trace.stacks[trace.sites.of(trace.stackOf(0)).line]), "mesh.cu:31");
 }
 
 TEST(Sites, SleepIsToldFromComputing) {

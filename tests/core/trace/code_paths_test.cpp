@@ -29,7 +29,7 @@ TEST(CodePaths, PythonFilesAreRelativeToTheFolderOrTheirPackage) {
 }
 
 TEST(CodePaths, GeneratedCodeIsNotTheUsers) {
-  const std::string hashed = "/home/someone/project/cache/" + std::string(52, 'c');
+  const std::string hashed = "/home/someone/project/cache/cc/" + std::string(52, 'c');
   for (const std::string& file :
        {hashed + ".py", std::string("<string>"), std::string("/tmp/__autograph_generated_file1.py"),
         std::string("/home/someone/.triton/cache/7/add.py"),
