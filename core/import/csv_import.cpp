@@ -52,7 +52,9 @@ public:
     const Builder::Place place{text(Process).empty() ? table_->process() : idOf(number(Process)), device(),
                                numbered(text(Context)), numbered(text(Stream))};
     const Number correlation = suffix ? suffix : number(Column::Correlation);
-    out_->addOperation(start, end, place, shapeOf(name, bracketed), correlation, number(Queue));
+    Shape shape = shapeOf(name, bracketed);
+    shape.copies = narrowed<std::uint32_t>(number(Copies));
+    out_->addOperation(start, end, place, shape, correlation, number(Queue));
     nameStream(place);
     if (const Number called = number(CallStart);
         called && calls_.emplace(place.process, correlation).second) {

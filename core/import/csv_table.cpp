@@ -40,6 +40,7 @@ const std::map<std::string, Column, std::less<>>& columnsByHeading() {
                                                                    {"correlationid", Correlation},
                                                                    {"corrid", Correlation},
                                                                    {"queue", Queue},
+                                                                   {"copies", Copies},
                                                                    {"gridx", GridX},
                                                                    {"gridy", GridY},
                                                                    {"gridz", GridZ},

@@ -34,6 +34,7 @@ enum class Column : std::uint8_t {
   DynamicShared,
   Bytes,
   MigratedBytes,
+  Copies,
   Direction,
   Source,
   Destination,

@@ -54,7 +54,7 @@ void writeOperations(const Part& part, OutputFile& file, const Watch& watch) {
       "block_y,"
       "block_z,registers,static_shared_bytes,dynamic_shared_bytes,bytes,direction,source_memory,destination_"
       "memory,"
-      "queue,correlation,call_start_ns,call_duration_ns\r\n");
+      "queue,correlation,call_start_ns,call_duration_ns,copies\r\n");
   fmt::memory_buffer text;
   const auto out = fmt::appender(text);
   for (std::size_t i = 0; i < part.operations.size(); ++i) {
@@ -67,11 +67,12 @@ void writeOperations(const Part& part, OutputFile& file, const Watch& watch) {
     text.push_back(',');
     if (operation.correlation != Correlation::None) fmt::format_to(out, "{}", number(operation.correlation));
     if (const Row call = trace.issuingCall[row]; call != kNoRow) {
-      fmt::format_to(out, ",{},{}\r\n", (trace.calls.start[call] - part.origin).count(),
+      fmt::format_to(out, ",{},{},", (trace.calls.start[call] - part.origin).count(),
                      trace.calls.time(call).length().count());
     } else {
-      fmt::format_to(out, ",,\r\n");
+      fmt::format_to(out, ",,,");
     }
+    fmt::format_to(out, "{}\r\n", orBlank(trace.shapeOf(row).copies));
     if ((i + 1) % kRowsPerWrite == 0 || i + 1 == part.operations.size()) {
       watch.throwIfStopped();
       watch.report(static_cast<double>(i + 1) / static_cast<double>(part.operations.size()),

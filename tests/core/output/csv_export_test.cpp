@@ -1,5 +1,6 @@
 #include "core/output/csv_export.h"
 
+#include "core/import/open.h"
 #include "tests/support/environment.h"
 #include "tests/support/trace_builder.h"
 
@@ -34,9 +35,17 @@ TEST(Csv, OperationsLeaveBlankWhatWasNotRecorded) {
             "block_x,block_y,block_z,"
             "registers,static_shared_bytes,dynamic_shared_bytes,bytes,direction,source_memory,destination_"
             "memory,queue,correlation,"
-            "call_start_ns,call_duration_ns\r\n"
-            "10,5,100,0,1,8,Stream 8,copy,Memcpy HtoD (pinned),,,,,,,,,,4096,HtoD,pinned,device,,,,\r\n"
-            "20,20,100,0,1,7,Stream 7,kernel,'=cmd(),8,1,1,128,1,1,32,,,,,,,,1,0,4\r\n");
+            "call_start_ns,call_duration_ns,copies\r\n"
+            "10,5,100,0,1,8,Stream 8,copy,Memcpy HtoD (pinned),,,,,,,,,,4096,HtoD,pinned,device,,,,,\r\n"
+            "20,20,100,0,1,7,Stream 7,kernel,'=cmd(),8,1,1,128,1,1,32,,,,,,,,1,0,4,\r\n");
+}
+
+TEST(Csv, ABatchHasItsCountOfCopies) {
+  TraceBuilder builder;
+  builder.copy(8, 20, 25).records().shapes[ShapeId{0}].copies = 32;
+  const TemporaryFolder folder;
+  exportCsv(Analysis(builder.capture()), CsvTable::Operations, folder.path() / "out.csv");
+  EXPECT_EQ(openCapture(folder.path() / "out.csv").runs.at(0).trace->shapeOf(0).copies, 32);
 }
 
 TEST(Csv, StatisticsHaveARowForEachDevice) {
