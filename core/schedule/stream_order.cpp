@@ -128,8 +128,9 @@ NodeIndex StreamOrder::holdAhead() const {
   NodeIndex latest = kOrigin;
   if (markHolds_.empty()) return latest;
   for (const Edge& edge : edges_) {
-    if (const auto hold = markHolds_.find(edge.from); hold != markHolds_.end())
+    if (const auto hold = markHolds_.find(edge.from); hold != markHolds_.end()) {
       latest = std::max(latest, hold->second);
+    }
   }
   return latest;
 }
@@ -227,8 +228,9 @@ void StreamOrder::addRecordsOfGraph(std::span<const Sync* const> events, const G
     if (node == nullptr || !isSignal(event->kind) || !event->recording) continue;
     edges_.clear();
     for (const std::uint64_t id : node->after) {
-      if (const NodeIndex before = order.nodeOf(id); before != kNoNode)
+      if (const NodeIndex before = order.nodeOf(id); before != kNoNode) {
         edges_.push_back({before, EdgeKind::InGraph});
+      }
     }
     if (edges_.empty()) edges_.assign(entry.begin(), entry.end());
     addEventEdges(events, node->afterEvents, std::nullopt);
@@ -259,8 +261,9 @@ void StreamOrder::addMarks(const Sync& sync, NodeIndex call) {
     case SyncKind::StreamWaitEvent:
     case SyncKind::ValueWait: addWait(sync, *sync.stream, call); break;
     case SyncKind::ContextWait:
-      for (const StreamId stream : streamsOfContext(graph_->trace(), *sync.stream))
+      for (const StreamId stream : streamsOfContext(graph_->trace(), *sync.stream)) {
         addWait(sync, stream, call);
+      }
       break;
     case SyncKind::HostFunction: markHolds_[addMark(*sync.stream, call)] = call; break;
     default: break;
@@ -293,8 +296,9 @@ void StreamOrder::addSignal(const Sync& sync, NodeIndex mark, NodeIndex call) {
   while (const auto wait = earlyWaits_.extract(key)) {
     const auto [stream, before] = wait.mapped();
     const auto hold = markHolds_.find(tailOf(stream));
-    if (stateOf(stream).lastWork == before)
+    if (stateOf(stream).lastWork == before) {
       addMark(stream, hold == markHolds_.end() ? call : hold->second, mark);
+    }
   }
 }
 

@@ -10,7 +10,7 @@ namespace overlapse {
 
 // Positions in the tables of one trace.
 /// None is only for members that say so.
-enum class NameId : std::uint32_t { None = std::numeric_limits<std::uint32_t>::max() };
+enum class NameId : std::uint32_t { First = 0, None = std::numeric_limits<std::uint32_t>::max() };
 enum class ShapeId : std::uint32_t {};
 enum class StreamId : std::uint32_t {};
 enum class ThreadId : std::uint32_t {};

@@ -67,9 +67,12 @@ void EventNodes::callEnds(CUpti_CallbackId function, const CUpti_CallbackData& c
   if (instantiates(function)) {
     const std::scoped_lock lock(mutex_);
     auto own = making_.extract(std::this_thread::get_id());
-    if (own.empty() || !own.mapped().clones || own.mapped().clones->empty() || !succeeded(call)) return;
-    std::ranges::sort(*own.mapped().clones, {}, &Node::original);
-    executables_[*argumentsOf<cuGraphInstantiateWithFlags_params>(call).phGraphExec] = *own.mapped().clones;
+    if (!succeeded(call)) return;
+    CUgraphExec made = *argumentsOf<cuGraphInstantiateWithFlags_params>(call).phGraphExec;
+    // One with that handle can have been destroyed while recording was off.
+    executables_.erase(made);
+    if (own.empty() || !own.mapped().clones || own.mapped().clones->empty()) return;
+    std::ranges::sort(executables_[made] = *own.mapped().clones, {}, &Node::original);
     return;
   }
   if (!succeeded(call)) {
@@ -82,23 +85,23 @@ void EventNodes::callEnds(CUpti_CallbackId function, const CUpti_CallbackData& c
   switch (function) {
     case CUPTI_DRIVER_TRACE_CBID_cuGraphEventRecordNodeSetEvent:
     case CUPTI_DRIVER_TRACE_CBID_cuGraphEventWaitNodeSetEvent: {
-      const auto& [node, event] = argumentsOf<cuGraphEventRecordNodeSetEvent_params>(call);
+      auto [node, event] = argumentsOf<cuGraphEventRecordNodeSetEvent_params>(call);
       setEvent(nullptr, node, event);
       break;
     }
     case CUPTI_DRIVER_TRACE_CBID_cuGraphExecEventRecordNodeSetEvent:
     case CUPTI_DRIVER_TRACE_CBID_cuGraphExecEventWaitNodeSetEvent: {
-      const auto& [executable, node, event] = argumentsOf<cuGraphExecEventRecordNodeSetEvent_params>(call);
+      auto [executable, node, event] = argumentsOf<cuGraphExecEventRecordNodeSetEvent_params>(call);
       setEvent(executable, node, event);
       break;
     }
     case CUPTI_DRIVER_TRACE_CBID_cuGraphNodeSetParams: {
-      const auto& [node, parameters] = argumentsOf<cuGraphNodeSetParams_params>(call);
+      auto [node, parameters] = argumentsOf<cuGraphNodeSetParams_params>(call);
       setEvent(nullptr, node, eventIn(parameters));
       break;
     }
     case CUPTI_DRIVER_TRACE_CBID_cuGraphExecNodeSetParams: {
-      const auto& [executable, node, parameters] = argumentsOf<cuGraphExecNodeSetParams_params>(call);
+      auto [executable, node, parameters] = argumentsOf<cuGraphExecNodeSetParams_params>(call);
       setEvent(executable, node, eventIn(parameters));
       break;
     }

@@ -27,8 +27,9 @@ void NcclCalls::begin(std::string_view call, const NcclPayload& payload) {
   if (call == "ncclGroupStart") ++groups_;
   if (depth_++ > 0 || !payload.communicator || !payload.bytes) return;
   if (!work_) work_ = Work{.communicator = *payload.communicator};
-  if (payload.ranks && *payload.ranks <= kMostRanks)
+  if (payload.ranks && *payload.ranks <= kMostRanks) {
     work_->ranks = static_cast<std::uint32_t>(*payload.ranks);
+  }
   if (work_->communicator != *payload.communicator) work_->isMixed = true;
 
   // These give the size of one rank's piece.

@@ -26,8 +26,9 @@ int NvtxLog::push(std::string_view domain, Nanos now, std::uint32_t thread, std:
   const std::scoped_lock lock(mutex_);
   if (domain == kNcclDomain) {
     const auto isIts = [&](const NcclPayload& made) { return made.communicator == nccl.communicator; };
-    if (const NcclPayload* made = nccl.bytes ? communicators().find(isIts) : nullptr)
+    if (const NcclPayload* made = nccl.bytes ? communicators().find(isIts) : nullptr) {
       nccl.ranks = made->ranks;
+    }
     nccl_[thread].begin(name, nccl);
     followsNccl_ = true;
   }

@@ -15,7 +15,15 @@ inline constexpr std::uint16_t kModule = 2;
 /// In the attributes of an event, whose payload then points to `Data`.
 inline constexpr auto kPayloadType = static_cast<std::int32_t>(0xDFBD0009);
 
-enum class Slot : std::uint8_t { RegisterSchema = 0, Mark = 2, Push, Pop, Start, End, DomainIsEnabled };
+enum class Slot : std::uint8_t {
+  RegisterSchema = 0,
+  Mark = 2,
+  Push = 3,
+  Pop = 4,
+  Start = 5,
+  End = 6,
+  DomainIsEnabled = 7
+};
 
 struct Segment {
   std::size_t id;

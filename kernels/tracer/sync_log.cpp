@@ -174,17 +174,17 @@ void SyncLog::callBegins(CUpti_CallbackId function, const CUpti_CallbackData& da
     case Action::SyncStream: add(call.entry(StreamSync, call.stream())); break;
     case Action::SyncEvent: add(call.entry(EventSync), argumentsOf<CUevent>(data)); break;
     case Action::Record: {
-      const auto& [event, stream] = argumentsOf<cuEventRecord_params>(data);
+      auto [event, stream] = argumentsOf<cuEventRecord_params>(data);
       addEvent(EventRecord, call, stream, event, false);
       break;
     }
     case Action::RecordWithFlags: {
-      const auto& [event, stream, flags] = argumentsOf<cuEventRecordWithFlags_params>(data);
+      auto [event, stream, flags] = argumentsOf<cuEventRecordWithFlags_params>(data);
       addEvent(EventRecord, call, stream, event, (flags & CU_EVENT_RECORD_EXTERNAL) != 0);
       break;
     }
     case Action::WaitForEvent: {
-      const auto& [stream, event, flags] = argumentsOf<cuStreamWaitEvent_params>(data);
+      auto [stream, event, flags] = argumentsOf<cuStreamWaitEvent_params>(data);
       addEvent(StreamWaitEvent, call, stream, event, (flags & CU_EVENT_WAIT_EXTERNAL) != 0);
       break;
     }
@@ -195,7 +195,7 @@ void SyncLog::callBegins(CUpti_CallbackId function, const CUpti_CallbackData& da
     }
     case Action::RecordContext:
     case Action::ContextWaits: {
-      const auto& [context, event] = argumentsOf<cuCtxRecordEvent_params>(data);
+      auto [context, event] = argumentsOf<cuCtxRecordEvent_params>(data);
       Entry entry = call.entry(action == Action::RecordContext ? ContextRecord : ContextWait);
       entry.stream = idsIn(context, nullptr);
       add(entry, event);
@@ -288,7 +288,7 @@ void SyncLog::addValues(const Call& call, std::span<const CUstreamBatchMemOpPara
 }
 
 void SyncLog::addGraphLaunch(const Call& call) {
-  const auto& [graph, stream] = argumentsOf<cuGraphLaunch_params>(*call.data);
+  auto [graph, stream] = argumentsOf<cuGraphLaunch_params>(*call.data);
   const std::vector<EventNodes::Node> nodes = eventNodes_.of(graph);
   if (nodes.empty()) return;
   Entry entry = call.entry(SyncKind::EventRecord, stream);
@@ -301,11 +301,12 @@ void SyncLog::addGraphLaunch(const Call& call) {
 }
 
 void SyncLog::addOfGreenContext(SyncKind kind, const Call& call) {
-  const auto& [context, event] = argumentsOf<cuGreenCtxRecordEvent_params>(*call.data);
+  auto [context, event] = argumentsOf<cuGreenCtxRecordEvent_params>(*call.data);
   Entry entry = call.entry(kind);
   const std::scoped_lock lock(mutex_);
-  if (const auto known = greenContexts_.find(context); known != greenContexts_.end())
+  if (const auto known = greenContexts_.find(context); known != greenContexts_.end()) {
     entry.stream = known->second;
+  }
   keep(entry, event);
 }
 

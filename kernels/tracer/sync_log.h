@@ -35,7 +35,7 @@ public:
   };
 
   /// For any call of the driver. By its end, another thread may have recorded its event again.
-  void callBegins(CUpti_CallbackId function, const CUpti_CallbackData& call);
+  void callBegins(CUpti_CallbackId function, const CUpti_CallbackData& data);
   void callEnds(CUpti_CallbackId function, const CUpti_CallbackData& call);
   [[nodiscard]] EventNodes& eventNodes() { return eventNodes_; }
 

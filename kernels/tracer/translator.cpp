@@ -138,8 +138,9 @@ void Translator::add(const MappedMemory::Batch& memory) {
   std::erase_if(records_.memoryChanges,
                 [&](const MemoryChange& change) { return replacedMemory_.contains(change.correlation); });
   while (replacedMemory_.size() > kMostRemembered) replacedMemory_.erase(replacedMemory_.begin());
-  for (const MemoryChange& change : memory.changes)
+  for (const MemoryChange& change : memory.changes) {
     records_.memoryChanges.emplace_back(change).process = process_;
+  }
 }
 
 void Translator::add(const NvtxLog::Batch& nvtx) {

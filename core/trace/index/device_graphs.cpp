@@ -20,8 +20,9 @@ public:
     }
     // A launch takes the place of those that have ended by then.
     std::erase_if(launches_, [&](const Launch& other) { return other.end <= time.start; });
-    if (launches_.size() < kMostLaunchesUnderWay)
+    if (launches_.size() < kMostLaunchesUnderWay) {
       launches_.push_back({operation.correlation, operation.stream, time.end});
+    }
   }
 
   void adopt(Operation& graph, Interval time) {
@@ -51,8 +52,9 @@ void joinDeviceGraphsToLaunches(Records& records) {
   const auto isFromDevice = [&](const Operation& operation) {
     return operation.correlation == Correlation::None && isWhole(records.shapes[operation.shape]);
   };
-  if (std::ranges::none_of(records.shapes, isWhole) || std::ranges::none_of(operations.info, isFromDevice))
+  if (std::ranges::none_of(records.shapes, isWhole) || std::ranges::none_of(operations.info, isFromDevice)) {
     return;
+  }
 
   std::vector<Row> rows;
   for (Row row = 0; row < operations.size(); ++row) {
@@ -69,9 +71,10 @@ void joinDeviceGraphsToLaunches(Records& records) {
     } else if (isFromDevice(operation)) {
       launches.adopt(operation, operations.time(row));
       if (operation.correlation == Correlation::None) continue;
-      if (!shape)
+      if (!shape) {
         shape =
             records.shapes.add({OperationKind::Graph, records.names.intern("CUDA graph (from the device)")});
+      }
       operation.shape = *shape;
     }
   }

@@ -139,8 +139,9 @@ Spans<EventMark> placeEventMarks(const Trace& trace, CallIndex& calls) {
   const std::vector<EventMark> marks = marksInIssueOrder(trace, calls);
   MarkSources sources;
   // A wait for a value can be issued before its write, whose place only a first pass tells.
-  if (std::ranges::count(trace.syncs, SyncKind::ValueWait, &Sync::kind) > 0)
+  if (std::ranges::count(trace.syncs, SyncKind::ValueWait, &Sync::kind) > 0) {
     placedInOrder(trace, marks, sources);
+  }
   return placedInOrder(trace, marks, sources);
 }
 
