@@ -8,8 +8,8 @@ target_link_libraries(bare-tracer PRIVATE overlapse::activity ${CUPTI_LIBRARY})
 set_target_properties(bare-tracer PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${OVERLAPSE_TEST_DIR})
 
 overlapse_tests(gpu-tests gpu
-  SOURCES compare_test.cpp experiment_test.cpp explain_test.cpp exported_code_test.cpp measurement_test.cpp record_test.cpp
-          self_check_test.cpp
+  SOURCES compare_test.cpp experiment_test.cpp explain_test.cpp exported_code_test.cpp measurement_test.cpp
+          orders_test.cpp record_test.cpp self_check_test.cpp
   LINK overlapse::test_support GTest::gmock_main)
 target_compile_definitions(gpu-tests PRIVATE OVERLAPSE_NVCC="${CUDAToolkit_NVCC_EXECUTABLE}")
 target_precompile_headers(gpu-tests REUSE_FROM overlapse_test_support)
