@@ -9,8 +9,8 @@
 
 #include "core/base/error.h"
 #include "core/base/units.h"
-#include "core/scenario/deep_keys.h"
 #include "core/scenario/settings.h"
+#include "core/scenario/toml_files.h"
 
 namespace overlapse {
 namespace {
@@ -94,16 +94,7 @@ void addBudget(Budgets& budgets, std::string_view word, const toml::node& node) 
 }  // namespace
 
 Budgets parseBudgets(std::string_view toml, const std::string& name) {
-  if (const auto line = lineOfDeepKey(toml)) {
-    throw InputError(fmt::format("{}:{}: A budget's key has no dots.", name, *line));
-  }
-  toml::table root;
-  try {
-    root = toml::parse(toml);
-  } catch (const toml::parse_error& error) {
-    throw InputError(fmt::format("{}:{}: This is not TOML in UTF-8. {}.", name, error.source().begin.line,
-                                 printable(error.description())));
-  }
+  const toml::table root = parseToml(toml, name);
   if (root.empty()) {
     throw InputError(fmt::format("{} has no budget. `overlapse check FILE --propose` prints some.", name));
   }

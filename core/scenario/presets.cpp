@@ -5,23 +5,13 @@
 #include <fmt/core.h>
 
 #include "core/base/error.h"
+#include "core/scenario/toml_files.h"
 
 namespace overlapse {
-namespace {
-
-std::set<fs::path> scenarioFilesIn(const fs::path& folder, std::error_code& error) {
-  std::set<fs::path> paths;
-  for (const auto& entry : fs::directory_iterator(folder, error)) {
-    if (lowerCase(entry.path().extension().string()) == ".toml") paths.insert(entry.path());
-  }
-  return paths;
-}
-
-}  // namespace
 
 std::vector<Preset> loadPresets(const fs::path& folder) {
   std::error_code error;
-  const auto paths = scenarioFilesIn(folder, error);
+  const auto paths = tomlFilesIn(folder, error);
   if (error) {
     throw InputError(fmt::format("Cannot read the presets in {}: {}. Keep share/ beside bin/.",
                                  folder.string(), error.message()));
@@ -39,7 +29,7 @@ std::vector<Preset> loadPresets(const fs::path& folder) {
 OwnScenarios loadOwnScenarios(const fs::path& folder) {
   OwnScenarios own;
   std::error_code error;
-  for (const fs::path& path : scenarioFilesIn(folder, error)) {
+  for (const fs::path& path : tomlFilesIn(folder, error)) {
     try {
       ScenarioFile file = loadScenario(path);
       own.presets.push_back({path.stem().string(), std::move(file)});

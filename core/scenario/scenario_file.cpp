@@ -8,10 +8,10 @@
 #include <toml++/toml.h>
 
 #include "core/base/error.h"
-#include "core/scenario/deep_keys.h"
 #include "core/scenario/fields.h"
 #include "core/scenario/settings.h"
 #include "core/scenario/step_fields.h"
+#include "core/scenario/toml_files.h"
 
 namespace overlapse {
 namespace {
@@ -232,17 +232,8 @@ std::string ScenarioSource::describe(std::span<const Problem> problems) const {
 
 ScenarioFile parseScenario(std::string_view toml, std::string name) {
   ScenarioFile file{.source = {.name = std::move(name)}};
-  if (const auto line = lineOfDeepKey(toml)) {
-    throw InputError(
-        fmt::format("{}:{}: A key may have {} dots at most.", file.source.name, *line, kMostDotsInKey));
-  }
-  try {
-    const auto problems = Reader(file).read(toml::parse(toml));
-    if (!problems.empty()) throw InputError(file.source.describe(problems));
-  } catch (const toml::parse_error& error) {
-    throw InputError(fmt::format("{}:{}: This is not TOML in UTF-8. {}.", file.source.name,
-                                 error.source().begin.line, printable(error.description())));
-  }
+  const auto problems = Reader(file).read(parseToml(toml, file.source.name));
+  if (!problems.empty()) throw InputError(file.source.describe(problems));
   return file;
 }
 
