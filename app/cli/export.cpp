@@ -16,6 +16,7 @@ ExitStatus exportPicture(const Context& context, const ExportOptions& options, b
   Command command{context.installation.gui, {"--export=" + options.output}};
   if (options.selection.range) command.arguments.push_back("--range=" + *options.selection.range);
   if (options.selection.steps) command.arguments.emplace_back("--steps");
+  if (options.selection.loop) command.arguments.push_back("--loop=" + *options.selection.loop);
   if (options.selection.work) command.arguments.emplace_back("--work");
   if (options.selection.whole) command.arguments.emplace_back("--whole");
   if (options.selection.from) {

@@ -14,6 +14,10 @@ void addPart(CLI::App& command, Selection& selection) {
       ->type_name("NAME");
   command.add_flag("--steps", selection.steps,
                    "Analyse a program's steady steps, without start-up and warm-up");
+  command
+      .add_option("--loop", selection.loop,
+                  "Analyse the steady steps of this loop: its number in the list, its function, or FILE:LINE")
+      ->type_name("LOOP");
   const auto addInstant = [&](const char* flag, std::optional<Nanos>& instant, const char* help) {
     command
         .add_option_function<std::string>(
@@ -82,14 +86,14 @@ void addWhole(CLI::App& command, Selection& selection) {
   command
       .add_flag("--whole", selection.whole,
                 "Use the whole run, in place of its steady steps, its work or a stretch of a long one")
-      ->excludes("--steps");
+      ->excludes("--steps", "--loop");
 }
 
 void addWork(CLI::App& command, Selection& selection) {
   command
       .add_flag("--work", selection.work,
                 "Analyse a program without steady steps from its first operation to its last")
-      ->excludes("--steps", "--whole");
+      ->excludes("--steps", "--loop", "--whole");
 }
 
 CLI::App* addReading(CLI::App& app, const char* name, const char* help, StatsOptions& options) {

@@ -30,6 +30,7 @@ void describeArguments(QCommandLineParser& parser) {
       {"size", "Of the picture: 1600x900, or a width alone (1600 by default).", "WxH"},
       {"range", "Draw the operations issued inside the NVTX ranges of this name.", "NAME"},
       {"steps", "Draw a program's steady steps."},
+      {"loop", "Draw the steady steps of this loop.", "LOOP"},
       {"work", "Draw a program without steady steps from its first operation to its last."},
       {"whole", "Compare two whole runs, and not their steady steps."},
       {"job", "Open the files as the ranks of one job, or compare two folders as two jobs."},
@@ -74,6 +75,7 @@ void exportWithoutWindow(const QCommandLineParser& parser) {
                               .output = pathOf(parser.value("export")).string(),
                               .selection = {.range = valueOf(parser, "range"),
                                             .steps = parser.isSet("steps"),
+                                            .loop = valueOf(parser, "loop"),
                                             .work = parser.isSet("work"),
                                             .whole = parser.isSet("whole"),
                                             .from = files.stretch.from,
@@ -143,8 +145,8 @@ int dispatch(int argc, char** argv) {
     if (!kOnWindows) qputenv("QT_QPA_PLATFORM", "offscreen");  // There it would have no fonts.
     qputenv("QT_QPA_PLATFORMTHEME", "");
     qputenv("QT_LOGGING_RULES", "default.warning=false");  // A server has no XDG_RUNTIME_DIR, and Qt says so.
-  } else if (parser.isSet("size") || parser.isSet("range") || parser.isSet("steps") || parser.isSet("work") ||
-             parser.isSet("whole") || parser.isSet("point") || parser.isSet("plot")) {
+  } else if (parser.isSet("size") || parser.isSet("range") || parser.isSet("steps") || parser.isSet("loop") ||
+             parser.isSet("work") || parser.isSet("whole") || parser.isSet("point") || parser.isSet("plot")) {
     throw InputError("--size, --range, --steps, --whole, --point and --plot go with --export.");
   }
   if (!kOnWindows) requireDisplay();

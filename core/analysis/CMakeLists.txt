@@ -1,3 +1,3 @@
 overlapse_library(analysis
-  SOURCES analysis.cpp choices.cpp long_run.cpp slow_step.cpp step_words.cpp
+  SOURCES analysis.cpp choices.cpp long_run.cpp loop_choice.cpp slow_step.cpp step_pieces.cpp step_words.cpp
   PUBLIC overlapse::explain overlapse::sweep)

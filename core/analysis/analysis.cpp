@@ -3,8 +3,11 @@
 #include <fmt/core.h>
 
 #include "core/analysis/kept.h"
+#include "core/analysis/loop_choice.h"
 #include "core/analysis/slow_step.h"
+#include "core/analysis/step_words.h"
 #include "core/base/units.h"
+#include "core/explain/knowledge/activities.h"
 
 namespace overlapse {
 namespace {
@@ -51,7 +54,10 @@ struct Analysis::Selected {
   const LongRun* longRun = nullptr;
   /// The one in which the steps are looked for.
   std::shared_ptr<const Part> part;
+  Kept<std::vector<Steps>> loops;
+  std::size_t loopIndex = 0;
   Kept<std::optional<Steps>> steps;
+  Kept<std::optional<Phases>> phases;
 };
 
 struct Analysis::State {
@@ -68,6 +74,7 @@ struct Analysis::State {
   Kept<Analysis> steady;
   Kept<Analysis> work;
   Kept<std::string> slowStep;
+  Kept<std::vector<StepPiece>> stepPieces;
 };
 
 Analysis::Analysis(std::shared_ptr<const Capture> file, const Selection& selection, const Watch& watch)
@@ -100,12 +107,13 @@ Analysis::Analysis(const std::shared_ptr<File>& file, const Selection& selection
   }
   selected->capture = std::make_shared<const Capture>(std::move(capture));
   state_ = std::make_shared<State>(selected, selected->part);
+  if (selection.loop) selected->loopIndex = loopNamed(*selection.loop, loops());
   if (selection.work && work() == nullptr) {
     throw InputError(
         "--work is for a program's whole run, with operations but without steady steps. Leave it out.");
   }
   if (selection.work) state_ = std::shared_ptr(work()->state_);
-  if (!selection.steps) return;
+  if (!selection.steps && !selection.loop) return;
   if (!steps()) {
     throw InputError(whole.scenario
                          ? "A scenario has repeats, and no steps. Leave out --steps."
@@ -120,8 +128,10 @@ Analysis Analysis::select(const Selection& selection, const Watch& watch) const 
 }
 
 Analysis Analysis::slice(Interval time, std::string label) const {
+  const bool isStep = steps() && std::ranges::count(steps()->all, time) > 0;
+  const std::span<const Interval> pauses = isStep ? steps()->pauses : std::span<const Interval>();
   return Analysis(std::make_shared<State>(
-      state_->selected, std::make_shared<const Part>(sliceOf(*part(), time, std::move(label)))));
+      state_->selected, std::make_shared<const Part>(sliceOf(*part(), time, std::move(label), pauses))));
 }
 
 Analysis Analysis::ofStep(std::size_t step) const {
@@ -155,7 +165,7 @@ const Answer& Analysis::answer(const Watch& watch) const {
 }
 
 const LongRun* Analysis::longRun() const {
-  return selection().range ? nullptr : state_->selected->longRun;
+  return selection().range || loopIndex() > 0 ? nullptr : state_->selected->longRun;
 }
 
 const std::shared_ptr<const Part>& Analysis::part() const {
@@ -177,10 +187,34 @@ const std::shared_ptr<const Explanation>& Analysis::explanation(const Watch& wat
   });
 }
 
-const std::optional<Steps>& Analysis::steps() const {
+const std::vector<Steps>& Analysis::loops() const {
   Selected& selected = *state_->selected;
-  return selected.steps.get(
-      {}, [&] { return selected.part ? findSteps(*selected.capture, *selected.part) : std::nullopt; });
+  return selected.loops.get({}, [&] {
+    if (!selected.part) return std::vector<Steps>();
+    return findLoops(*selected.capture, *selected.part,
+                     explain::preparingStacksOf(selected.part->trace->stacks));
+  });
+}
+
+std::size_t Analysis::loopIndex() const {
+  return state_->selected->loopIndex;
+}
+
+const std::optional<Steps>& Analysis::steps() const {
+  return state_->selected->steps.get(
+      {}, [&] { return loops().empty() ? std::nullopt : std::optional(loops()[loopIndex()]); });
+}
+
+const std::optional<Phases>& Analysis::phases() const {
+  Selected& selected = *state_->selected;
+  return selected.phases.get({}, [&] {
+    return steps() ? std::optional(phasesOf(*selected.part, loops(), *steps())) : std::nullopt;
+  });
+}
+
+const std::vector<StepPiece>& Analysis::stepPieces() const {
+  return state_->stepPieces.get(
+      {}, [&] { return isSteady() || step() ? piecesOfSteps(*part(), *steps()) : std::vector<StepPiece>(); });
 }
 
 const std::optional<Steps>& Analysis::stepsOfRun() const {
@@ -250,20 +284,16 @@ std::string Analysis::leftOut() const {
   if (leads() == Leads::GpuWork) {
     const Interval time = work()->part()->window;
     if (time == all.window) return "";
-    return fmt::format("Left out: {} of start-up before the first operation, and {} after the last.",
+    return fmt::format("Left out: {}{} before the first operation, and {} after the last.",
                        formatDuration(time.start - all.window.start),
+                       setsUpBefore(*all.trace, time.start) ? " of start-up" : "",
                        formatDuration(all.window.end - time.end));
   }
-  const Steps& own = steps().value();
   if (all.processes.empty() && all.window.start > all.trace->origin()) {
     return fmt::format("These steps are from the stretch {}.",
                        stretchLabel({all.window, {all.trace->origin(), all.window.end}}));
   }
-  return fmt::format(
-      "Left out: {} of start-up{} before these steps, and {} after them.",
-      formatDuration(std::max(Nanos{}, own.steadyTime().start - all.window.start)),
-      own.warmUp == 0 ? "" : " and " + formatCount(own.warmUp, "warm-up step", "warm-up steps"),
-      formatDuration(std::max(Nanos{}, all.window.end - own.all.back().end)));
+  return wordsOn(phases().value(), *steps());
 }
 
 const std::string& Analysis::slowStep(const Watch& watch) const {

@@ -2,7 +2,9 @@
 
 #include "core/analysis/long_run.h"
 #include "core/analysis/selection.h"
+#include "core/analysis/step_pieces.h"
 #include "core/explain/explanation.h"
+#include "core/statistics/phases.h"
 #include "core/sweep/answer.h"
 
 namespace overlapse {
@@ -20,7 +22,7 @@ inline constexpr auto kSpellings<Leads> = spellings("steady", "work", "whole");
 /// as any copy does.
 class Analysis {
 public:
-  /// Throws InputError if there is no such point, range, stretch, steps or work. A long capture is read
+  /// Throws InputError if there is no such point, range, stretch, steps, loop or work. A long capture is read
   /// through once and analysed at its slowest stretch, unless the selection names another.
   explicit Analysis(std::shared_ptr<const Capture> file, const Selection& selection = {},
                     const Watch& watch = {});
@@ -53,7 +55,11 @@ public:
   /// This is the slow one. Null if nothing was traced.
   [[nodiscard]] const std::shared_ptr<const Explanation>& explanation(const Watch& watch = {}) const;
 
-  /// Those of the selected run, range or stretch.
+  /// The steps of each loop in the selected run, range or stretch. The main one is first.
+  [[nodiscard]] const std::vector<Steps>& loops() const;
+  /// Which of those is selected, from 0.
+  [[nodiscard]] std::size_t loopIndex() const;
+  /// Those of that loop.
   [[nodiscard]] const std::optional<Steps>& steps() const;
   /// The same, but with longRun() every step of the whole run. These are the ones to judge a run by.
   [[nodiscard]] const std::optional<Steps>& stepsOfRun() const;
@@ -72,7 +78,12 @@ public:
   [[nodiscard]] std::size_t stepCount() const;
   /// Which of steps()->all the part is, if it is one.
   [[nodiscard]] std::optional<std::size_t> step() const;
-  /// One sentence on what the part that leads leaves out. Empty if that is nothing.
+  /// What the run did outside the steady steps. Nothing without steps.
+  [[nodiscard]] const std::optional<Phases>& phases() const;
+  /// The main parts of the steady steps, or of the one step that this is. Empty for any other part, and if
+  /// there is only one.
+  [[nodiscard]] const std::vector<StepPiece>& stepPieces() const;
+  /// A sentence or two on what the part that leads leaves out. Empty if that is nothing.
   [[nodiscard]] std::string leftOut() const;
   /// Why that step, or else the slowest steady one, was slow. Empty if it was not.
   [[nodiscard]] const std::string& slowStep(const Watch& watch = {}) const;

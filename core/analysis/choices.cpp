@@ -1,5 +1,7 @@
 #include "core/analysis/choices.h"
 
+#include "core/analysis/loop_choice.h"
+
 namespace overlapse {
 namespace {
 
@@ -33,7 +35,7 @@ Selection frameOf(const Analysis& analysis) {
 
 }  // namespace
 
-std::vector<Choice> choicesOf(const Analysis& analysis) {
+std::vector<Choice> choicesOf(const Analysis& analysis, const fs::path& sourceFolder) {
   std::vector<Choice> choices;
   if (!analysis.part()) return choices;
   const auto add = [&](std::string label, bool leads) -> Selection& {
@@ -52,7 +54,15 @@ std::vector<Choice> choicesOf(const Analysis& analysis) {
   if (const Analysis* work = analysis.work()) {
     add(work->part()->label, analysis.leads() == Leads::GpuWork).work = true;
   }
-  if (analysis.steps()) add("Steady steps", analysis.leads() == Leads::Steady).steps = true;
+  const std::vector<Steps>& loops = analysis.loops();
+  for (std::size_t i = 0; i < loops.size(); ++i) {
+    Selection& own =
+        add(loops.size() == 1 ? "Steady steps"
+                              : "Steps by " + loopLabelOf(loops[i], *analysis.part()->trace, sourceFolder),
+            analysis.leads() == Leads::Steady && i == analysis.loopIndex());
+    own.steps = true;
+    if (i > 0) own.loop = std::to_string(i + 1);
+  }
   for (const std::string_view name : mainRangesOf(*analysis.part()->trace)) {
     choices.push_back(rangeChoiceOf(analysis, name));
   }

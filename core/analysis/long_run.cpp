@@ -1,6 +1,7 @@
 #include "core/analysis/long_run.h"
 
 #include "core/base/sort_runs.h"
+#include "core/explain/knowledge/activities.h"
 #include "core/statistics/step_scan.h"
 
 namespace overlapse {
@@ -92,12 +93,13 @@ LongRun readThrough(const Capture& capture, const Part& sample, const std::optio
 
 LongRun longRunOf(const Capture& capture, const Watch& watch, std::size_t ranks) {
   const Part middle = judgedPart(capture).value();
-  const std::optional<Steps> steps = findSteps(capture, middle);
+  const std::optional<Steps> steps =
+      findSteps(capture, middle, explain::preparingStacksOf(middle.trace->stacks));
   LongRun run = readThrough(capture, middle, steps, ranks, watch);
   if (steps) return run;
   // The middle can lie outside the loop. The steps around the pause would then pass for all there are.
   const Part paused = wholePart(capture.onDisk->read(run.slowest, watch), "");
-  if (const auto around = findSteps(capture, paused)) {
+  if (const auto around = findSteps(capture, paused, explain::preparingStacksOf(paused.trace->stacks))) {
     run = readThrough(capture, paused, around, ranks, watch);
   }
   return run;

@@ -14,6 +14,9 @@ struct Selection {
   std::optional<std::string> range;
   /// Only the steady steps of that.
   bool steps = false;
+  /// The steady steps of that loop, in place of the main one's: its number from 1, its function, or
+  /// FILE:LINE.
+  std::optional<std::string> loop;
   /// Only the work of a program that has no steady steps to lead with.
   bool work = false;
   /// Neither of those leads, and a long capture is read into memory if it fits.
@@ -28,7 +31,7 @@ struct Selection {
   std::optional<std::size_t> run;
 
   [[nodiscard]] bool namesStretch() const { return from || to; }
-  [[nodiscard]] bool narrows() const { return range || steps || work || namesStretch(); }
+  [[nodiscard]] bool narrows() const { return range || steps || loop || work || namesStretch(); }
 
   bool operator==(const Selection&) const = default;
 };

@@ -32,8 +32,8 @@ std::string moreWaiting(const Explanation& slow, const Explanation& usual) {
     return more;
   };
   const auto worst = std::ranges::max_element(slow.findings, {}, extra);
-  return worst == slow.findings.end() || extra(*worst) <= Nanos{} ? "The records do not say why."
-                                                                  : worst->summary;
+  if (worst == slow.findings.end() || extra(*worst) <= Nanos{}) return "The records do not say why.";
+  return infoOf(worst->remedy()).line == RemedyInfo::Line::OfActivity ? worst->title + "." : worst->summary;
 }
 
 Nanos mostBusyOf(const Report& report) {
@@ -45,8 +45,8 @@ Nanos mostBusyOf(const Report& report) {
 }  // namespace
 
 std::string whyStepIsSlow(const Analysis& slow, const Analysis& median, const Watch& watch) {
-  const Nanos length = slow.part()->window.length();
-  const Nanos longer = length - median.part()->window.length();
+  const Nanos length = slow.part()->timeInside();
+  const Nanos longer = length - median.part()->timeInside();
   const Nanos busier = mostBusyOf(slow.report()) - mostBusyOf(median.report());
   const std::string opening =
       fmt::format("Step {} took {}, which is {} more than the median one.", slow.step().value() + 1,

@@ -67,18 +67,9 @@ void requireJudged(BudgetKey key, const Analysis& judged) {
   }
 }
 
-/// From the first operation to the last.
-Nanos spanOf(const Part& part) {
-  const SpanTimes& times = part.trace->operations;
-  Interval span = times.time(part.operations.front());
-  for (const Row row : part.operations) span = span.joinedWith(times.time(row));
-  return span.clippedTo(part.window).length();
-}
-
 /// What shares are of. The start-up of a program without steps would outweigh its work, and varies more.
 Nanos timeJudged(const Analysis& judged) {
-  const bool hasStartUp = !judged.isSteady() && !judged.capture()->scenario && !judged.selection().narrows();
-  return hasStartUp && !judged.selection().whole ? spanOf(*judged.part()) : judged.part()->timeInside();
+  return judged.leading().part()->timeInside();
 }
 
 /// In all steps together. Idle time is the mean of the GPUs, and communication is that of the GPU with most.
@@ -101,7 +92,7 @@ double shareOf(BudgetKey key, const Analysis& judged) {
 Nanos timeOf(BudgetKey key, const Analysis& judged) {
   if (key == BudgetKey::StepTime) return judged.stepsOfRun()->spread.mean;
   if (key == BudgetKey::SlowestStep) return judged.stepsOfRun()->spread.most;
-  if (key == BudgetKey::Span) return spanOf(*judged.part());
+  if (key == BudgetKey::Span) return spanOf(*judged.part()).length();
   return totalTimeOf(key, judged) / static_cast<Nanos::rep>(judged.stepCount());
 }
 
@@ -163,7 +154,7 @@ Check checkBudgets(const Analysis& selected, const Budgets& budgets, const fs::p
   for (const Finding& finding : explanation.findings) {
     if (check.leads.size() == kMostLeads || !explanation.matters(finding.gain)) continue;
     check.leads.emplace_back(
-        siteWordsOf(*part.trace, finding.stack, sources),
+        siteWordsOf(*part.trace, finding, sources),
         fmt::format("{} · {}", finding.title, gainOf(finding, part, judged.stepCount())));
   }
   return check;

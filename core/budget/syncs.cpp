@@ -102,6 +102,19 @@ std::map<std::uint32_t, Interval> whenIssued(const Part& steps,
   return inside;
 }
 
+/// A sync goes with the operations that were issued before it.
+IntervalUnion whenOtherLoopsIssued(const Analysis& judged) {
+  if (!judged.isSteady()) return {};
+  std::vector<Interval> times;
+  const Trace& trace = *judged.part()->trace;
+  const std::uint32_t process = judged.steps()->process;
+  for (const Interval& pause : judged.steps()->pauses) {
+    times.push_back({firstIssueFrom(trace, process, pause.start).value_or(pause.start),
+                     firstIssueFrom(trace, process, pause.end).value_or(pause.end)});
+  }
+  return IntervalUnion(std::move(times));
+}
+
 struct Syncs {
   /// By process, since each rank of a job has its own.
   std::map<std::uint32_t, std::uint64_t> counts;
@@ -129,6 +142,7 @@ std::map<StackId, Syncs> syncsByStack(const Analysis& judged) {
     return waits[number(trace.calls.info[call].name)] &&
            (!marked.contains(process) || marked.at(process).contains(trace.calls.start[call]));
   };
+  const IntervalUnion elsewhere = whenOtherLoopsIssued(judged);
   std::map<StackId, Syncs> found;
   for (const Lane& lane : trace.callLanes.lanes) {
     const std::uint32_t process = trace.threads[ThreadId{lane.track}].process;
@@ -137,7 +151,7 @@ std::map<StackId, Syncs> syncsByStack(const Analysis& judged) {
          ofSteps.contains(process) ? std::vector{ofSteps.at(process)} : part.issued) {
       const Lane rows = rowsTouching(trace.calls, lane, issued);
       for (Row row = rows.first; row < rows.last; ++row) {
-        if (!isSyncOfProgram(row, process)) continue;
+        if (!isSyncOfProgram(row, process) || elsewhere.contains(trace.calls.start[row])) continue;
         Syncs& own = found[trace.calls.info[row].stack];
         ++own.counts[process];
         own.waited += trace.calls.time(row).clippedTo(issued).length();

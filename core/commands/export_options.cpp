@@ -73,6 +73,7 @@ FileFormat checkExport(const ExportOptions& options) {
   const Selection& selection = options.selection;
   check("--range", selection.range.has_value(), ExportChoice::Part);
   check("--steps", selection.steps, ExportChoice::Part);
+  check("--loop", selection.loop.has_value(), ExportChoice::Part);
   check("--work", selection.work, ExportChoice::Part);
   check("--whole", selection.whole, ExportChoice::Part);
   check(selection.from ? "--from" : "--to", selection.namesStretch(), ExportChoice::Stretch);

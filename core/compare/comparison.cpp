@@ -38,7 +38,7 @@ constexpr std::size_t kMostOperations = 3'000'000;
 /// A step lasts until the next begins, so the idle time after its last operation counts.
 Profile profileOfWindow(const Part& part, const Classes& classes, std::size_t side) {
   Profile profile = profileOf(part, classes, side);
-  profile.span = part.window.length();
+  profile.span = lengthWithin(part.slices(), part.window);
   for (DeviceStats& device : profile.devices) device.span = device.spanInside = profile.span;
   return profile;
 }
@@ -121,13 +121,16 @@ WorkOfBoth workToCompare(const Both<Analysis>& selected, std::vector<Note>& note
   }
   const auto withoutSteps = [&](const Analysis& side) {
     Selection selection = side.selection();
-    return std::exchange(selection.steps, false) ? side.select(selection) : side;
+    selection.steps = false;
+    selection.loop.reset();
+    return selection == side.selection() ? side : side.select(selection);
   };
   WorkOfBoth wholes({withoutSteps(selected[0]), withoutSteps(selected[1])});
   if (!holdAsMuch(wholes.shown(), wholes.classes)) return steps;
   const std::string pieces = fmt::format("B spreads A's work over {} in place of {}",
                                          formatCount(counts[1], "step", "steps"), formatCount(counts[0]));
-  if (selected[0].selection().steps || unlikeRecords(wholes.shown(), wholes.classes)) {
+  if (selected[0].selection().steps || selected[0].selection().loop ||
+      unlikeRecords(wholes.shown(), wholes.classes)) {
     steps.obstacle = fmt::format(
         "Their steps are not the same thing: {}. Record as many steps of each, or compare the whole runs "
         "with --whole",

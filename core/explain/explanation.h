@@ -40,6 +40,9 @@ struct Finding {
   Remedies alongWith;
   /// Its site is the line to change. None if the records have no stack for it.
   StackId stack = StackId::None;
+  /// Where that line calls a function whose own lines have the waits: the first and the last of those. A loop
+  /// around them is the line to name.
+  std::optional<std::pair<StackId, StackId>> body;
   /// The other lines that the fix has to change for that gain, as stacks, the most important first.
   std::vector<StackId> otherLines;
   /// Nothing where the fix is for all places at which its remedy applies.

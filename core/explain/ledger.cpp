@@ -41,7 +41,7 @@ public:
   }
 
   void add(Row operation) {
-    const Interval time = trace_->operations.time(operation).clippedTo(part_->window);
+    const Interval time = part_->clipped(trace_->operations.time(operation));
     if (time.start > busy_.reach) addGap({busy_.reach, time.start}, operation);
     busy_.add(time);
   }

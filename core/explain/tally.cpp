@@ -81,6 +81,35 @@ StackId Tally::commonCaller(const Trace& trace) const {
   return StackId::None;
 }
 
+std::map<StackId, Nanos> Tally::linesUnder(const Trace& trace, StackId caller) const {
+  std::map<StackId, Nanos> lines;
+  for (const auto& [stack, own] : byStack_) {
+    for (StackId line = trace.sites.of(stack).line; line != StackId::None;) {
+      const StackId outer = trace.sites.of(trace.stacks.callerOf(line)).line;
+      if (outer == caller) addAtMostAll(lines[line], own.first);
+      line = outer;
+    }
+  }
+  return lines;
+}
+
+void Tally::placeAtCommonCaller(const Trace& trace, Finding& finding) const {
+  const StackId caller = trace.sites.of(commonCaller(trace)).line;
+  if (caller != StackId::None) finding.stack = caller;
+  const std::map<StackId, Nanos> lines = linesUnder(trace, caller);
+  if (lines.empty()) return;
+  const StackId most =
+      std::ranges::max_element(lines, {}, [](const auto& line) { return line.second; })->first;
+  if (caller == StackId::None) finding.stack = most;
+  auto& [first, last] = finding.body.emplace(most, most);
+  for (const auto& [line, time] : lines) {
+    if (trace.stacks.callerOf(line) != trace.stacks.callerOf(most)) continue;
+    if (trace.stacks[line].line < trace.stacks[first].line) first = line;
+    if (trace.stacks[line].line > trace.stacks[last].line) last = line;
+  }
+  if (first == last) finding.body.reset();
+}
+
 // One that takes no time now still counts if it comes as often as the others: the wait would move to it.
 std::vector<StackId> Tally::otherLines(const Trace& trace, StackId leading) const {
   struct Line {
@@ -124,8 +153,7 @@ Finding Tally::finding(const Trace& trace) && {
                   .stack = example.stack,
                   .range = rangeAround(example, trace)};
   if (infoOf(example.remedy).line == RemedyInfo::Line::OfCommonCaller) {
-    const StackId line = trace.sites.of(commonCaller(trace)).line;
-    if (line != StackId::None) finding.stack = line;
+    placeAtCommonCaller(trace, finding);
   } else if (infoOf(example.remedy).line == RemedyInfo::Line::OfEachCall && example.blocksHost() &&
              example.place != PlaceId::Unknown) {
     finding.otherLines = otherLines(trace, finding.stack);

@@ -34,6 +34,9 @@ private:
   };
 
   [[nodiscard]] StackId commonCaller(const Trace& trace) const;
+  /// The lines that `caller` has called on the way to the waits, with their time.
+  [[nodiscard]] std::map<StackId, Nanos> linesUnder(const Trace& trace, StackId caller) const;
+  void placeAtCommonCaller(const Trace& trace, Finding& finding) const;
   [[nodiscard]] std::vector<StackId> otherLines(const Trace& trace, StackId leading) const;
 
   std::vector<Interval> times_;

@@ -126,7 +126,7 @@ void writeSteps(const Analysis& analysis, OutputFile& file) {
   const auto& steps = analysis.stepsOfRun();
   for (std::size_t i = 0; steps && i < steps->all.size(); ++i) {
     file.write(fmt::format("{},{},{},{}\r\n", i + 1, (steps->all[i].start - analysis.part()->origin).count(),
-                           steps->all[i].length().count(), i < steps->warmUp ? 1 : 0));
+                           steps->lengthOf(i).count(), i < steps->warmUp ? 1 : 0));
   }
 }
 

@@ -11,7 +11,7 @@ namespace {
 
 std::string itemOf(const Finding& finding, const Part& part, std::size_t steps, SourceFinder& sources) {
   using namespace markdown;
-  const auto [place, line] = siteWordsOf(*part.trace, finding.stack, sources);
+  const auto [place, line] = siteWordsOf(*part.trace, finding, sources);
   std::vector<std::string> paragraphs{escaped(summaryOf(finding, part))};
   for (const std::string& remark : siteRemarksOn(finding, *part.trace, sources)) {
     paragraphs.push_back(escaped(remark));
@@ -38,6 +38,8 @@ std::string findingsMarkdown(const Analysis& analysis, const fs::path& sourceFol
                                  paragraph(platformLabel(capture.platform) + " · " + shown.part->label),
                                  notes(leading.report().notes));
   for (const std::string& line : stepLinesOf(leading, sourceFolder)) text += paragraph(line + ".");
+  text += paragraph(leading.leftOut()) + table(loopsTableOf(leading, sourceFolder)) +
+          table(stepTableOf(leading, sourceFolder));
   text += paragraph(shown.verdict) + table(LedgerView(shown, leading.stepCount()).table());
   SourceFinder sources(sourceFolder);
   for (const Finding& finding : shown.findings) {

@@ -29,7 +29,7 @@ std::string listOf(const Explanation& explanation, std::size_t steps, SourceFind
   }
   std::size_t rank = 0;
   for (const Finding& finding : explanation.findings) {
-    const std::string site = siteWordsOf(*part.trace, finding.stack, sources).joined();
+    const std::string site = siteWordsOf(*part.trace, finding, sources).joined();
     text += fmt::format("\n{}. {}{}{} ({})\n{}{}", ++rank, site, site.empty() ? "" : "\n  ",
                         headingOf(finding, part, steps), spell(finding.cause()),
                         wrappedText({summaryOf(finding, part)}),
@@ -72,6 +72,12 @@ std::string summaryOf(const Finding& finding, const Part& part) {
       part.label.find(range) != std::string::npos) {
     return finding.summary;
   }
+  // Beside a line, nor does a library's own, or one of the many that the launches are in.
+  const bool isAllOver = infoOf(finding.remedy()).line == RemedyInfo::Line::OfCommonCaller;
+  if ((isAllOver || launcherOf(range) != Launcher::Program) &&
+      part.trace->sites.of(finding.stack).line != StackId::None) {
+    return finding.summary;
+  }
   if (finding.lateness) return fmt::format("{} It was in “{}”.", finding.summary, range);
   return fmt::format("In “{}”: {}", range, finding.summary);
 }
@@ -92,7 +98,7 @@ std::string shortFindingsText(const Analysis& analysis, const fs::path& sourceFo
   for (const Finding& finding : explanation.findings) {
     ++rank;
     if (rank > kMost || (rank > 1 && !explanation.matters(finding.gain))) break;
-    std::string site = siteWordsOf(*part.trace, finding.stack, sources).joined();
+    std::string site = siteWordsOf(*part.trace, finding, sources).joined();
     if (site.empty() && finding.range) site = fmt::format("In “{}”", part.trace->shownName(*finding.range));
     text += fmt::format("\n{}. {}{}{} · {}\n", rank, site, site.empty() ? "" : "\n  ", finding.title,
                         gainOf(finding, part, steps));
@@ -104,7 +110,7 @@ std::string shortFindingsText(const Analysis& analysis, const fs::path& sourceFo
 std::string findingsText(const Analysis& analysis, const fs::path& sourceFolder) {
   const Analysis& shown = analysis.leading();
   std::string text = stepsText(analysis, sourceFolder);
-  if (!shown.slowStep().empty()) text += wrappedText({shown.slowStep()});
+  if (!shown.slowStep().empty()) text += "\n" + wrappedText({shown.slowStep()});
   return text + (text.empty() ? "" : "\n") +
          listOf(*shown.explanation(), shown.stepCount(), SourceFinder(sourceFolder));
 }
@@ -112,6 +118,11 @@ std::string findingsText(const Analysis& analysis, const fs::path& sourceFolder)
 Json findingsJson(const Analysis& analysis, const fs::path& sourceFolder) {
   Json json = toJson(*analysis.explanation(), sourceFolder);
   json["steps"] = stepsJson(analysis, sourceFolder);
+  json.update(phasesJson(analysis, sourceFolder));
+  json["time_shares"] = Json::array();
+  for (const LedgerView::Piece& piece : LedgerView(*analysis.leading().explanation(), 1).pieces) {
+    json["time_shares"].push_back({{"label", piece.label}, {"share", piece.share}});
+  }
   json["leads"] = spell(analysis.leads());
   json["steady"] = Json();
   if (const Analysis* steady = analysis.steady()) {
@@ -175,9 +186,9 @@ std::string findingsCsv(const Explanation& explanation) {
       csvRow({"cause", "held_ns", "window_ns", "confidence", "waits", "summary", "fix", "inside_ns",
               "gain_ns", "assumes", "remedy", "file", "line", "function", "rank"});
   const Trace& trace = *explanation.part->trace;
+  SourceFinder sources;
   for (const Finding& f : explanation.findings) {
-    const StackId line = trace.sites.of(f.stack).line;
-    const Frame frame = line == StackId::None ? Frame{} : trace.stacks[line];
+    const Frame frame = lineOf(f, trace, sources);
     text += csvRow({std::string(spell(f.cause())), std::to_string(f.held.count()),
                     std::to_string(explanation.part->window.length().count()),
                     std::string(spell(f.example.confidence)), std::to_string(f.waits), csvText(f.summary),

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "core/statistics/loop_line.h"
 #include "core/trace/names/call_kinds.h"
 #include "core/trace/stacks/callees.h"
 #include "core/trace/stacks/function_names.h"
@@ -13,23 +14,49 @@ Json textOrNull(const std::string& text) {
   return text.empty() ? Json() : Json(text);
 }
 
+SiteWords wordsOnLine(const Trace& trace, const Frame& frame, SourceFinder& sources) {
+  if (frame.line == 0) return {fmt::format("{} ({})", functionLabel(frame), placeLabel(frame))};
+  const std::string code = sources.lineOf(trace, frame);
+  return {placeLabel(frame),
+          code.empty() ? "in " + functionLabel(frame) : shortened(code, kLongestShownName)};
+}
+
+/// The innermost Python function with a name in the library that the line calls. Where that goes on into
+/// Python's own library says little.
+StackId inCalledLibrary(StackId stack, StackId line, const Stacks& stacks) {
+  const auto libraryOf = [&](StackId own) {
+    return std::string_view(stacks[own].file).substr(0, stacks[own].file.find('/'));
+  };
+  const std::vector<StackId> path = stacks.pathTo(stack);
+  StackId found = StackId::None;
+  for (const StackId own : std::span(std::ranges::find(path, line) + 1, path.end())) {
+    if (stacks[own].kind != FrameKind::Python) continue;
+    if (found == StackId::None ||
+        (libraryOf(own) == libraryOf(found) && !stacks[own].function.ends_with('>'))) {
+      found = own;
+    }
+  }
+  return found;
+}
+
 /// The frame of a library in which it happened: the innermost of a package, else of Python, else the native
 /// function that a sample was in, or that led from a line of C++ to CUDA.
 StackId throughOf(const Finding& finding, const Trace& trace) {
   const Site& site = trace.sites.of(finding.stack);
   if (site.line == StackId::None || site.inPackage != StackId::None) return site.inPackage;
-  StackId through = StackId::None;
+  StackId through = inCalledLibrary(finding.stack, site.line, trace.stacks);
+  if (through != StackId::None) return through;
   for (StackId stack = finding.stack; stack != site.line; stack = trace.stacks.callerOf(stack)) {
     const Frame& frame = trace.stacks[stack];
-    if (frame.kind == FrameKind::Python) return stack;
     const bool isOfCuda =
         isApiCall(frame.function) || isLaunchStub(frame.function) ||
         isLaunchStubOf(trace.stacks[trace.stacks.calleeTowards(stack, finding.stack)].function,
                        frame.function);
     if (isOfCuda) through = StackId::None;
     if (frame.kind == FrameKind::Native && !isOfCuda && !frame.function.empty() &&
-        frame.function != kLostCaller)
+        frame.function != kLostCaller) {
       through = stack;
+    }
   }
   if (finding.example.isSampled()) return libraryCallIn(trace.stacks, trace.sites, finding.stack);
   return trace.stacks[site.line].kind == FrameKind::Native ? through : StackId::None;
@@ -57,11 +84,24 @@ SiteWords siteWordsOf(const Trace& trace, StackId stack, SourceFinder& sources) 
   if (site.line == StackId::None) {
     return {site.operatorFrame == StackId::None ? "" : functionLabel(trace.stacks[site.operatorFrame])};
   }
-  const Frame& frame = trace.stacks[site.line];
-  if (frame.line == 0) return {fmt::format("{} ({})", functionLabel(frame), placeLabel(frame))};
-  const std::string code = sources.lineOf(trace, frame);
-  return {placeLabel(frame),
-          code.empty() ? "in " + functionLabel(frame) : shortened(code, kLongestShownName)};
+  return wordsOnLine(trace, trace.stacks[site.line], sources);
+}
+
+Frame lineOf(const Finding& finding, const Trace& trace, SourceFinder& sources) {
+  if (finding.body) {
+    const Frame& first = trace.stacks[finding.body->first];
+    const SourceText* text = sources.find(trace, first.file);
+    if (text != nullptr && text->match != SourceText::Match::Changed) {
+      if (auto header = loopAround(first, trace.stacks[finding.body->second].line, *text)) return *header;
+    }
+  }
+  const StackId line = trace.sites.of(finding.stack).line;
+  return line == StackId::None ? Frame{} : trace.stacks[line];
+}
+
+SiteWords siteWordsOf(const Trace& trace, const Finding& finding, SourceFinder& sources) {
+  return finding.body ? wordsOnLine(trace, lineOf(finding, trace, sources), sources)
+                      : siteWordsOf(trace, finding.stack, sources);
 }
 
 std::vector<std::string> siteRemarksOn(const Finding& finding, const Trace& trace, SourceFinder& sources) {
@@ -106,22 +146,28 @@ std::vector<std::string> siteRemarksOn(const Finding& finding, const Trace& trac
   return remarks;
 }
 
+Json lineJsonOf(const Trace& trace, StackId stack, SourceFinder& sources) {
+  Json json = frameJson(trace.stacks[stack]);
+  json["source"] = textOrNull(sources.lineOf(trace, trace.stacks[stack]));
+  return json;
+}
+
 Json siteJsonOf(const Finding& finding, const Trace& trace, SourceFinder& sources) {
   if (finding.stack == StackId::None && !finding.range) return {};
   const Site& site = trace.sites.of(finding.stack);
   const auto frameOf = [&](StackId stack) { return stack == StackId::None ? Frame{} : trace.stacks[stack]; };
-  Json json = frameJson(frameOf(site.line));
+  const Frame line = lineOf(finding, trace, sources);
+  Json json = frameJson(line);
   json.update(
       {{"operator", textOrNull(frameOf(site.operatorFrame).function)},
        {"range", finding.range ? Json(trace.names[*finding.range]) : Json()},
        {"module", site.module == StackId::None ? Json() : Json(moduleLabel(trace.stacks[site.module]))},
-       {"source", textOrNull(sources.lineOf(trace, frameOf(site.line)))},
+       {"source", textOrNull(sources.lineOf(trace, line))},
        {"through", Json()},
        {"other_lines", Json::array()},
        {"stack", Json::array()}});
   if (const StackId library = throughOf(finding, trace); library != StackId::None) {
-    json["through"] = frameJson(trace.stacks[library]);
-    json["through"]["source"] = textOrNull(sources.lineOf(trace, trace.stacks[library]));
+    json["through"] = lineJsonOf(trace, library, sources);
   }
   for (const StackId other : finding.otherLines) {
     json["other_lines"].push_back(frameJson(frameOf(trace.sites.of(other).line)));

@@ -18,6 +18,11 @@ struct SiteWords {
 
 SiteWords siteWordsOf(const Trace& trace, StackId stack, SourceFinder& sources);
 
+/// The line to change. For launches all over a loop's body it is that of the loop, where the source shows
+/// one. Empty if there is none.
+Frame lineOf(const Finding& finding, const Trace& trace, SourceFinder& sources);
+SiteWords siteWordsOf(const Trace& trace, const Finding& finding, SourceFinder& sources);
+
 /// Sentences on what its line goes through, and on the other lines that its fix changes.
 std::vector<std::string> siteRemarksOn(const Finding& finding, const Trace& trace, SourceFinder& sources);
 
@@ -26,5 +31,8 @@ Json frameJson(const Frame& frame);
 
 /// Null if nothing is known.
 Json siteJsonOf(const Finding& finding, const Trace& trace, SourceFinder& sources);
+
+/// The `file`, `line`, `function` and `source` of the top frame.
+Json lineJsonOf(const Trace& trace, StackId stack, SourceFinder& sources);
 
 }  // namespace overlapse

@@ -1,5 +1,7 @@
+#include "core/analysis/step_words.h"
 #include "core/output/answer_output.h"
 #include "core/output/job_output.h"
+#include "core/output/site_output.h"
 #include "core/output/stats_keys.h"
 #include "core/output/stats_output.h"
 #include "core/statistics/range_list.h"
@@ -87,28 +89,66 @@ Json eventsJson(const EventSummary& events) {
   return json;
 }
 
+Json loopJson(const Steps& steps, const Trace& trace, const fs::path& sourceFolder) {
+  Json loop;
+  if (steps.loop) {
+    const LoopLine line = loopLineOf(*steps.loop, trace, sourceFolder);
+    loop = {{"file", line.frame.file},
+            {"line", line.frame.line},
+            {"function", line.frame.function},
+            {"is_header", line.isHeader},
+            {"library_function",
+             steps.loop->libraryFunction.empty() ? Json() : Json(steps.loop->libraryFunction)}};
+  }
+  return {{"count", steps.spread.count},
+          {"warm_up", steps.warmUp},
+          {"mean_ns", steps.spread.mean.count()},
+          {"median_ns", steps.spread.median.count()},
+          {"min_ns", steps.spread.least.count()},
+          {"max_ns", steps.spread.most.count()},
+          {"source", spell(steps.source)},
+          {"range", steps.name.empty() ? Json() : Json(steps.name)},
+          {"loop", loop}};
+}
+
+Json stepPiecesJson(const Analysis& steady, const fs::path& sourceFolder) {
+  Json json = Json::array();
+  const Trace& trace = *steady.part()->trace;
+  SourceFinder sources(sourceFolder);
+  const auto each = [&](Nanos time) { return time.count() / static_cast<Nanos::rep>(steady.stepCount()); };
+  for (const StepPiece& piece : steady.stepPieces()) {
+    json.push_back({{"name", labelOf(piece, trace)},
+                    {"gpu_ns", each(piece.gpu)},
+                    {"host_ns", each(piece.host)},
+                    {"host_waits_ns", each(piece.waiting)},
+                    {"site", piece.line == StackId::None ? Json() : lineJsonOf(trace, piece.line, sources)}});
+  }
+  return json;
+}
+
 }  // namespace
 
 Json stepsJson(const Analysis& analysis, const fs::path& sourceFolder) {
   const std::optional<Steps>& steps = analysis.stepsOfRun();
-  if (!steps) return {};
-  Json loop;
-  if (steps->loop) {
-    const LoopLine line = loopLineOf(*steps->loop, *analysis.part()->trace, sourceFolder);
-    loop = {{"file", line.frame.file},
-            {"line", line.frame.line},
-            {"function", line.frame.function},
-            {"is_header", line.isHeader}};
+  return steps ? loopJson(*steps, *analysis.part()->trace, sourceFolder) : Json();
+}
+
+Json phasesJson(const Analysis& analysis, const fs::path& sourceFolder) {
+  Json json{{"loops", Json::array()}, {"phases", Json()}, {"step_parts", Json::array()}};
+  if (!analysis.steps()) return json;
+  for (const Steps& steps : analysis.loops()) {
+    const std::size_t index = json["loops"].size();
+    json["loops"]
+        .emplace_back(loopJson(steps, *analysis.part()->trace, sourceFolder))
+        .update({{"number", index + 1}, {"selected", index == analysis.loopIndex()}});
   }
-  return {{"count", steps->spread.count},
-          {"warm_up", steps->warmUp},
-          {"mean_ns", steps->spread.mean.count()},
-          {"median_ns", steps->spread.median.count()},
-          {"min_ns", steps->spread.least.count()},
-          {"max_ns", steps->spread.most.count()},
-          {"source", spell(steps->source)},
-          {"range", steps->name.empty() ? Json() : Json(steps->name)},
-          {"loop", loop}};
+  const Phases& phases = analysis.phases().value();
+  json["phases"] = {
+      {"start_up_ns", phases.startUp.count()},           {"other_work_ns", phases.otherWork.count()},
+      {"first_time_ns", phases.firstTime.count()},       {"loops_before_ns", phases.loopsBefore.count()},
+      {"loops_between_ns", phases.loopsBetween.count()}, {"after_ns", phases.after.count()}};
+  json["step_parts"] = stepPiecesJson(*analysis.steady(), sourceFolder);
+  return json;
 }
 
 Json toJson(const Analysis& analysis) {
@@ -139,6 +179,7 @@ Json toJson(const Analysis& analysis) {
             {"conclusion", analysis.answer().conclusion},
             {"point", analysis.pointIndex() + 1},
             {"sweep", capture.scenario ? sweepJson(capture, analysis.answer()) : Json()}};
+  json.update(phasesJson(analysis));
   for (const DeviceStats& device : report.devices) {
     addIdentity(json["devices"].emplace_back(deviceJson(device)), device.id, capture.platform, *part->trace);
   }

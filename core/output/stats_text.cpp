@@ -121,6 +121,10 @@ std::string stepsText(const Analysis& analysis, const fs::path& sourceFolder) {
   if (&analysis.leading() != &analysis && !analysis.leftOut().empty()) {
     text += analysis.leftOut() + " --whole has it all.\n";
   }
+  for (const TextTable& table :
+       {loopsTableOf(analysis.leading(), sourceFolder), stepTableOf(analysis.leading(), sourceFolder)}) {
+    if (table.cells.size() > 1) text += "\n" + tableText(table);
+  }
   return text;
 }
 

@@ -50,7 +50,7 @@ std::vector<Figure> figuresOf(const DeviceStats& d) {
 std::vector<Figure> jobFiguresOf(const Report& report) {
   RankTimes sum;
   for (const auto& [rank, times] : report.ranks) sum += times;
-  const Nanos length = report.part->window.length();
+  const Nanos length = lengthWithin(report.part->slices(), report.part->window);
   const auto count = static_cast<Nanos::rep>(report.ranks.size());
   const auto figure = [&](std::string_view label, Nanos time, std::string_view definition) {
     return shareFigure(label, length > Nanos{} ? std::optional(ratio(time / count, length)) : std::nullopt,

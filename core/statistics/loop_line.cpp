@@ -44,15 +44,20 @@ LoopBody loopBodyOf(const Stacks& stacks, StackId first, StackId last) {
   return body;
 }
 
+std::optional<Frame> loopAround(Frame frame, std::uint32_t otherLine, const SourceText& text) {
+  frame.line = headerAround(text, std::min(frame.line, otherLine), std::max(frame.line, otherLine));
+  return frame.line == 0 ? std::nullopt : std::optional(std::move(frame));
+}
+
 LoopLine loopLineOf(const LoopBody& body, const Records& records, const fs::path& sourceFolder) {
   SourceFinder sources(sourceFolder);
-  for (const Frame& frame : body.frames) {
+  for (const Frame& frame :
+       body.libraryFunction.empty() ? std::span(body.frames) : std::span<const Frame>()) {
     const SourceText* text = sources.find(records, frame.file);
     if (text == nullptr || text->match == SourceText::Match::Changed) break;
-    const std::uint32_t other = &frame == body.frames.data() ? body.lastLine : frame.line;
-    Frame header = frame;
-    header.line = headerAround(*text, std::min(frame.line, other), std::max(frame.line, other));
-    if (header.line != 0) return {std::move(header), true};
+    if (auto header = loopAround(frame, &frame == body.frames.data() ? body.lastLine : frame.line, *text)) {
+      return {std::move(*header), true};
+    }
   }
   return {body.frames.front()};
 }

@@ -11,10 +11,15 @@ struct LoopBody {
   std::vector<Frame> frames;
   /// Of the same function, the line that launches last.
   std::uint32_t lastLine = 0;
+  /// The function of a package that has the loop, where that line only calls it. Else empty.
+  std::string libraryFunction;
 };
 
 /// `first` may not be None.
 LoopBody loopBodyOf(const Stacks& stacks, StackId first, StackId last);
+
+/// The `for` or `while` around two lines of one function, if there is one.
+std::optional<Frame> loopAround(Frame frame, std::uint32_t otherLine, const SourceText& text);
 
 struct LoopLine {
   Frame frame;

@@ -60,7 +60,15 @@ struct Candidate {
   /// Whether most passes upload their input or run a backward pass. A model's layers do neither.
   bool takesBatches = false;
   bool mayBeLayers = false;
+  /// Whether most passes run a backward pass.
+  bool trains = false;
 
+  /// Its claim against a loop beside it. In a short recording an evaluation easily takes longer than the
+  /// training that people came for.
+  [[nodiscard]] Nanos weight() const { return trains ? time : time / 10; }
+  [[nodiscard]] bool hasBranch(StackId stack) const {
+    return std::ranges::binary_search(loop.branches, stack);
+  }
   [[nodiscard]] std::size_t passes() const { return loop.bounds.size() - 1; }
   [[nodiscard]] bool overlaps(std::size_t first, std::size_t last) const {
     return first < loop.bounds.back() && loop.bounds.front() <= last;
@@ -78,15 +86,32 @@ bool isBetterStep(const Candidate& inner, const Candidate& outer) {
   return !outer.takesBatches && 10 * inner.code >= 9 * outer.code;
 }
 
-bool beats(const Candidate& candidate, const std::optional<Candidate>& outer) {
-  if (!outer) return true;
+/// `branch` is where it runs, in the fork of the other.
+bool beats(const Candidate& candidate, StackId branch, const std::optional<Candidate>& other) {
+  if (!other) return true;
   const std::vector<std::size_t>& bounds = candidate.loop.bounds;
-  return outer->overlaps(bounds.front(), bounds.back() - 1) ? isBetterStep(candidate, *outer)
-                                                            : candidate.time > outer->time;
+  const bool weighsMore = candidate.weight() > other->weight();
+  if (!other->overlaps(bounds.front(), bounds.back() - 1)) return weighsMore;
+  if (other->hasBranch(branch)) return isBetterStep(candidate, *other);
+  // They take turns, as training and evaluation do.
+  return weighsMore && !candidate.mayBeLayers && (other->hasFewPasses() || 3 * candidate.code >= other->code);
 }
 
-void keepLonger(std::optional<Candidate>& best, std::optional<Candidate> other) {
-  if (other && (!best || other->time > best->time)) best = std::move(other);
+void keepWeightier(std::optional<Candidate>& best, std::optional<Candidate> other) {
+  if (other && (!best || other->weight() > best->weight())) best = std::move(other);
+}
+
+/// For each branch, how many of the times between two visits of that one it comes in.
+std::vector<std::size_t> turnsWith(const Fork& fork, const Branch& own) {
+  std::vector<std::size_t> turns(fork.branches.size());
+  std::vector<std::size_t> lastTurn(fork.branches.size());
+  std::size_t turn = 0;
+  for (std::size_t i = own.first; i < own.last; ++i) {
+    const std::uint32_t branch = fork.branchOf[i];
+    if (&fork.branches[branch] == &own) ++turn;
+    if (std::exchange(lastTurn[branch], turn) != turn) ++turns[branch];
+  }
+  return turns;
 }
 
 /// The branches that take turns with one, and are come to at least as often.
@@ -103,9 +128,10 @@ struct Body {
 Body bodyAround(const Fork& fork, const Branch& rarest, std::vector<bool>& taken) {
   Body body;
   std::size_t most = 0;
+  const std::vector<std::size_t> turns = turnsWith(fork, rarest);
   for (std::uint32_t i = 0; i < fork.branches.size(); ++i) {
     const Branch& branch = fork.branches[i];
-    if (branch.visits < rarest.visits || branch.last < rarest.first || branch.first > rarest.last) continue;
+    if (branch.visits < rarest.visits || (2 * turns[i]) + 1 < rarest.visits) continue;
     body.branches.push_back(i);
     body.code += branch.code;
     body.end = std::max(body.end, branch.last + 1);
@@ -150,7 +176,7 @@ public:
 
   [[nodiscard]] std::optional<Candidate> find() {
     std::optional<Candidate> best;
-    for (const std::vector<LaunchCall>& calls : callsByThread()) keepLonger(best, bestIn(calls, 0));
+    for (const std::vector<LaunchCall>& calls : callsByThread()) keepWeightier(best, bestIn(calls, 0));
     return best;
   }
 
@@ -215,19 +241,23 @@ private:
     return fork;
   }
 
-  /// Nothing for a loop that only copies, as in loading a model, or that deals out one piece of work to
-  /// several streams.
+  /// Nothing for a loop that only copies, as in loading a model, that deals out one piece of work to several
+  /// streams, or whose passes are only what another loop does now and then.
   [[nodiscard]] std::optional<Candidate> candidateOf(const Fork& fork, const Passes& passes, std::size_t code,
                                                      std::optional<LoopBody> body) const {
     if (passes.size() <= kFewestPasses) return std::nullopt;
     // What a package uploads in a loop of its own is seldom the program's input.
     const bool isUsers = trace_->sites.of(fork.common).inPackage == StackId::None && fork.modules == 0;
-    Candidate candidate{.code = code, .mayBeLayers = fork.modules > 1};
+    Candidate candidate{.loop = {.scope = fork.common}, .code = code, .mayBeLayers = fork.modules > 1};
+    std::ranges::transform(fork.branches, std::back_inserter(candidate.loop.branches), &Branch::stack);
+    std::ranges::sort(candidate.loop.branches);
     if (!candidate.mayBeLayers) candidate.loop.body = std::move(body);
     std::vector<Nanos> lengths;
     std::size_t computing = 0;
     std::size_t batches = 0;
+    std::size_t backward = 0;
     std::size_t inNextStream = 0;
+    std::size_t interrupted = 0;
     const auto& operations = trace_->operations;
     for (std::size_t i = 1; i < passes.size(); ++i) {
       const auto pass = fork.calls.subspan(passes[i - 1], passes[i] - passes[i - 1]);
@@ -236,18 +266,23 @@ private:
                               [&](LaunchCall own) { return own.handsOver || (isUsers && own.uploads); })) {
         ++batches;
       }
-      const Row first = launches_[candidate.loop.bounds.emplace_back(pass.front().position)].row;
+      if (std::ranges::any_of(pass, &LaunchCall::handsOver)) ++backward;
+      const Launch& first = launches_[candidate.loop.bounds.emplace_back(pass.front().position)];
       if (i + 1 == passes.size()) break;
-      const Row next = launches_[fork.calls[passes[i]].position].row;
-      lengths.push_back(operations.start[next] - operations.start[first]);
-      if (operations.info[next].stream != operations.info[first].stream) ++inNextStream;
+      const Launch& next = launches_[fork.calls[passes[i]].position];
+      lengths.push_back(operations.start[next.row] - operations.start[first.row]);
+      if (operations.info[next.row].stream != operations.info[first.row].stream) ++inNextStream;
+      if (next.stretch != first.stretch) ++interrupted;
     }
     candidate.loop.bounds.push_back(fork.calls[passes.back() - 1].position + std::size_t{1});
-    if (2 * computing < candidate.passes() || 2 * inNextStream > lengths.size()) return std::nullopt;
+    if (2 * computing < candidate.passes() || 2 * std::max(inNextStream, interrupted) > lengths.size()) {
+      return std::nullopt;
+    }
     const auto median = lengths.begin() + ((std::ssize(lengths) - 1) / 2);
     std::ranges::nth_element(lengths, median);
     candidate.time = scaled(*median, static_cast<double>(candidate.passes()));
     candidate.takesBatches = 3 * batches >= 2 * candidate.passes();
+    candidate.trains = 2 * backward >= candidate.passes();
     return candidate;
   }
 
@@ -257,7 +292,12 @@ private:
       const StackId line = trace_->sites.of(stack).line;
       return line == StackId::None ? trace_->sites.of(fork.calls.back().stack).line : line;
     };
-    return loopBodyOf(trace_->stacks, lineOf(head), lineOf(tail));
+    LoopBody body = loopBodyOf(trace_->stacks, lineOf(head), lineOf(tail));
+    // Layers take turns in a package's forward() too, where the loop is the user's.
+    if (head != tail && fork.modules == 0 && trace_->sites.of(head).inPackage == head) {
+      body.libraryFunction = trace_->stacks[head].function;
+    }
+    return body;
   }
 
   /// Where one stack launches several kernels in turn, only their names tell the passes apart.
@@ -312,9 +352,13 @@ private:
       if (body.branches.size() < 2) continue;
       auto next = candidateOf(fork, passesThrough(body, fork), body.code,
                               linesOf(fork, fork.branches[body.head].stack, fork.branches[body.tail].stack));
-      if (next && beats(*next, best)) best = std::move(next);
+      if (!next) continue;
+      next->loop.branches.clear();
+      for (const std::uint32_t i : body.branches) next->loop.branches.push_back(fork.branches[i].stack);
+      std::ranges::sort(next->loop.branches);
+      if (beats(*next, fork.branches[rarest].stack, best)) best = std::move(next);
       // What repeats within one call of a model is its layers.
-      if (best && fork.modules > 0) break;
+      if (fork.modules > 0) break;
     }
     return best;
   }
@@ -347,8 +391,9 @@ private:
       if (auto& list = within[fork.branchOf[i]]; list.capacity() > 0) list.push_back(calls[i]);
     }
     std::optional<Candidate> inner;
-    for (const std::vector<LaunchCall>& list : within) {
-      if (auto next = bestIn(list, depth + 1); next && beats(*next, own)) keepLonger(inner, std::move(next));
+    for (std::size_t i = 0; i < within.size(); ++i) {
+      auto next = bestIn(within[i], depth + 1);
+      if (next && beats(*next, fork.branches[i].stack, own)) keepWeightier(inner, std::move(next));
     }
     return inner ? std::move(inner) : std::move(own);
   }
@@ -360,6 +405,11 @@ private:
 };
 
 }  // namespace
+
+bool Loop::hasInBody(const Stacks& stacks, StackId stack) const {
+  return stack != StackId::None && stacks.commonCallerOf(scope, stack) == scope &&
+         std::ranges::binary_search(branches, stacks.calleeTowards(scope, stack));
+}
 
 std::optional<Loop> mainLoopOf(const Trace& trace, std::span<const Launch> launches) {
   std::optional<Candidate> best = LoopFinder(trace, launches).find();

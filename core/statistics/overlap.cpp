@@ -103,7 +103,7 @@ std::vector<DeviceStats> overlapOf(const Part& part) {
     std::ranges::transform(rows.first(fetched.size()), fetched.begin(), [&](Row row) {
       return std::pair(trace.operations.info[row], trace.operations.time(row));
     });
-    for (const auto& [operation, time] : fetched) sweep.add(operation, time.clippedTo(part.window));
+    for (const auto& [operation, time] : fetched) sweep.add(operation, part.clipped(time));
   }
   std::vector<DeviceStats> devices = sweep.devices();
   for (DeviceStats& device : devices) {

@@ -58,6 +58,27 @@ std::map<std::uint32_t, IntervalUnion> rangesByProcess(const Trace& trace, std::
   return united;
 }
 
+void leaveOut(std::span<const Interval> pauses, Part& part) {
+  const IntervalUnion paused(std::vector(pauses.begin(), pauses.end()));
+  const auto cut = [&](std::vector<Interval>& pieces) {
+    for (const Interval& piece : std::exchange(pieces, {})) {
+      paused.forEachGapIn(piece, [&](Interval rest) { pieces.push_back(rest); });
+    }
+  };
+  if (part.occurrences.empty()) part.occurrences = {part.window};
+  cut(part.occurrences);
+  cut(part.issued);
+  const Trace& trace = *part.trace;
+  std::erase_if(part.operations, [&](Row row) {
+    const Interval time = trace.operations.time(row);
+    return paused.contains(time.start) && time.end <= paused.pieces()[paused.pieceFrom(time.start)].end;
+  });
+  for (const Stream& stream : trace.streams) {
+    part.occurrenceSpans.try_emplace(stream.device, part.occurrences);
+  }
+  for (auto& [device, spans] : part.occurrenceSpans) cut(spans);
+}
+
 }  // namespace
 
 Nanos lengthWithin(std::span<const Interval> pieces, Interval bounds) {
@@ -69,6 +90,25 @@ Nanos lengthWithin(std::span<const Interval> pieces, Interval bounds) {
 Nanos Part::timeInside() const {
   const Nanos inside = lengthWithin(occurrences, window);
   return inside > Nanos{} ? inside : window.length();
+}
+
+bool Part::skips(Nanos instant) const {
+  const auto found = std::ranges::upper_bound(occurrences, instant, {}, &Interval::end);
+  return found != occurrences.begin() && found != occurrences.end() && instant < found->start;
+}
+
+Interval Part::clipped(Interval time) const {
+  time = time.clippedTo(window);
+  const auto found = std::ranges::upper_bound(occurrences, time.start, {}, &Interval::end);
+  return found == occurrences.end() ? time : time.clippedTo(*found).clippedTo(window);
+}
+
+std::vector<Interval> Part::slices() const {
+  std::vector<Interval> pieces;
+  for (const Interval& piece : processes.empty() ? std::span(occurrences) : std::span<const Interval>()) {
+    if (window.touches(piece)) pieces.push_back(piece.clippedTo(window));
+  }
+  return pieces.empty() ? std::vector{window} : pieces;
 }
 
 void findOccurrences(Part& part, std::span<const Row> ranges) {
@@ -173,15 +213,20 @@ std::vector<Row> rangesNamed(const Trace& trace, std::string_view name) {
   return rows;
 }
 
-Part workPart(const Part& part) {
+Interval spanOf(const Part& part) {
   const SpanTimes& times = part.trace->operations;
   Interval time = times.time(part.operations.front());
   for (const Row row : part.operations) time = time.joinedWith(times.time(row));
+  return time.clippedTo(part.window);
+}
+
+Part workPart(const Part& part) {
+  const Interval time = spanOf(part);
   // As in wholePart().
   return sliceOf(part, {time.start, time.end + Nanos(1)}, "First to last operation");
 }
 
-Part sliceOf(const Part& part, Interval time, std::string label) {
+Part sliceOf(const Part& part, Interval time, std::string label, std::span<const Interval> pauses) {
   Part slice{part.trace,     std::move(label), time.clippedTo(part.window), {},       {}, part.origin,
              part.processes, part.occurrences, part.occurrenceSpans,        part.next};
   for (const Interval& interval : part.issued) {
@@ -195,6 +240,7 @@ Part sliceOf(const Part& part, Interval time, std::string label) {
     }
     if (slice.window.touches(times.time(row))) slice.operations.push_back(row);
   }
+  if (lengthWithin(pauses, slice.window) > Nanos{}) leaveOut(pauses, slice);
   return slice;
 }
 

@@ -27,7 +27,7 @@ struct Part {
   /// Whose host activity counts; empty for all.
   std::set<std::uint32_t> processes;
   /// For a range that occurs more than once: what each occurrence lasts, until its operations have ended.
-  /// Sorted and apart. Empty for any other part.
+  /// For steps, what is left between their pauses. Sorted and apart. Empty for any other part.
   std::vector<Interval> occurrences;
   /// Likewise, by device, from the first start to the last end of each occurrence's operations.
   std::map<std::uint32_t, std::vector<Interval>> occurrenceSpans;
@@ -37,6 +37,12 @@ struct Part {
 
   /// The window without the time between occurrences. Shares "of the time" are of this.
   [[nodiscard]] Nanos timeInside() const;
+  /// Whether the instant lies between two occurrences.
+  [[nodiscard]] bool skips(Nanos instant) const;
+  /// As much of an operation's time as counts.
+  [[nodiscard]] Interval clipped(Interval time) const;
+  /// The window, or its pieces if it has pauses.
+  [[nodiscard]] std::vector<Interval> slices() const;
 };
 
 /// The sum of what `pieces` have within `bounds`.
@@ -64,9 +70,12 @@ inline std::string_view rangeFamilyOf(std::string_view name) {
 std::vector<Row> rangesNamed(const Trace& trace, std::string_view name);
 
 /// From the first start to the last end of its operations, of which it has to have some.
+Interval spanOf(const Part& part);
+/// That time, as a part.
 Part workPart(const Part& part);
 
-/// What a part has within a stretch of time, cut off at its edges.
-Part sliceOf(const Part& part, Interval time, std::string label);
+/// What a part has within a stretch of time, cut off at its edges and at those of the pauses, which are
+/// sorted and apart.
+Part sliceOf(const Part& part, Interval time, std::string label, std::span<const Interval> pauses = {});
 
 }  // namespace overlapse

@@ -19,8 +19,8 @@ Report reportOn(const Capture& capture, std::shared_ptr<const Part> part) {
     report.devices = overlapOf(*part);
     report.events = summariseEvents(*part);
     if (part->trace->ranks.makeAJob() && !part->issued.empty()) {
-      for (const auto& [rank, times] : rankTimesOf(*part->trace, std::span(&part->window, 1))) {
-        report.ranks[rank] = times.front();
+      for (const auto& [rank, times] : rankTimesOf(*part->trace, part->slices())) {
+        for (const RankTimes& own : times) report.ranks[rank] += own;
       }
     }
     if (const auto dropped = part->trace->dropped; dropped > 0) {

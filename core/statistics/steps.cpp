@@ -6,7 +6,7 @@
 #include "core/base/sort_runs.h"
 #include "core/base/text.h"
 #include "core/base/units.h"
-#include "core/statistics/loops.h"
+#include "core/statistics/other_loops.h"
 #include "core/statistics/period.h"
 
 namespace overlapse {
@@ -86,15 +86,6 @@ bool repeatsItsWork(const Trace& trace, std::span<const Launch> launches, const 
   return 2 * repeated >= bounds.back() - bounds[1];
 }
 
-/// These libraries put a range around each of their own calls, however many of those a step makes.
-bool isOfLibrary(std::string_view range) {
-  constexpr auto kPrefixes = spellings("cub::", "thrust::", "cuda::", "aten::", "c10d::", "nccl", "cublas",
-                                       "cudnn", "cufft", "cusolver", "cusparse");
-  return std::ranges::any_of(kPrefixes, [&](std::string_view prefix) {
-    return equalIgnoringCase(range.substr(0, prefix.size()), prefix);
-  });
-}
-
 std::string_view withoutNumber(std::string_view name) {
   return name.substr(0, name.find_last_not_of("0123456789") + 1);
 }
@@ -122,20 +113,9 @@ RangeFamilies rangeFamiliesOf(const Part& part, std::uint32_t process) {
   }
   std::erase_if(families, [](const auto& family) {
     return family.first != kProfilerStep &&
-           (family.second.size() < kFewestRanges || isOfLibrary(family.first));
+           (family.second.size() < kFewestRanges || isRangeOfLibrary(family.first));
   });
   return families;
-}
-
-Steps stepsBetween(const Bounds& bounds, const Trace& trace, std::span<const Launch> launches, Steps steps) {
-  for (std::size_t i = 1; i < bounds.size(); ++i) {
-    Interval time = trace.operations.time(launches[bounds[i - 1]].row);
-    for (const Launch& launch : launches.subspan(bounds[i - 1], bounds[i] - bounds[i - 1])) {
-      time = time.joinedWith(trace.operations.time(launch.row));
-    }
-    addIteration(steps, time);
-  }
-  return steps;
 }
 
 Steps stepsOfRange(std::string_view range) {
@@ -209,16 +189,48 @@ std::vector<Row> withoutStartUp(const Trace& trace, std::span<const Launch> laun
   return rows;
 }
 
-std::optional<Steps> fromLoop(const Trace& trace, std::span<const Launch> launches) {
+std::vector<Interval> allTurnsOf(std::span<const OtherLoop> loops) {
+  std::vector<Interval> turns;
+  for (const OtherLoop& loop : loops) std::ranges::copy(loop.turns, std::back_inserter(turns));
+  return turns;
+}
+
+/// The steps that lead, and the loops beside them. None has figures yet.
+struct Iterations {
+  Steps main;
+  std::vector<OtherLoop> others;
+};
+
+std::optional<Iterations> fromLoop(const Trace& trace, std::span<const Launch> launches) {
   const std::optional<Loop> loop = mainLoopOf(trace, launches);
   if (!loop) return std::nullopt;
-  Steps steps = stepsBetween(
+  Iterations found{stepsBetween(
       loop->bounds, trace, launches,
-      {.source = loop->body ? Steps::Source::Loop : Steps::Source::Launches, .loop = loop->body});
-  if (steps.all.size() < 3 || !holdTheWork(steps, trace, withoutStartUp(trace, launches, loop->bounds))) {
-    return std::nullopt;
+      {.source = loop->body ? Steps::Source::Loop : Steps::Source::Launches, .loop = loop->body})};
+  if (found.main.all.size() < 3) return std::nullopt;
+  if (loop->body) found.others = loopsBeside(found.main, launchesOf(*loop, trace, launches), trace, launches);
+  // The work of another loop does not make this one a loop on the side.
+  const IntervalUnion elsewhere(allTurnsOf(found.others));
+  std::vector<Row> rows = withoutStartUp(trace, launches, loop->bounds);
+  if (!found.others.empty()) {
+    std::erase_if(rows, [&](Row row) { return elsewhere.contains(trace.operations.start[row]); });
   }
-  return steps;
+  return holdTheWork(found.main, trace, rows) ? std::optional(std::move(found)) : std::nullopt;
+}
+
+Iterations withLoopsOutside(Steps marked, const RangeFamilies& families, const Trace& trace,
+                            std::span<const Launch> launches) {
+  if (trace.stacks.empty()) return {std::move(marked)};
+  std::vector<bool> inside(launches.size());
+  for (const auto& [name, ranges] : families) {
+    if (stepsOfRange(name).name != marked.name) continue;
+    for (const Interval& range : ranges) {
+      std::fill(inside.begin() + static_cast<std::ptrdiff_t>(positionOf(launches, range.start)),
+                inside.begin() + static_cast<std::ptrdiff_t>(positionOf(launches, range.end)), true);
+    }
+  }
+  std::vector<OtherLoop> others = loopsBeside(marked, inside, trace, launches);
+  return {std::move(marked), std::move(others)};
 }
 
 /// Each launch of a graph counts as one.
@@ -267,48 +279,92 @@ std::optional<Steps> fromLaunches(const Trace& trace, const std::vector<Row>& ro
   return launches.size() < rows.size() ? fromPeriodOf(trace, launches, rows) : std::nullopt;
 }
 
-Spread spreadOfSteps(std::span<const Interval> steps) {
-  std::vector<Nanos> lengths;
-  for (const Interval& step : steps) lengths.push_back(step.length());
-  return spreadOf(std::move(lengths)).value();
-}
-
 // A range that is not named as a step can as well be a library's, or one part of a step.
-std::optional<Steps> iterationsIn(const Part& part, const std::vector<Row>& rows, std::uint32_t process) {
+std::optional<Iterations> iterationsIn(const Part& part, const std::vector<Row>& rows,
+                                       std::uint32_t process) {
   const Trace& trace = *part.trace;
   const RangeFamilies families = rangeFamiliesOf(part, process);
-  if (families.empty() && trace.stacks.empty()) return fromLaunches(trace, rows);
-  const std::vector<Launch> launches = inOrderOfIssue(trace, rows);
-  auto marked = fromRanges(part, families, launches);
-  if (marked && isNamedAsStep(marked->name)) return marked;
-  auto looped = fromLoop(trace, launches);
-  if (looped && (looped->loop || !marked)) return looped;
-  return marked ? std::move(marked) : fromLaunches(trace, rows);
+  if (!families.empty() || !trace.stacks.empty()) {
+    const std::vector<Launch> launches = inOrderOfIssue(trace, rows);
+    auto marked = fromRanges(part, families, launches);
+    if (!marked || !isNamedAsStep(marked->name)) {
+      auto looped = fromLoop(trace, launches);
+      if (looped && (looped->main.loop || !marked)) return looped;
+    }
+    if (marked) return withLoopsOutside(std::move(*marked), families, trace, launches);
+  }
+  auto guessed = fromLaunches(trace, rows);
+  return guessed ? std::optional(Iterations{std::move(*guessed)}) : std::nullopt;
 }
 
 }  // namespace
 
-std::size_t Steps::firstTaking(Nanos length) const {
-  return warmUp +
-         static_cast<std::size_t>(std::ranges::find(steady(), length, &Interval::length) - steady().begin());
+Nanos Steps::lengthOf(Interval time) const {
+  Nanos length = time.length();
+  for (auto pause = std::ranges::upper_bound(pauses, time.start, {}, &Interval::end);
+       pause != pauses.end() && pause->start < time.end; ++pause) {
+    length -= pause->clippedTo(time).length();
+  }
+  return length;
 }
 
-std::optional<Steps> findSteps(const Capture& capture, const Part& part) {
-  if (capture.scenario) return std::nullopt;
-  const std::vector<Row> rows = operationsOfMainProcess(part);
-  if (rows.empty()) return std::nullopt;
+std::size_t Steps::firstTaking(Nanos length) const {
+  const auto found = std::ranges::find(steady(), length, [&](Interval step) { return lengthOf(step); });
+  return warmUp + static_cast<std::size_t>(found - steady().begin());
+}
+
+std::optional<Steps> findSteps(const Capture& capture, const Part& part, const std::vector<bool>& preparing) {
+  std::vector<Steps> loops = findLoops(capture, part, preparing);
+  return loops.empty() ? std::nullopt : std::optional(std::move(loops.front()));
+}
+
+std::vector<Steps> findLoops(const Capture& capture, const Part& part, const std::vector<bool>& preparing) {
+  if (capture.scenario) return {};
   const Trace& trace = *part.trace;
+  std::vector<Row> rows = operationsOfMainProcess(part);
+  if (std::ranges::count(preparing, true) > 0) {
+    std::erase_if(rows, [&](Row row) { return preparing[number(trace.stackOf(row))]; });
+  }
+  if (rows.empty()) return {};
   const std::uint32_t process = trace.streamOf(rows.front()).process;
   auto found = iterationsIn(part, rows, process);
-  if (!found) return std::nullopt;
-  Steps steps = std::move(*found);
-  steps.process = process;
-  if (steps.all.size() > 2) steps.all.pop_back();
-  // A stretch of a run begins in the middle of one.
-  const bool beginsLater = part.processes.empty() && part.window.start > trace.origin();
-  if (beginsLater && steps.all.size() > 2) steps.all.erase(steps.all.begin());
+  if (!found) return {};
+
   const bool fromItsStart = !trace.held || trace.held->time.start == trace.origin();
-  return withFigures(std::move(steps), firstTimeWorkOf(trace, process, fromItsStart));
+  const FirstTimeWork firstTime = firstTimeWorkOf(trace, process, fromItsStart);
+  const auto finished = [&](Steps steps) {
+    steps.process = process;
+    if (steps.all.size() > 2) steps.all.pop_back();
+    // A stretch of a run begins in the middle of one.
+    const bool beginsLater = part.processes.empty() && part.window.start > trace.origin();
+    if (beginsLater && steps.all.size() > 2) steps.all.erase(steps.all.begin());
+    return withFigures(std::move(steps), firstTime);
+  };
+  std::vector<Steps> loops;
+  std::vector<OtherLoop> listed;
+  for (OtherLoop& other : found->others) {
+    IntervalUnion(other.turns)
+        .forEachGapIn({other.steps.all.front().start, other.steps.all.back().end},
+                      [&](Interval gap) { other.steps.pauses.push_back(gap); });
+    if (auto steps = finished(std::move(other.steps)); steps && steps->lead()) {
+      loops.push_back(std::move(*steps));
+      listed.push_back({.turns = std::move(other.turns)});
+    }
+  }
+  std::ranges::stable_sort(loops, {}, [](const Steps& steps) { return steps.all.front().start; });
+  found->main.pauses = IntervalUnion(allTurnsOf(listed)).pieces();
+  auto main = finished(std::move(found->main));
+  if (!main) return {};
+  loops.insert(loops.begin(), std::move(*main));
+  return loops;
+}
+
+bool isRangeOfLibrary(std::string_view range) {
+  constexpr auto kPrefixes = spellings("cub::", "thrust::", "cuda::", "aten::", "c10d::", "nccl", "cublas",
+                                       "cudnn", "cufft", "cusolver", "cusparse");
+  return std::ranges::any_of(kPrefixes, [&](std::string_view prefix) {
+    return equalIgnoringCase(range.substr(0, prefix.size()), prefix);
+  });
 }
 
 std::string stepNameOf(std::string_view range) {
@@ -325,26 +381,48 @@ void addIteration(Steps& steps, Interval operations) {
   steps.all.push_back(operations);
 }
 
-std::optional<Steps> withFigures(Steps steps, const FirstTimeWork& work) {
+std::optional<Steps> withFigures(Steps steps, FirstTimeWork work) {
   if (steps.all.empty()) return std::nullopt;
   // A profiler's steps mostly follow a warm-up that was not recorded, so there a first use may be none. It
   // has to show in the time as well.
   const bool wasWarm = steps.source == Steps::Source::ProfilerSteps &&
                        (steps.all.size() < 2 || steps.all[0].length() <= 2 * steps.all[1].length());
-  steps.warmUp = warmUpOf(steps.all, wasWarm ? FirstTimeWork{{}, work.loads, work.allocations} : work);
-  steps.spread = spreadOfSteps(steps.steady());
+  if (wasWarm) work.firstUses.clear();
+  const IntervalUnion paused(steps.pauses);
+  for (auto* times : {&work.firstUses, &work.loads, &work.allocations}) {
+    std::erase_if(*times, [&](Nanos time) { return paused.contains(time); });
+  }
+  steps.warmUp = warmUpOf(steps.all, work);
+  std::vector<Nanos> lengths;
+  for (const Interval& step : steps.steady()) lengths.push_back(steps.lengthOf(step));
+  steps.spread = spreadOf(std::move(lengths)).value();
   if (steps.spread.median == Nanos{}) return std::nullopt;
   return steps;
 }
 
+std::optional<Nanos> firstIssueFrom(const Trace& trace, std::uint32_t process, Nanos instant) {
+  std::optional<Nanos> first;
+  for (const Lane& lane : trace.operationLanes.lanes) {
+    if (trace.streams[StreamId{lane.track}].process != process) continue;
+    const auto starts = std::span(trace.operations.start).subspan(lane.first, lane.last - lane.first);
+    const auto found = std::ranges::lower_bound(starts, instant);
+    if (found == starts.end()) continue;
+    const Nanos issued = trace.issuedAt(lane.first + static_cast<Row>(found - starts.begin()));
+    first = std::min(first.value_or(issued), issued);
+  }
+  return first;
+}
+
 Part steadyPart(const Part& part, const Steps& steps) {
-  return sliceOf(part, steps.steadyTime(), formatCount(steps.spread.count, "steady step", "steady steps"));
+  return sliceOf(part, steps.steadyTime(), formatCount(steps.spread.count, "steady step", "steady steps"),
+                 steps.pauses);
 }
 
 Part stepPart(const Part& part, const Steps& steps, std::size_t step) {
   return sliceOf(
       part, steps.all.at(step),
-      fmt::format("Step {} of {}{}", step + 1, steps.all.size(), step < steps.warmUp ? " (warm-up)" : ""));
+      fmt::format("Step {} of {}{}", step + 1, steps.all.size(), step < steps.warmUp ? " (warm-up)" : ""),
+      steps.pauses);
 }
 
 }  // namespace overlapse

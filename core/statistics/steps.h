@@ -24,6 +24,12 @@ struct Steps {
   Spread spread;
   /// Whose they are.
   std::uint32_t process = 0;
+  /// The times that belong to the program's other loops, and so to none of these steps. Sorted and apart.
+  std::vector<Interval> pauses;
+
+  /// Without the pauses.
+  [[nodiscard]] Nanos lengthOf(Interval time) const;
+  [[nodiscard]] Nanos lengthOf(std::size_t step) const { return lengthOf(all[step]); }
 
   [[nodiscard]] std::span<const Interval> steady() const { return std::span(all).subspan(warmUp); }
   [[nodiscard]] Interval steadyTime() const { return {all[warmUp].start, all.back().end}; }
@@ -32,13 +38,14 @@ struct Steps {
   [[nodiscard]] std::size_t slowestStep() const { return firstTaking(spread.most); }
   /// Whether the program itself says where they begin.
   [[nodiscard]] bool areMarked() const { return source == Source::ProfilerSteps || source == Source::Range; }
+  [[nodiscard]] bool isGuess() const { return source == Source::Launches; }
   /// Whether they say more of the program than its whole run does. A few launches can repeat by chance.
   [[nodiscard]] bool lead() const {
     return areMarked() || spread.count >= (source == Source::Loop ? 3U : 4U);
   }
   /// Whether it took a fifth longer than the median one.
   [[nodiscard]] bool isSlow(std::size_t step) const {
-    return all[step].length() > spread.median + (spread.median / 5);
+    return lengthOf(step) > spread.median + (spread.median / 5);
   }
 
 private:
@@ -51,8 +58,17 @@ inline constexpr auto kSpellings<Steps::Source> = spellings("profiler-steps", "r
 /// From profiler steps, a repeated range or a loop in the stacks, else from the period of the launches, of
 /// the process with most operations. Nothing if the part does not repeat, or is of a scenario, which has
 /// repeats instead.
-std::optional<Steps> findSteps(const Capture& capture, const Part& part);
+///
+/// `preparing` says by StackId where a library compiles or autotunes, and can be empty. Its trial launches
+/// are no loop of the program's.
+std::optional<Steps> findSteps(const Capture& capture, const Part& part,
+                               const std::vector<bool>& preparing = {});
+/// Those, and then the steps of each other loop in the stacks, such as an evaluation, in order of their
+/// first.
+std::vector<Steps> findLoops(const Capture& capture, const Part& part, const std::vector<bool>& preparing);
 
+/// Some libraries put a range around each of their own calls, however many of those a step makes.
+bool isRangeOfLibrary(std::string_view range);
 /// What the ranges that mark one loop's steps have in common: their name without a number at the end.
 std::string stepNameOf(std::string_view range);
 
@@ -60,9 +76,13 @@ std::string stepNameOf(std::string_view range);
 void addIteration(Steps& steps, Interval operations);
 
 /// Settles which of `steps.all` are warm-up, and the spread of the others. Nothing if they take no time.
-std::optional<Steps> withFigures(Steps steps, const FirstTimeWork& work);
+std::optional<Steps> withFigures(Steps steps, FirstTimeWork work);
 
-/// All steady steps, and one of all steps, as parts of the part that they were found in.
+/// When the process first issued one of its operations that start at that instant or later. Nothing if there
+/// is none.
+std::optional<Nanos> firstIssueFrom(const Trace& trace, std::uint32_t process, Nanos instant);
+
+/// All steady steps, and one of all steps, as parts of the part that they were found in, without the pauses.
 Part steadyPart(const Part& part, const Steps& steps);
 Part stepPart(const Part& part, const Steps& steps, std::size_t step);
 

@@ -15,9 +15,10 @@ std::vector<StepBar> stepBarsOf(const Steps& steps, double width) {
     const std::size_t first = i * steps.all.size() / count;
     const std::size_t last = (i + 1) * steps.all.size() / count;
     const auto own = std::span(steps.all).subspan(first, last - first);
-    const auto longest = std::ranges::max_element(own, {}, &Interval::length);
+    const auto longest =
+        std::ranges::max_element(own, {}, [&](Interval step) { return steps.lengthOf(step); });
     bars.push_back({1 + (pitch * static_cast<double>(i)), pitch - (pitch > 8 ? 2 : 1),
-                    std::clamp(ratio(longest->length(), tallest), kLowest, 1.0),
+                    std::clamp(ratio(steps.lengthOf(*longest), tallest), kLowest, 1.0),
                     first + static_cast<std::size_t>(longest - own.begin()), first, last});
   }
   return bars;

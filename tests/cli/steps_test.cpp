@@ -22,11 +22,20 @@ TEST_F(Cli, TextLeadsWithTheSteadyStepsAndTheJsonKeepsTheWholeRun) {
   expectStatus(2, {"stats", recording("small-grids").string(), "--steps"}, "A scenario has repeats");
 }
 
+TEST_F(Cli, AnotherLoopIsListedAndChosen) {
+  const std::string file = fixture("loops/between.ovl").string();
+  expectStatus(0, {"explain", file}, "--loop 2");
+  expectStatus(0, {"stats", file, "--loop", "evaluate"}, "22 steady steps on GPU 0");
+  expectStatus(0, {"explain", file, "--markdown"}, "| backward |");
+  expectStatus(0, {"compare", file, file, "--loop", "2"}, "4.11 ms");
+  expectStatus(2, {"explain", file, "--loop", "9"}, "There is no loop “9” here");
+}
+
 TEST_F(Cli, AProgramWithoutStepsLeadsWithItsWork) {
   TraceBuilder builder;
   builder.call("cudaLaunchKernel", 0, 5000).kernel(1, 8000, 90'000);
   saveCapture(builder.capture(), "once.ovl");
-  expectStatus(0, {"explain", "once.ovl"}, "of start-up before the first operation");
+  expectStatus(0, {"explain", "once.ovl"}, "Left out: 8.00 µs before the first operation");
   expectStatus(0, {"export", "once.ovl", "--work", "--table", "statistics"}, "First to last operation");
   const Json whole = Json::parse(overlapse({"explain", "once.ovl", "--json"}).output);
   EXPECT_EQ(std::tuple(whole["part"], whole["leads"]), std::tuple("Whole run", "work"));

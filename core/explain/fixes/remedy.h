@@ -62,6 +62,7 @@ enum class Remedy : std::uint8_t {
   FuseLine,
   RaiseCpuQuota,
   FreeACore,
+  SetUpOnce,
 };
 template <>
 inline constexpr auto kSpellings<Remedy> = spellings(
@@ -73,7 +74,7 @@ inline constexpr auto kSpellings<Remedy> = spellings(
     "flush-queue", "start-early", "hand-off-host-function", "longer-launch-queue", "move-locking-call",
     "batch-copies", "share-context", "overlap-communication", "balance-ranks", "compile-once", "tune-once",
     "save-less", "log-less", "skip-checks", "sleep-less", "free-each-step", "fuse-line", "raise-cpu-quota",
-    "free-a-core");
+    "free-a-core", "set-up-once");
 
 inline constexpr std::size_t kRemedyCount = kSpellings<Remedy>.size();
 

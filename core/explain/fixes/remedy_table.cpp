@@ -118,10 +118,10 @@ constexpr std::array<RemedyInfo, kRemedyCount> kRemedies{{
      .line = Line::OfEachCall,
      .title = "The host waits to read a result",
      .assumes = "The host does not need the result to issue the next work.",
-     .advice = {"The sync guards a download, so do not drop it. Move it, with the code that reads the "
-                "result, behind the next launches, and ahead of the next download into the same buffer. If "
-                "it is a flag that ends a loop, and a few more passes do no harm, check it only every N "
-                "passes; or loop on the GPU, with a conditional node in a CUDA graph.",
+     .advice = {"If the value is a flag or a residual that ends a loop, and a few more passes do no harm, "
+                "check it only every N passes; or loop on the GPU, with a conditional node in a CUDA graph. "
+                "Otherwise the sync guards a download, so do not drop it. Move it, with the code that reads "
+                "the result, behind the next launches, and ahead of the next download into the same buffer.",
                 "cudaMemcpyAsync(host, …, stream); cudaEventRecord(copied, stream);\n/* the next launches */ "
                 "cudaEventSynchronize(copied);"}},
     {.remedy = Remedy::ReuseMemory,
@@ -208,8 +208,9 @@ constexpr std::array<RemedyInfo, kRemedyCount> kRemedies{{
      .edit = explain::pipelineCopies,
      .title = "Copies and kernels take turns on one stream",
      .assumes = "Each round has buffers of its own, and does not need the download of the round before.",
-     .advice = {"If the rounds are independent, give each its own stream and buffers. One round's copies "
-                "then run beside another's kernel. Sync all streams before reading the results.",
+     .advice = {"If the rounds are independent, give each its own stream and buffers, with Async copies and "
+                "no sync between two rounds. One round's copies then run beside another's kernel. Sync a "
+                "stream before the host reads or refills its buffers.",
                 "auto s = streams[i % count];  // upload, kernel and download of round i"}},
     {.remedy = Remedy::BranchGraph,
      .edit = explain::spreadKernels,
@@ -253,8 +254,9 @@ constexpr std::array<RemedyInfo, kRemedyCount> kRemedies{{
      .line = Line::OfEachOperation,
      .savesCalls = true,
      .assumes = "The pieces can be gathered into one buffer at little cost.",
-     .advice = {"Gather the pieces in one pinned buffer and copy that, or issue them as a batch. Sync before "
-                "the host reads or refills that buffer.",
+     .advice = {"Copy many pieces at once, from one pinned buffer, or issue them as a batch. A kernel that "
+                "runs on each piece can then take them all in one launch. Sync before the host reads or "
+                "refills that buffer.",
                 "cudaMemcpyAsync(to, from, allBytes, kind, stream);"}},
     {.remedy = Remedy::ShareContext,
      .edit = explain::shareContext,
@@ -352,6 +354,12 @@ constexpr std::array<RemedyInfo, kRemedyCount> kRemedies{{
      .advice =
          {"More threads want to run than there are cores for them. Give the process more cores, as with "
           "Slurm's --cpus-per-task or taskset, or run fewer threads, workers and other programs on them."}},
+    {.remedy = Remedy::SetUpOnce,
+     .edit = explain::endActivity,
+     .line = Line::OfActivity,
+     .title = "A library is set up again and again",
+     .assumes = "What is set up can be made beforehand, outside this time, and kept.",
+     .advice = {"Make it once, before the loop, and keep it."}},
 }};
 
 static_assert([] {

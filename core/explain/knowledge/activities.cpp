@@ -16,6 +16,17 @@ const KnownActivity& activityAt(PlaceId place) {
   return knowledge().activities.at(number(place) - 1);
 }
 
+std::vector<bool> preparingStacksOf(const Stacks& stacks) {
+  const Activities activities(stacks);
+  std::vector<bool> preparing;
+  for (std::uint32_t i = 0; i < stacks.size(); ++i) {
+    const KnownActivity* known = activities.of(StackId{i}).known;
+    preparing.push_back(known != nullptr &&
+                        (known->remedy == Remedy::CompileOnce || known->remedy == Remedy::TuneOnce));
+  }
+  return preparing;
+}
+
 Activities::Activities(const Stacks& stacks) {
   // There are far fewer frames than stacks, and most fit no pattern.
   std::vector<std::vector<std::pair<const KnownActivity*, const CallPattern*>>> ofFrame;

@@ -27,6 +27,9 @@ private:
   std::vector<Found> found_{1};
 };
 
+/// By StackId: whether a library compiles or autotunes there.
+std::vector<bool> preparingStacksOf(const Stacks& stacks);
+
 /// The reverse of Found::place().
 const KnownActivity& activityAt(PlaceId place);
 

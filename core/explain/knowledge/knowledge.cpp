@@ -8,7 +8,7 @@
 #include "core/base/error.h"
 #include "core/base/files.h"
 #include "core/explain/fixes/remedy_table.h"
-#include "core/scenario/deep_keys.h"
+#include "core/scenario/toml_files.h"
 
 namespace overlapse {
 namespace {
@@ -114,8 +114,25 @@ KnownActivity activityIn(const KnowledgeTable& table) {
   return activity;
 }
 
+std::vector<Evidence> evidenceIn(const KnowledgeTable& table) {
+  std::vector<Evidence> all;
+  for (const std::string& text : table.texts("if_frames")) all.push_back({.frame = framePatternIn(text)});
+  for (const std::string& text : table.texts("if_names")) all.push_back({Evidence::Kind::Name, text});
+  for (const std::string& text : table.texts("if_variables")) all.push_back({Evidence::Kind::Variable, text});
+  return all;
+}
+
+KnownPiece pieceIn(const KnowledgeTable& table, Framework framework) {
+  KnownPiece piece{table.text("name"), framesIn(table), table.flag("calls_back"), framework};
+  if (piece.name.empty() || piece.frames.empty()) table.refuse("A part needs a name and frames.");
+  return piece;
+}
+
 KnownAdvice adviceIn(const KnowledgeTable& table, Framework framework) {
-  KnownAdvice advice{.frames = framesIn(table), .framework = framework, .words = wordsIn(table)};
+  KnownAdvice advice{.frames = framesIn(table),
+                     .framework = framework,
+                     .already = evidenceIn(table),
+                     .words = wordsIn(table)};
   for (const std::string& remedy : table.texts("remedies")) {
     advice.remedies.set(indexOf(table.choice<Remedy>(remedy)));
   }
@@ -124,13 +141,10 @@ KnownAdvice adviceIn(const KnowledgeTable& table, Framework framework) {
 }
 
 std::set<fs::path> ownKnowledgeFiles() {
-  std::set<fs::path> paths;
   const fs::path folder = variable("OVERLAPSE_KNOWLEDGE");
-  if (folder.empty()) return paths;
+  if (folder.empty()) return {};
   std::error_code error;
-  for (const auto& entry : fs::directory_iterator(folder, error)) {
-    if (lowerCase(entry.path().extension().string()) == ".toml") paths.insert(entry.path());
-  }
+  std::set<fs::path> paths = tomlFilesIn(folder, error);
   if (error) {
     throw InputError(fmt::format("Cannot read {}, which OVERLAPSE_KNOWLEDGE names: {}.", folder.string(),
                                  error.message()));
@@ -143,6 +157,16 @@ std::set<fs::path> ownKnowledgeFiles() {
 bool CallPattern::fits(const Stacks& stacks, StackId stack) const {
   if (!frame.fits(stacks[stack])) return false;
   return !caller || (stacks.callerOf(stack) != StackId::None && caller->fits(stacks[stacks.callerOf(stack)]));
+}
+
+bool Evidence::isIn(const Records& records, const Platform& platform) const {
+  const auto fits = [&](const std::string& text) { return fitsPattern(text, pattern); };
+  if (kind == Kind::Name) return std::ranges::any_of(records.names, fits);
+  if (kind == Kind::Variable) {
+    return std::ranges::any_of(platform.variables,
+                               [&](const auto& own) { return fits(own.first + "=" + own.second); });
+  }
+  return std::ranges::any_of(records.stacks.frames(), [&](const Frame& own) { return frame.fits(own); });
 }
 
 bool KnownLibrary::hasName(std::string_view name) const {
@@ -164,18 +188,9 @@ bool KnownLibrary::hasFrame(const Frame& frame) const {
 }
 
 void Knowledge::add(std::string_view toml, std::string_view name) {
-  if (const auto line = lineOfDeepKey(toml)) {
-    throw InputError(fmt::format("{}:{}: No key here has dots.", printable(name), *line));
-  }
-  toml::table root;
-  try {
-    root = toml::parse(toml);
-  } catch (const toml::parse_error& error) {
-    throw InputError(fmt::format("{}:{}: This is not TOML in UTF-8. {}.", printable(name),
-                                 error.source().begin.line, printable(error.description())));
-  }
+  const toml::table root = parseToml(toml, name);
   const KnowledgeTable file(root, name,
-                            {"framework", "identifiers", "kernels", "files", "activity", "advice"});
+                            {"framework", "identifiers", "kernels", "files", "activity", "advice", "part"});
   const auto framework =
       root.contains("framework") ? file.choice<Framework>(file.text("framework")) : Framework::Cuda;
   libraries.push_back({framework, file.texts("identifiers"), file.texts("kernels"), file.texts("files")});
@@ -184,8 +199,14 @@ void Knowledge::add(std::string_view toml, std::string_view name) {
         activityIn({*node, name, {"remedy", "frames", "whole_line", "title", "fix", "code", "assumes"}}));
   }
   for (const toml::node* node : file.list("advice")) {
-    advice.push_back(
-        adviceIn({*node, name, {"remedies", "frames", "title", "fix", "code", "assumes"}}, framework));
+    advice.push_back(adviceIn(
+        {*node,
+         name,
+         {"remedies", "frames", "if_frames", "if_names", "if_variables", "title", "fix", "code", "assumes"}},
+        framework));
+  }
+  for (const toml::node* node : file.list("part")) {
+    pieces.push_back(pieceIn({*node, name, {"name", "frames", "calls_back"}}, framework));
   }
 }
 

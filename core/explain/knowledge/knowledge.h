@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/explain/fixes/remedy.h"
+#include "core/trace/machine/platform.h"
 #include "core/trace/records.h"
 
 // What is known of libraries. It is data, from resources/knowledge: docs/knowledge.md has the format.
@@ -31,6 +32,18 @@ struct CallPattern {
   [[nodiscard]] bool fits(const Stacks& stacks, StackId stack) const;
 };
 
+/// A pattern for something that a program does.
+struct Evidence {
+  enum class Kind : std::uint8_t { Frame, Name, Variable };
+
+  Kind kind = Kind::Frame;
+  /// For the name of an operation or a call, or for NAME=value.
+  std::string pattern;
+  FramePattern frame;
+
+  [[nodiscard]] bool isIn(const Records& records, const Platform& platform) const;
+};
+
 /// Each is empty where the remedy's own says it.
 struct Words {
   std::string title;
@@ -54,7 +67,20 @@ struct KnownAdvice {
   Remedies remedies;
   std::vector<CallPattern> frames;
   Framework framework = Framework::Cuda;
+  /// Unless it is empty, the words are only for a program that shows one of these, and so follows the usual
+  /// advice already.
+  std::vector<Evidence> already;
   Words words;
+};
+
+/// A part of a step that has a plain name, such as "backward": all that happens within one of the frames.
+struct KnownPiece {
+  std::string name;
+  std::vector<CallPattern> frames;
+  /// It can call the rest of the step, so a piece within it counts as itself.
+  bool callsBack = false;
+  /// Cuda for any program.
+  Framework framework = Framework::Cuda;
 };
 
 struct KnownLibrary {
@@ -75,6 +101,7 @@ struct Knowledge {
   std::vector<KnownLibrary> libraries;
   std::vector<KnownActivity> activities;
   std::vector<KnownAdvice> advice;
+  std::vector<KnownPiece> pieces;
 
   /// Throws InputError, with that name and the line.
   void add(std::string_view toml, std::string_view name);

@@ -113,7 +113,11 @@ private:
       return {time, stretch, Remedy::CollectLess, PlaceId::Unknown, stack, row};
     }
     if (state == ThreadState::WaitingForGil && holder) {
-      return {time, stretch, Remedy::FreeTheGil, PlaceId::Unknown, stackOfHolder(*holder, time), row};
+      // A library can leave the rest of its activity to a thread of its own.
+      const StackId holding = stackOfHolder(*holder, time);
+      const Activities::Found& other = model_->whole().activities().of(holding);
+      if (other.goesWhole()) return {time, stretch, other.known->remedy, other.place(), other.stack, row};
+      return {time, stretch, Remedy::FreeTheGil, PlaceId::Unknown, holding, row};
     }
     const auto [before, after] = around(stretch);
     const Stacks& stacks = trace_->stacks;

@@ -20,8 +20,8 @@ WindowAnalysis::WindowAnalysis(const PartModel& whole, const schedule::Window& w
     if (!wait.blocksHost()) placeWaitOfOperation(model, wait);
     wait.time = wait.time.clippedTo(part.window);
     if (part.occurrences.empty()) continue;
-    const auto occurrence = std::ranges::upper_bound(part.occurrences, whole.trace().issuedAt(wait.operation),
-                                                     {}, &Interval::end);
+    const auto occurrence = std::ranges::upper_bound(
+        part.occurrences, whole.trace().operations.start[wait.operation], {}, &Interval::end);
     if (occurrence != part.occurrences.end()) wait.time = wait.time.clippedTo(*occurrence);
   }
   std::erase_if(waits, [](const Wait& wait) { return wait.time.length() == Nanos{}; });

@@ -33,8 +33,8 @@ std::string whatTakesTheTime(const Part& part, const Ledger& ledger) {
     byName[number(trace.shapeOf(row).name)] += time;
     total += time;
   };
-  // Only a range leaves operations out. In order of their rows they take a fraction of the time.
-  if (part.processes.empty()) {
+  // Only ranges and pauses leave operations out. In order of their rows they take a fraction of the time.
+  if (part.processes.empty() && part.occurrences.empty()) {
     std::ranges::for_each(std::views::iota(Row{0}, trace.operations.size()), add);
   } else {
     std::ranges::for_each(part.operations, add);

@@ -62,7 +62,7 @@ constexpr std::array<CauseWords, kCauseCount> kWords{{
     {"Another thread holds the driver's lock", "the driver's lock",
      "{detail} took {time} while another thread was in {blocker}, so {who} was issued late."},
     {"Many copies are tiny", "tiny copies",
-     "{who} moves only {detail}, and started {time} after the copy before it. Each copy pays the full "
+     "{who} moves only {detail}, and started {time} after the operation before it. Each copy pays the full "
      "latency."},
     {"Processes take turns on the GPU", "another process on the GPU",
      "{who} lost {time} to {blocker} of another process. The kernels of two processes only seem to overlap: "
@@ -290,26 +290,66 @@ std::string latenessOf(const Finding& finding, const Part& part, const Platform&
   return idle + (issuedLate ? ": its host was behind, and had not issued the work." : ".");
 }
 
+/// Where no single wait says what is wrong. Else nothing.
+std::optional<std::string> sentenceOnAll(const Finding& finding, const Trace& trace) {
+  const RemedyInfo& info = infoOf(finding.remedy());
+  const Wait& wait = finding.example;
+  if (finding.waits < 2) return std::nullopt;
+  if (info.line == RemedyInfo::Line::OfActivity) {
+    return fmt::format("That holds the GPU up for {} in all, apart from its own kernels and copies.",
+                       formatDuration(finding.held));
+  }
+  if (!info.savesCalls || wait.cause != Cause::HostBound || trace.shapeOf(wait.operation).graphNode) {
+    return std::nullopt;
+  }
+  return fmt::format(
+      "The GPU finishes each operation before the next arrives. It waits for the host {} times, for {} in "
+      "all.",
+      formatCount(finding.waits), formatDuration(finding.held));
+}
+
+/// A small finding says nothing new if an earlier one has the same fix for its line.
+void dropRepeatedAdvice(Explanation& explanation) {
+  const Sites& sites = explanation.part->trace->sites;
+  std::set<std::pair<StackId, std::string>> given;
+  std::vector<Finding> kept;
+  for (Finding& finding : explanation.findings) {
+    const auto adviceAt = [&](StackId stack) {
+      return std::pair(sites.placeOf(sites.of(stack).line), finding.fix);
+    };
+    const auto own = adviceAt(finding.stack);
+    if (own.first != StackId::None && !explanation.matters(finding.gain) && given.contains(own)) continue;
+    given.insert(own);
+    for (const StackId other : finding.otherLines) given.insert(adviceAt(other));
+    kept.push_back(std::move(finding));
+  }
+  explanation.findings = std::move(kept);
+}
+
 }  // namespace
 
 void putIntoWords(Explanation& explanation, const Platform& platform) {
   const Part& part = *explanation.part;
   for (Finding& finding : explanation.findings) {
-    finding.summary = sentenceOn(finding.example, part, platform);
+    const std::optional<std::string> ofAll = sentenceOnAll(finding, *part.trace);
+    finding.summary = ofAll ? *ofAll : sentenceOn(finding.example, part, platform);
     if (finding.lateness) finding.summary += latenessOf(finding, part, platform);
     if (finding.lateness && !finding.place) {
       finding.summary += " Other ranks can be late too, and the gain is for all of them.";
-    } else if (finding.waits > 1) {
+    } else if (finding.waits > 1 && !ofAll) {
       finding.summary +=
           fmt::format(" {} such waits cover {}.", formatCount(finding.waits), formatDuration(finding.held));
     }
-    if (finding.cause() == Cause::HostBound && finding.gain > finding.held * 7 / 4) {
+    if (finding.cause() == Cause::HostBound &&
+        infoOf(finding.remedy()).line != RemedyInfo::Line::OfActivity &&
+        finding.gain > finding.held * 7 / 4) {
       finding.summary += " The fix gains more than that, as the host also gets ahead while the GPU is busy.";
     }
     finding.title = titleOf(finding.cause());
-    explain::addAdvice(finding, part.trace->stacks, explanation.framework);
+    explain::addAdvice(finding, *part.trace, platform, explanation.framework);
     if (finding.rank) finding.title = fmt::format("Ranks wait for rank {}", *finding.rank);
   }
+  dropRepeatedAdvice(explanation);
   explanation.verdict = explain::verdictOf(explanation);
   explanation.limits = explain::limitsOf(part, platform);
   explanation.caveats = explain::caveatsOf(explanation);

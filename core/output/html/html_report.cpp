@@ -176,7 +176,7 @@ public:
       text_ += fmt::format(R"(<div class="box" style="border-left:4px solid {}">)",
                            css(colourOf(finding.cause())));
       const Trace& trace = *explanation.part->trace;
-      if (const auto [place, code] = siteWordsOf(trace, finding.stack, sources_); !place.empty()) {
+      if (const auto [place, code] = siteWordsOf(trace, finding, sources_); !place.empty()) {
         text_ += fmt::format("<p>{} &ensp;<code>{}</code></p>", escaped(place), escaped(code));
       }
       line(headingOf(finding, *explanation.part, shown.stepCount()), "");
@@ -270,7 +270,9 @@ std::string htmlReport(const Analysis& analysis, Theme theme, const fs::path& so
     page.heading(ofSweep ? analysis.capture()->title : part->label);
     for (const std::string& line : stepLinesOf(shown, sourceFolder)) page.line(line, "");
     if (const std::string leftOut = shown.leftOut(); !leftOut.empty()) page.line(leftOut);
+    page.table("Loops", loopsTableOf(shown, sourceFolder));
     page.ledger(shown);
+    page.table("The parts of a step", stepTableOf(shown, sourceFolder));
     page.figures(shown);
     page.timeline(shown, openingView(capture, *part));
     page.findings("Findings", shown);

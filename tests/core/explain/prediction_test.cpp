@@ -179,7 +179,7 @@ TEST(Advice, SaysWhatHasToHoldForResultsToStayTheSame) {
       {Framework::CuPy, Remedy::PinMemory, "dtype=device.dtype", "empty_pinned(shape)"}};
   for (const auto& [framework, remedy, needed, unsafe] : cases) {
     Finding finding{.example = {.remedy = remedy}};
-    explain::addAdvice(finding, Stacks(), framework);
+    explain::addAdvice(finding, Records(), Platform(), framework);
     EXPECT_THAT(finding.fix + finding.code, testing::AllOf(HasSubstr(needed), Not(HasSubstr(unsafe))));
   }
 }

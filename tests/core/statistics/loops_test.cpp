@@ -114,8 +114,11 @@ TEST(Loops, AreNamedByTheirHeaderWhereTheSourceIsAtHand) {
                                                     "    with amp():\n"
                                                     "        step()\n"};
   EXPECT_THAT(findingsText(script.analysis()), HasSubstr("by the loop at train.py:6)"));
-  EXPECT_EQ(stepsJson(script.analysis())["loop"],
-            Json({{"file", "train.py"}, {"line", 6}, {"function", "<module>"}, {"is_header", true}}));
+  EXPECT_EQ(stepsJson(script.analysis())["loop"], Json({{"file", "train.py"},
+                                                        {"line", 6},
+                                                        {"function", "<module>"},
+                                                        {"is_header", true},
+                                                        {"library_function", nullptr}}));
 }
 
 TEST(Loops, OfAFrameworkAreNamedByTheLineThatItCalls) {
@@ -150,6 +153,112 @@ TEST(Loops, TheStepIsTheBatchWhateverLiesAroundIt) {
         RC_ASSERT(steps.spread.least == 5ms);
       },
       40);
+}
+
+TEST(Loops, AnEvaluationNeitherBendsTheStepNorVanishes) {
+  checkProperty(
+      [] {
+        const auto every = anyOf(4, 12);
+        const auto rounds = anyOf(2, 7);
+        const auto batches = anyOf(4, 30);
+        // Both loops can be in one function.
+        const bool ownFunction = anyOf(0, 2) > 0;
+        const auto at = [&](std::uint32_t line) {
+          return ownFunction ? Script::Stack{inScript("train", 15), inScript("evaluate", line)}
+                             : Script::Stack{inScript("train", line)};
+        };
+        Script script;
+        for (std::int64_t step = 1; step <= (every * rounds) + 3; ++step) {
+          script.train({});
+          for (std::int64_t i = 0; step % every == 0 && i < batches; ++i) {
+            script.upload(at(20));
+            script.launch(at(21), "gemm");
+          }
+        }
+        const Analysis analysis = script.analysis();
+        RC_ASSERT(analysis.loops().size() == 2U);
+        const Steps& training = analysis.loops()[0];
+        const Steps& evaluation = analysis.loops()[1];
+        RC_ASSERT(std::ssize(training.all) == (every * rounds) + 2);
+        RC_ASSERT(training.spread.least == 5ms);
+        RC_ASSERT(training.spread.most == 5ms);
+        RC_ASSERT(std::ssize(evaluation.all) == (batches * rounds) - 1);
+        RC_ASSERT(evaluation.spread.least == 2ms);
+        RC_ASSERT(evaluation.spread.most == 2ms);
+      },
+      40);
+}
+
+TEST(Loops, AnEvaluationBetweenMarkedStepsIsLeftOutOfThem) {
+  Script script;
+  for (int step = 1; step <= 20; ++step) {
+    const std::int64_t start = script.now();
+    script.train({});
+    script.builder().range("step", start, script.now() - 1);
+    for (int i = 0; step % 8 == 0 && i < 10; ++i) script.launch({inScript("evaluate", 20)}, "gemm");
+  }
+  EXPECT_EQ(script.steps(), std::tuple("range", 19, 5ms));
+  EXPECT_EQ(script.analysis().steps()->spread.most, 5ms);
+  EXPECT_EQ(script.analysis().loops().size(), 2U);
+}
+
+TEST(Loops, WhoseStepsARangeMarksWithoutHoldingThemAreNoOtherLoop) {
+  Script script;
+  for (int step = 0; step < 10; ++step) {
+    script.builder().range("next batch", script.now(), script.now() + 900'000);
+    script.wait(1ms);
+    script.train({});
+  }
+  EXPECT_EQ(script.steps(), std::tuple("range", 8, 6ms));
+  EXPECT_EQ(script.analysis().loops().size(), 1U);
+}
+
+TEST(Loops, ThatWarmUpOrRunInEachStepAreNoLoopsOfTheirOwn) {
+  Script script;
+  script.builder().call("cudaMalloc", 0, 5);
+  script.wait(100ms);
+  for (int i = 0; i < 8; ++i) script.train({inScript("<module>", 2)});
+  for (int i = 0; i < 30; ++i) script.train({inScript("<module>", 4)});
+  EXPECT_EQ(script.analysis().loops().size(), 1U);
+  EXPECT_THAT(findingsText(script.analysis()),
+              HasSubstr("Before it: 101 ms of start-up and 39.0 ms of first-time work."));
+
+  Script averaging;
+  for (int i = 0; i < 30; ++i) {
+    averaging.train({inScript("<module>", 4)});
+    for (int tensor = 0; tensor < 5; ++tensor) averaging.launch({inScript("<module>", 6)}, "lerp");
+  }
+  EXPECT_EQ(averaging.analysis().loops().size(), 1U);
+  EXPECT_EQ(averaging.analysis().steps()->spread.median, 10ms);
+}
+
+TEST(Loops, NothingInTheMiddleOfARunIsStartUp) {
+  Script script;
+  script.launch({inScript("<module>", 2)}, "solve");
+  for (int i = 0; i < 30; ++i) script.train({inScript("<module>", 4)});
+  const Phases phases = script.analysis().phases().value();
+  EXPECT_EQ(phases.startUp, 0ms);
+  EXPECT_NEAR(ratio(phases.otherWork, 1ms), 1, 0.001);
+}
+
+TEST(Loops, AStepIsDividedByItsRangesOrElseByItsLines) {
+  for (const bool marked : {false, true}) {
+    Script script;
+    for (int i = 0; i < 10; ++i) {
+      for (const auto& [name, line, kernels] : {std::tuple("predict", 5U, 3), std::tuple("correct", 6U, 2)}) {
+        const std::int64_t start = script.now();
+        for (int k = 0; k < kernels; ++k) {
+          script.launch({inScript("main", 9), inScript("advance", line), inScript("helper", 1)});
+        }
+        if (marked) script.builder().range(name, start, script.now());
+      }
+    }
+    const Json parts = phasesJson(script.analysis())["step_parts"];
+    EXPECT_EQ(parts.at(0)["name"], marked ? "predict" : "train.py:5");
+    EXPECT_EQ(parts.at(1)["name"], marked ? "correct" : "train.py:6");
+    EXPECT_EQ(parts.at(0)["gpu_ns"], 3 * 999'990);
+    EXPECT_EQ(parts.at(1)["gpu_ns"], 2 * 999'990);
+  }
 }
 
 TEST(Loops, TheLayersOfAModelAreNoSteps) {
