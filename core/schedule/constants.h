@@ -91,6 +91,8 @@ inline constexpr std::uint64_t kLargestSmallCopy = std::uint64_t{128} << 10U;
 inline constexpr std::uint64_t kSmallestLargeCopy = std::uint64_t{4} << 20U;
 /// Fewer small copies in a row are not worth gathering.
 inline constexpr std::size_t kFewestSmallCopies = 8;
+/// With more kernels between two small copies, the launches cost more than the copies.
+inline constexpr std::size_t kMostKernelsOfPiece = 2;
 /// A download of up to this size is a value that the host reads, and no transfer that pinning would speed up.
 inline constexpr std::uint64_t kLargestValue = 4096;
 /// Bytes a nanosecond over 16 lanes of PCIe 3.0. Each generation doubles it.

@@ -124,6 +124,18 @@ void pipelineCopies(const Fixing& f) {
     }
   });
   pipeline(f.edited, operations);
+  // A host that waited between the rounds no longer does.
+  const bool hostWaited = std::ranges::any_of(f.waits(), [&](const Wait& wait) {
+    return f.trace.issuingCall[wait.operation] != kNoRow &&
+           f.trace.issuedAt(wait.operation) > wait.time.start;
+  });
+  if (!hostWaited || operations.empty()) return;
+  for (NodeIndex node = 1; node < operations.back(); ++node) {
+    const schedule::Edge* block = f.graph[node].onHost() ? f.graph.blockOf(node) : nullptr;
+    if (block != nullptr && (block->kind == EdgeKind::Sync || block->kind == EdgeKind::BlockingCopy)) {
+      f.edited.unblock(node);
+    }
+  }
 }
 
 void shareContext(const Fixing& f) {

@@ -73,7 +73,7 @@ void cutHostWork(const Fixing& f) {
 
 void endActivity(const Fixing& f) {
   const auto goes = [&](NodeIndex call) {
-    if (!f.graph[call].onHost()) return false;
+    if (!f.graph[call].onHost() || f.model.part().skips(f.graph[call].span.start)) return false;
     const Activities::Found& activity = f.model.whole().activityOf(f.graph[call].row);
     return activity.goesWhole() && f.change.covers(activity.known->remedy, activity.place());
   };
@@ -148,21 +148,28 @@ void handOffHostFunctions(const Fixing& f) {
   }
 }
 
-// The first copy of a run keeps its call and its latency, and the others only their bytes.
+// The first copy of a run keeps its call and its latency, and the others only their bytes. The kernels
+// between them become one too.
 void batchCopies(const Fixing& f) {
-  NodeIndex done = kNoNode;
-  for (const Wait& wait : f.waits()) {
-    if (std::exchange(done, wait.node) == wait.node) continue;
-    f.edited[wait.node].stall = {};
-    f.edited.shorten(wait.node, f.model.whole().timeIfPinned(wait.operation));
-    const NodeIndex last = f.graph.sourceOf(wait.node, EdgeKind::Launch);
-    const NodeIndex first = f.graph.sourceOf(f.analysis.smallCopies.before(wait.node), EdgeKind::Launch);
-    for (schedule::Edge& edge : f.edited.network().edgesOf(wait.node)) edge.lag = std::min(edge.lag, Nanos{});
+  const SmallCopies& runs = f.analysis.smallCopies;
+  for (NodeIndex node = 1; node < f.graph.size(); ++node) {
+    if (runs.before(node) == kNoNode) continue;
+    const NodeIndex last = f.graph.sourceOf(node, EdgeKind::Launch);
+    if (!f.change.covers(Remedy::BatchCopies, f.model.whole().places().ofCall(f.graph[last].row))) continue;
+    f.edited[node].stall = {};
+    f.edited.shorten(node, f.model.whole().timeIfPinned(f.graph[node].row));
+    const NodeIndex first = f.graph.sourceOf(runs.copyBefore(node), EdgeKind::Launch);
+    for (schedule::Edge& edge : f.edited.network().edgesOf(node)) edge.lag = std::min(edge.lag, Nanos{});
     for (NodeIndex call = f.model.nextOnThread(first); call <= last; call = f.model.nextOnThread(call)) {
       f.edited.cutHostWork(call, f.model.overheadIn(f.graph.hostWorkBefore(call).length(), call));
       f.edited.dropEdges(call, EdgeKind::LaunchQueue);
       f.edited.unblock(call);
       f.edited.shorten(call, unexplainedEndOfSync(f.model, call));
+      const NodeIndex kernel = call == last ? kNoNode : f.model.operationOf(call);
+      if (kernel != kNoNode && f.trace.shapeOf(f.graph[kernel].row).kind == OperationKind::Kernel) {
+        f.edited[kernel].stall = {};
+        f.edited.shorten(kernel, f.graph[kernel].span.length());
+      }
     }
   }
 }

@@ -13,6 +13,16 @@ bool followsInChain(const Trace& trace, const Situation& s) {
          (node->after.size() == 1 && node->after.front() == trace.shapeOf(s.stream.row).graphNode);
 }
 
+/// Whether the call before that operation's own waited for the GPU.
+bool followsAWait(const Model& model, NodeIndex operation) {
+  const Graph& graph = model.graph();
+  const NodeIndex call = graph.sourceOf(operation, EdgeKind::Launch);
+  const NodeIndex before = call == kNoNode ? kNoNode : graph.sourceOf(call, EdgeKind::Thread);
+  const schedule::Edge* block =
+      before == kNoNode || !graph[before].onHost() ? nullptr : graph.blockOf(before);
+  return block != nullptr && (block->kind == EdgeKind::Sync || block->kind == EdgeKind::BlockingCopy);
+}
+
 }  // namespace
 
 OneStream::OneStream(const Model& model)
@@ -64,7 +74,12 @@ void OneStream::addQueuedCopy(const Situation& s, std::vector<Wait>& waits) {
   if (schedule::stageOf(trace.shapeOf(s.row)) >= schedule::stageOf(trace.shapeOf(s.stream.row))) return;
   const Nanos since = std::exchange(began, s.time.end);
   const Row copy = crossesBus(trace.shapeOf(s.row)) ? s.row : s.stream.row;
-  const Interval queued{std::max(since, s.issued), std::min(s.stream.time, s.time.start)};
+  // A host that waits for each round could have issued the next at once, if its copies are pinned.
+  const bool hostWaited = crossesBus(trace.shapeOf(copy)) &&
+                          hostMemoryOf(trace.shapeOf(copy)) == MemoryKind::Pinned &&
+                          followsAWait(*model_, s.node);
+  const Interval queued{hostWaited ? since : std::max(since, s.issued),
+                        std::min(s.stream.time, s.time.start)};
   if (queued.end <= queued.start || trace.operations.time(copy).length() < kShortestBlock ||
       model_->throughFramework(s.node)) {
     return;

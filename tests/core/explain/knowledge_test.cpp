@@ -178,6 +178,78 @@ TEST_F(Program, APoolThatGivesItsMemoryBackAtEachSyncIsAnAllocationProblem) {
   EXPECT_NEAR(gainOf(Remedy::ReuseMemory), (10 * 1000) + (9 * 1075), 100);
 }
 
+TEST_F(PythonProgram, AdviceLeavesOutWhatTheProgramDoesAlready) {
+  repeat([&] { launchSlowly(20, at(3, {{"torch/nn/modules/linear.py", "forward"}})); });
+  const auto advice = [&] { return first()["fix"].get<std::string>() + first()["code"].get<std::string>(); };
+  EXPECT_THAT(advice(), HasSubstr("model = torch.compile(model"));
+  at(4, {{"transformers/trainer.py", "Trainer.training_step"}});
+  EXPECT_THAT(advice(), HasSubstr("torch_compile=True"));
+  records().names.intern("triton_poi_fused_add_0");
+  EXPECT_THAT(advice(), HasSubstr("uses torch.compile already"));
+  records().names.intern("cudaGraphLaunch");
+  EXPECT_THAT(advice(),
+              testing::AllOf(HasSubstr("CUDA graph already"), testing::Not(HasSubstr("reduce-overhead"))));
+}
+
+TEST_F(PythonProgram, TheOutermostLibraryGivesTheAdvice) {
+  const StackId waiting =
+      at(2, {{"transformers/trainer.py", "Trainer.get_batch_samples"},
+             {"torch/utils/data/dataloader.py", "_MultiProcessingDataLoaderIter._try_get_data"}});
+  repeat([&] { spend(8000, waiting, ThreadState::Waiting); });
+  EXPECT_THAT(first()["fix"].get<std::string>(), HasSubstr("Raise dataloader_num_workers"));
+}
+
+TEST_F(PythonProgram, AnIfOnATensorIsToldToCheckLessOften) {
+  repeat([&] {
+    const StackId flag = at(2, {{"", "aten::is_nonzero"}});
+    const std::int64_t end = now() + 1010;
+    call("cudaMemcpy", 1010).copy(1, end - 4, end - 2, MemoryKind::Pinned, CopyDirection::DeviceToHost);
+
+    records().calls.info.back().stack = flag;
+    think(40);
+  });
+  EXPECT_THAT(first()["fix"].get<std::string>(), HasSubstr("An if or a while on a tensor"));
+}
+
+TEST_F(Program, CopiesAndKernelsInTurnAreOfferedAPipelineOnceTheyArePinned) {
+  for (std::int64_t i = 0; i < 10; ++i) {
+    const std::int64_t start = now();
+    call("cudaMemcpy", 1012).copy(1, start + 8, start + 1008).launch(1, start + 1020, start + 2020, 8000);
+    call("cudaMemcpy", 2008)
+        .copy(1, start + 2021, start + 3021, MemoryKind::Pinned, CopyDirection::DeviceToHost);
+  }
+  // Ten rounds of three stages then take twelve times one.
+  EXPECT_NEAR(gainOf(Remedy::PipelineCopies), 18'000, 400);
+  for (Operation& operation : records().operations.info) {
+    Shape shape = records().shapes[operation.shape];
+    if (shape.source == MemoryKind::Pinned) shape.source = MemoryKind::Pageable;
+    operation.shape = records().shapes.add(shape);
+  }
+  EXPECT_EQ(gainOf(Remedy::PipelineCopies), -1);
+}
+
+class PieceByPiece : public Program {
+public:
+  void piece() {
+    const std::int64_t start = now();
+    call("cudaMemcpyAsync").copy(1, start + 7, start + 9).launch(1, start + 12, start + 14, 8000);
+    call("cudaMemcpyAsync").copy(1, start + 17, start + 19, MemoryKind::Pinned, CopyDirection::DeviceToHost);
+  }
+};
+
+TEST_F(PieceByPiece, IsTinyCopiesThoughKernelsRunBetweenThem) {
+  for (int i = 0; i < 50; ++i) piece();
+  EXPECT_EQ(explained().findings.at(0).cause(), Cause::SmallCopies);
+}
+
+TEST_F(PieceByPiece, IsNoneWhereTheHostWaitsForEachPiece) {
+  for (int i = 0; i < 50; ++i) {
+    piece();
+    call("cudaStreamSynchronize", 6);
+  }
+  EXPECT_EQ(gainOf(Remedy::BatchCopies), -1);
+}
+
 TEST(Knowledge, AFileWithAnErrorIsRefusedWithItsLine) {
   const std::vector<std::pair<std::string, std::string>> cases{
       {"identifiers = 1", "acme.toml:1: identifiers takes a list."},
@@ -187,6 +259,7 @@ TEST(Knowledge, AFileWithAnErrorIsRefusedWithItsLine) {
       {"[[activity]]\nremedy = 'pin-memory'\nframes = ['f']", "That remedy ends no activity"},
       {"[[activity]]\nremedy = 'log-less'", "An activity needs frames"},
       {"[[advice]]\nremedies = ['pin-memory']", "Advice needs remedies and a fix"},
+      {"[[part]]\nname = 'mesh'", "A part needs a name and frames"},
       {"[[advice]", "acme.toml:1: This is not TOML"}};
   for (const auto& one : cases) {
     EXPECT_THAT([&] { Knowledge().add(one.first, "acme.toml"); },
