@@ -46,6 +46,15 @@ class Reading(InScratchFolder):
                 self.assertRegex(text, f"GPU busy .* {gpu.busy_ns / inside:.1%}")
                 self.assertEqual(first.gain_per_step_ns is None, "whole" in options)
 
+    def test_a_loop_can_be_chosen_and_its_step_has_parts(self):
+        path = LOGGING.parent.parent / "loops" / "between.ovl"
+        training, evaluation = overlapse.open(path), overlapse.open(path, loop="evaluate")
+        self.assertEqual([(loop.number, loop.line) for loop in training.loops], [(1, 37), (2, 29)])
+        self.assertIn("backward", [part.name for part in training.step_parts])
+        self.assertNotIn("backward", [part.name for part in evaluation.step_parts])
+        self.assertEqual(evaluation.stats["steps"]["mean_ns"], training.loops[1].mean_ns)
+        self.assertRaisesRegex(overlapse.Error, "no loop", overlapse.open, path, loop=3)
+
     def test_steps_leave_out_the_start_up(self):
         whole, steady = overlapse.open(LOGGING), overlapse.open(LOGGING, steps=True)
         self.assertLess(steady.stats["window_ns"], whole.stats["window_ns"] / 10)
@@ -115,7 +124,7 @@ class Notebook(InScratchFolder):
         html = overlapse.open(LOGGING)._repr_html_()
         picture = re.search(r'<img [^>]*src="data:image/svg\+xml;base64,([^"]+)"', html)[1]
         self.assertIn(b"<svg", base64.b64decode(picture))
-        for text in ("12.5 ms a step", "GPU idle <b>37.5%</b>", "train.py:44", "predicted gain", "Fix: "):
+        for text in ("12.5 ms a step", "GPU busy <b>62.5%</b>", "train.py:44", "predicted gain", "Fix: "):
             self.assertIn(text, html)
 
     def test_all_text_is_escaped(self):

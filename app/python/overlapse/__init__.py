@@ -12,7 +12,8 @@ from ._command import Error
 from ._findings import Finding, GpuTime, Site
 from ._installation import offer_tracer_to_nvtx
 from ._recording import record
+from ._steps import Loop, StepPart
 
-__all__ = ["Capture", "Comparison", "Error", "Finding", "GpuTime", "Site", "open", "record"]
+__all__ = ["Capture", "Comparison", "Error", "Finding", "GpuTime", "Loop", "Site", "StepPart", "open", "record"]
 
 offer_tracer_to_nvtx()

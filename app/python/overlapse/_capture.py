@@ -11,6 +11,7 @@ from typing import Any
 from ._command import AnyPath, absolute, json_of, text_of
 from ._findings import Finding, GpuTime, findings_of, ledger_of
 from ._notebook import html_of
+from ._steps import Loop, StepPart, loops_of, step_parts_of
 from ._tables import columns_of
 
 
@@ -29,10 +30,17 @@ class Capture:
     """What `open` and `record` give. `str()` of it is the text of `overlapse explain`."""
 
     def __init__(
-        self, path: AnyPath, *, steps: bool = False, range: str | None = None, whole: bool = False
+        self,
+        path: AnyPath,
+        *,
+        steps: bool = False,
+        loop: int | str | None = None,
+        range: str | None = None,
+        whole: bool = False,
     ) -> None:
         self._path = absolute(path)
         self._part = ["--steps"] * steps + ["--whole"] * whole + ([] if range is None else ["--range", range])
+        self._part += [] if loop is None else [f"--loop={loop}"]
 
     @property
     def path(self) -> Path:
@@ -53,6 +61,16 @@ class Capture:
         """Where each GPU's time went, in the part that the findings are of."""
         return ledger_of(self._explanation)
 
+    @property
+    def loops(self) -> tuple[Loop, ...]:
+        """The program's loops. The main one is first."""
+        return loops_of(self._explanation)
+
+    @property
+    def step_parts(self) -> tuple[StepPart, ...]:
+        """Where the time of a steady step goes: data, forward, backward and so on, or else its lines."""
+        return step_parts_of(self._explanation)
+
     def table(self, name: str = "operations") -> dict[str, list[Any]]:
         """A table of `overlapse export` for the part that the findings are of.
 
@@ -69,7 +87,7 @@ class Capture:
         text_of("export", self.path, *part, "-o", target)
 
     def compare(self, other: Capture | AnyPath) -> Comparison:
-        """Judges `other` against this capture. This one's `steps`, `range` and `whole` apply to both."""
+        """Judges `other` against this capture. The part that this one was opened with applies to both."""
         later = other.path if isinstance(other, Capture) else absolute(other)
         # A folder is a job here, as it is in `open`.
         arguments: list[AnyPath] = ["compare", "--job", self.path, later, *self._part]
@@ -100,14 +118,22 @@ class Capture:
         return json_of("explain", self.path, *self._part)
 
 
-def open(path: AnyPath, *, steps: bool = False, range: str | None = None, whole: bool = False) -> Capture:
+def open(
+    path: AnyPath,
+    *,
+    steps: bool = False,
+    loop: int | str | None = None,
+    range: str | None = None,
+    whole: bool = False,
+) -> Capture:
     """Opens a capture, another profiler's trace, or a folder with one for each rank.
 
     Findings and tables are of the steady steps if there are enough, else of the time from the first
     operation to the last. `whole` asks for the whole run.
     `steps` insists on the steady steps. `range` keeps the work issued in the NVTX ranges of that name.
+    `loop` takes the steps of another loop than the main one: its number, its function, or "file:line".
     """
-    capture = Capture(path, steps=steps, range=range, whole=whole)
+    capture = Capture(path, steps=steps, loop=loop, range=range, whole=whole)
     # A bad file should fail here, and not at some later use.
     _ = capture.stats
     return capture

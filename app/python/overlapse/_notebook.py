@@ -5,10 +5,10 @@ from __future__ import annotations
 import base64
 import html
 import re
-from collections import Counter
 from typing import Any
 
-from ._findings import Finding, Site, findings_of, judged_part, ledger_of
+from ._findings import Finding, Site, findings_of, judged_part
+from ._steps import step_parts_of
 
 _MOST_FINDINGS = 3
 _MOST_CAUSES = 3
@@ -25,7 +25,8 @@ def html_of(explanation: dict[str, Any], svg: bytes) -> str:
     source = "data:image/svg+xml;base64," + base64.b64encode(svg).decode()
     heading = f"<b>{escape(explanation['title'])}</b>"
     if steps := explanation.get("steps"):
-        heading += f" · {_duration(steps['mean_ns'])} a step (mean of {steps['count']})"
+        guess = "; a guess" if steps["source"] == "launches" else ""
+        heading += f" · {_duration(steps['mean_ns'])} a step (mean of {steps['count']}{guess})"
     items = "".join(_item(finding) for finding in findings_of(explanation)[:_MOST_FINDINGS])
     notes = "".join(
         f"<p><i>{escape(note['text'])}</i></p>" for note in explanation["notes"] if note["severity"] != "info"
@@ -33,19 +34,26 @@ def html_of(explanation: dict[str, Any], svg: bytes) -> str:
     # Without these classes, MathJax takes the text between two dollar signs for a formula.
     return (
         f'<div class="tex2jax_ignore mathjax_ignore"><p>{heading}</p>{notes}'
-        f'<img alt="Timeline" style="max-width:100%" src="{source}">'
+        f'<img alt="Timeline" style="max-width:100%" src="{source}">{_step_parts(explanation)}'
         f"<p>{escape(judged_part(explanation)['verdict'])}</p>{_ledger(explanation)}<ol>{items}</ol></div>"
     )
 
 
 def _ledger(explanation: dict[str, Any]) -> str:
-    gpus = ledger_of(explanation)
-    idle = sum((Counter(gpu.idle_ns) for gpu in gpus), Counter[str]())
-    total = sum(gpu.busy_ns for gpu in gpus) + sum(idle.values())
-    if not total:
-        return ""
-    causes = "".join(f" · {cause} {ns / total:.1%}" for cause, ns in idle.most_common(_MOST_CAUSES))
-    return f"<p>GPU idle <b>{sum(idle.values()) / total:.1%}</b> of the time{causes}</p>"
+    shares = explanation["time_shares"][: 1 + _MOST_CAUSES]
+    pieces = " · ".join(f"{escape(piece['label'])} <b>{piece['share']:.1%}</b>" for piece in shares)
+    return f"<p>{pieces}</p>" if pieces else ""
+
+
+def _step_parts(explanation: dict[str, Any]) -> str:
+    rows = "".join(
+        f"<tr><td>{escape(part.name)}</td>"
+        + "".join(f"<td>{_duration(ns)}</td>" for ns in (part.gpu_ns, part.host_ns, part.host_waits_ns))
+        + "</tr>"
+        for part in step_parts_of(explanation)
+    )
+    heading = "<tr><th>Part of a step</th><th>GPU</th><th>Host</th><th>Host waits</th></tr>"
+    return f"<table>{heading}{rows}</table>" if rows else ""
 
 
 def _item(finding: Finding) -> str:
