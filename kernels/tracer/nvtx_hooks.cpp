@@ -2,6 +2,7 @@
 
 #include <bit>
 
+#include "core/base/files.h"
 #include "core/base/system.h"
 #include "kernels/tracer/cupti_library.h"
 #include "kernels/tracer/lasting_list.h"
