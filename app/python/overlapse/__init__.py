@@ -14,6 +14,17 @@ from ._installation import offer_tracer_to_nvtx
 from ._recording import record
 from ._steps import Loop, StepPart
 
-__all__ = ["Capture", "Comparison", "Error", "Finding", "GpuTime", "Loop", "Site", "StepPart", "open", "record"]
+__all__ = [
+    "Capture",
+    "Comparison",
+    "Error",
+    "Finding",
+    "GpuTime",
+    "Loop",
+    "Site",
+    "StepPart",
+    "open",
+    "record",
+]
 
 offer_tracer_to_nvtx()
