@@ -70,6 +70,7 @@ struct RecordOptions {
   bool light = false;
   bool noStacks = false;
   bool allCalls = false;
+  bool graphNodes = false;
   bool storesSources = false;
 };
 

@@ -177,6 +177,8 @@ CLI::App* addRecord(CLI::App& app, RecordOptions& options) {
       ->add_flag("--all-calls", options.allCalls,
                  "Also record calls that only ask for state, such as cudaGetDevice")
       ->excludes(light);
+  command->add_flag("--graph-nodes", options.graphNodes,
+                    "Trace the nodes in every launch of a large CUDA graph, which can double its time");
   command
       ->add_flag("--with-source", options.storesSources,
                  "Store the text of your own source files in the capture")

@@ -22,6 +22,7 @@ RecordRequest requestOf(const RecordOptions& options) {
   RecordRequest request{.command = commandOf(options.command, options.folder),
                         .followsProfilerCalls = options.followsProfilerCalls,
                         .allCalls = options.allCalls,
+                        .graphNodes = options.graphNodes,
                         .storesSources = options.storesSources};
   if (options.delay) request.delay = parseSeconds("--delay", *options.delay);
   if (options.duration) request.duration = parseSeconds("--duration", *options.duration);

@@ -152,10 +152,10 @@ Check checkBudgets(const Analysis& selected, const Budgets& budgets, const fs::p
   if (std::ranges::none_of(check.measured, &Check::Measured::isOver)) return check;
   const Explanation& explanation = *judged.explanation(watch);
   for (const Finding& finding : explanation.findings) {
-    if (check.leads.size() == kMostLeads || !explanation.matters(finding.gain)) continue;
+    if (check.leads.size() == kMostLeads || !explanation.matters(finding)) continue;
     check.leads.emplace_back(
         siteWordsOf(*part.trace, finding, sources),
-        fmt::format("{} · {}", finding.title, gainOf(finding, part, judged.stepCount())));
+        fmt::format("{} · {}", finding.title, gainOf(finding, explanation, judged.stepCount())));
   }
   return check;
 }

@@ -69,12 +69,16 @@ Classes classesOf(const Both<const Part*>& parts) {
   for (const std::string& identity : uses[0].present) {
     if (uses[1].present.contains(identity)) sharedTemplates.insert(identity.substr(0, identity.find('<')));
   }
-  Classes classes;
+  Classes classes{.joinsNodes = std::ranges::any_of(parts, [](const Part* part) {
+                    return std::ranges::count(part->trace->shapes, OperationKind::Graph, &Shape::kind) > 0;
+                  })};
+  const Shape graph{.kind = OperationKind::Graph};
   std::map<std::pair<OperationKind, std::string>, std::uint32_t> byKey;
   std::map<std::pair<std::uint32_t, Shape>, std::uint32_t> bySize;
   for (const std::size_t side : {0U, 1U}) {
     const Trace& trace = *parts.at(side)->trace;
-    for (const Shape& shape : trace.shapes) {
+    for (const Shape& own : trace.shapes) {
+      const Shape& shape = classes.joinsNodes && own.graphNode ? graph : own;
       auto [key, label] = classify(trace, shape, uses.at(side), sharedTemplates);
       const auto [known, isNew] = byKey.try_emplace({shape.kind, std::move(key)}, byKey.size());
       if (isNew) classes.all.push_back({shape.kind, std::move(label)});

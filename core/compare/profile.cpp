@@ -32,15 +32,26 @@ Profile profileOf(const Part& part, const Classes& classes, std::size_t side) {
   std::vector<Nanos> delays;
   std::vector<Nanos> idleDelays;
   std::map<std::uint32_t, Nanos> busyUntil;
+  // Of graphs: by their class, their process and their call.
+  std::map<std::tuple<std::uint32_t, std::uint32_t, Correlation>, Interval> launches;
+  const auto add = [&](std::uint32_t id, Nanos length, const Shape& shape) {
+    Profile::OfClass& own = profile.classes[id];
+    ++own.count;
+    own.total += std::min(length, Nanos::max() - own.total);
+    own.amount += amountOf(shape);
+    own.rounding += roundingOf(shape);
+    durations[id].push_back(length);
+  };
   for (const Row row : part.operations) {
     const Interval time = trace.operations.time(row);
     const std::uint32_t id = classes.ofShape.at(side)[number(trace.operations.info[row].shape)];
-    Profile::OfClass& own = profile.classes[id];
-    ++own.count;
-    own.total += std::min(time.length(), Nanos::max() - own.total);
-    own.amount += amountOf(trace.shapeOf(row));
-    own.rounding += roundingOf(trace.shapeOf(row));
-    durations[id].push_back(time.length());
+    if (classes.joinsNodes && trace.shapeOf(row).graphNode) {
+      const std::tuple key(id, trace.streamOf(row).process, trace.operations.info[row].correlation);
+      Interval& launch = launches.try_emplace(key, time).first->second;
+      launch = launch.joinedWith(time);
+    } else {
+      add(id, time.length(), trace.shapeOf(row));
+    }
 
     Nanos& until = busyUntil[trace.streamOf(row).device];
     if (trace.issuingCall[row] != kNoRow && trace.issuedAt(row) <= time.start) {
@@ -50,6 +61,7 @@ Profile profileOf(const Part& part, const Classes& classes, std::size_t side) {
     until = std::max(until, time.end);
     profile.span = std::max(profile.span, time.end - trace.operations.start[part.operations.front()]);
   }
+  for (const auto& [key, time] : launches) add(std::get<0>(key), time.length(), {});
   for (std::size_t i = 0; i < durations.size(); ++i) {
     profile.classes[i].median = medianOf(std::move(durations[i])).value_or(Nanos{});
   }

@@ -17,20 +17,20 @@ using namespace explain;
 /// All that the windows say of one remedy.
 struct RemedyTally {
   std::map<PlaceId, Tally> places;
-  std::map<std::optional<PlaceId>, Nanos> gains;
+  std::map<std::optional<PlaceId>, Gain> gains;
   Remedies alongWith;
 };
 
 /// One for each place, unless changing them one at a time would miss most of the gain: the wait then only
 /// moves from one to the next.
 std::vector<Finding> findingsOf(Remedy remedy, RemedyTally tally, const Explanation& explanation) {
-  const Nanos together = tally.gains[std::nullopt];
+  const Nanos together = tally.gains[std::nullopt].traced;
   Nanos sum{};
   Nanos best{};
   for (const auto& [place, gain] : tally.gains) {
     if (!place) continue;
-    sum += std::max(gain, Nanos{});
-    best = std::max(best, gain);
+    sum += std::max(gain.traced, Nanos{});
+    best = std::max(best, gain.traced);
   }
   const RemedyInfo::Line line = infoOf(remedy).line;
   const bool apart =
@@ -43,7 +43,8 @@ std::vector<Finding> findingsOf(Remedy remedy, RemedyTally tally, const Explanat
     Finding& finding = findings.emplace_back(std::move(own).finding(*explanation.part->trace));
     // That a full GPU has nothing to gain is an answer. Where a wait has to stay, there is none.
     if (infoOf(finding.remedy()).edit != nullptr || finding.cause() == Cause::GpuFull) {
-      finding.gain = tally.gains[place];
+      finding.gain = tally.gains[place].traced;
+      finding.untracedGain = tally.gains[place].untraced;
     }
     finding.alongWith = tally.alongWith;
     finding.place = place;
@@ -78,17 +79,27 @@ void file(const Wait& wait, Explanation& explanation) {
   }
 }
 
-void keepIfItCounts(Finding finding, Nanos gainOfAll, Nanos busy, Explanation& explanation) {
+void keepIfItCounts(Finding finding, Gain gainOfAll, Nanos busy, Explanation& explanation) {
   const Nanos length = explanation.part->timeInside();
-  const auto rounded = [&](Nanos gain) {
-    return gain < scaled(length, kNegligibleShare) ? Nanos{} : std::min(gain, length);
+  const auto rounded = [&](Nanos gain, Nanos most) {
+    return gain < scaled(length, kNegligibleShare) ? Nanos{} : std::min(gain, most);
   };
   // Against the window, a program's start-up would make all else look small.
   const Nanos leastHeld = std::max(scaled(busy, kLeastListedHold), scaled(length, kNegligibleShare));
   if (finding.held < leastHeld && finding.gain.value_or(Nanos{}) <= scaled(length, kLeastListedGain)) return;
-  if (finding.gain) {
-    finding.gain = rounded(*finding.gain);
-    explanation.gainOfAll = std::max({explanation.gainOfAll, rounded(gainOfAll), *finding.gain});
+  if (finding.gain && finding.untracedGain) {
+    const Nanos untraced = length - explanation.tracerCost;
+    finding.gain = rounded(*finding.gain, length);
+    finding.untracedGain = rounded(*finding.untracedGain, untraced);
+    explanation.gainOfAll =
+        std::max({explanation.gainOfAll, rounded(gainOfAll.traced, length), *finding.gain});
+    explanation.untracedGainOfAll = std::max(
+        {explanation.untracedGainOfAll, rounded(gainOfAll.untraced, untraced), *finding.untracedGain});
+  }
+  // Then it is the tracer that was late, and not the program.
+  if (explanation.leadsUntraced() && finding.cause() == Cause::HostBound && finding.untracedGain == Nanos{} &&
+      finding.held <= explanation.tracerCost) {
+    return;
   }
   explanation.findings.push_back(std::move(finding));
 }
@@ -98,23 +109,24 @@ bool isHealthy(const Explanation& explanation) {
          std::ranges::all_of(
              explanation.ledger,
              [](const GpuLedger& gpu) { return gpu.idleShareWithinWork() <= kMostIdleIfHealthy; }) &&
-         std::ranges::none_of(explanation.findings,
-                              [&](const Finding& finding) { return explanation.matters(finding.gain); });
+         std::ranges::none_of(explanation.findings, [&](const Finding& finding) {
+           return explanation.matters(finding.gain) || explanation.matters(finding);
+         });
 }
 
 void rank(Explanation& explanation) {
   std::vector<Finding>& findings = explanation.findings;
   const Nanos least = scaled(explanation.part->timeInside(), kLeastListedGain);
   std::ranges::stable_sort(findings, std::greater(), [&](const Finding& finding) {
-    const Nanos gain = finding.gain.value_or(Nanos{});
+    const Nanos gain = explanation.shownGain(finding);
     // One stream rests on a guess, so it follows all else that matters. A full GPU is why other waits cost
     // nothing.
-    return std::tuple(finding.cause() != Cause::SingleStream && explanation.matters(gain),
+    return std::tuple(finding.cause() != Cause::SingleStream && explanation.matters(finding),
                       gain > least ? gain : Nanos{}, finding.cause() == Cause::GpuFull, gain, finding.held);
   });
   // A step with a sync or an allocation in it cannot be captured as a graph.
   const auto preventsCapture = [&](const Finding& finding) {
-    return explanation.matters(finding.gain) &&
+    return explanation.matters(finding) &&
            (infoOf(finding.remedy()).line == RemedyInfo::Line::OfEachCall ||
             (infoOf(finding.remedy()).line == RemedyInfo::Line::OfActivity && finding.example.blocksHost()));
   };
@@ -138,10 +150,10 @@ Explanation explainInWindows(const std::shared_ptr<const Part>& part, const Plat
   Explanation explanation{.part = part,
                           .framework = frameworkOf(trace),
                           .simulated = part->window.length(),
-                          .tracerCost = tracerCostOf(*part),
+
                           .hasAllCalls = hasAllCalls(trace)};
   std::array<RemedyTally, kRemedyCount> tallies;
-  Nanos gainOfAll{};
+  Gain gainOfAll;
   const auto add = [&](WindowResult result) {
     for (const Wait& wait : result.waits) {
       tallies.at(indexOf(wait.remedy)).places[wait.place].add(trace, wait);
@@ -153,6 +165,7 @@ Explanation explainInWindows(const std::shared_ptr<const Part>& part, const Plat
     }
     for (std::size_t i = 0; i < kRemedyCount; ++i) tallies.at(i).alongWith |= own.alongWith.at(i);
     gainOfAll += own.gainOfAll;
+    explanation.tracerCost += own.tracerCost;
     explanation.simulated += own.error.value_or(Nanos{});
   };
   forEachWindow(whole, earlier, add, watch);
@@ -161,7 +174,9 @@ Explanation explainInWindows(const std::shared_ptr<const Part>& part, const Plat
     if (!std::ranges::is_sorted(own, {}, startOf)) std::ranges::stable_sort(own, {}, startOf);
   }
 
+  explanation.tracerCost = std::min(explanation.tracerCost, scaled(part->timeInside(), kMostTracingOfPart));
   explanation.ledger = ledgerOf(whole, explanation.waits);
+  if (explanation.leadsUntraced()) bookTracing(explanation.ledger, explanation.tracerCost);
   Nanos busy{};
   for (const GpuLedger& gpu : explanation.ledger) {
     busy = std::min(busy + gpu.busy, part->timeInside());

@@ -36,6 +36,8 @@ struct Finding {
   std::uint64_t waits = 0;
   /// How much shorter the part is predicted to get with this fix alone. Nothing where there is no fix.
   std::optional<Nanos> gain;
+  /// The same for the program without the tracer, so of the part's time less Explanation::tracerCost.
+  std::optional<Nanos> untracedGain;
   /// PlacedRemedies that the fix has to include, or the wait would only move to the next call.
   Remedies alongWith;
   /// Its site is the line to change. None if the records have no stack for it.
@@ -67,7 +69,9 @@ struct Finding {
   [[nodiscard]] std::optional<HostActivity> activity() const { return infoOf(remedy()).activity; }
   [[nodiscard]] PlacedRemedy placedRemedy() const { return {remedy(), place}; }
   /// A fix that would gain nothing is not worth a reader's time. The word that there is none is.
-  [[nodiscard]] bool deservesAdvice() const { return gain != Nanos{} || remedy() == Remedy::AcceptFullGpu; }
+  [[nodiscard]] bool deservesAdvice() const {
+    return untracedGain != Nanos{} || remedy() == Remedy::AcceptFullGpu;
+  }
 };
 
 /// Why the work of a part did not overlap, and what changing that would gain.
@@ -78,12 +82,13 @@ struct Explanation {
   std::vector<Finding> findings;
   /// With all their fixes together.
   Nanos gainOfAll{};
+  Nanos untracedGainOfAll{};
   /// How long the part takes when it is simulated with no edit.
   Nanos simulated{};
   Ledger ledger;
   /// The most that any GPU was idle for no known reason.
   Nanos unknownIdle{};
-  /// An estimate of what recording cost the threads that issue work.
+  /// How much longer the part is estimated to have taken because it was traced.
   Nanos tracerCost{};
   /// No fix matters, and no GPU is idle for much of its work, or for unknown reasons.
   bool healthy = true;
@@ -103,6 +108,20 @@ struct Explanation {
   /// Whether that much is worth a fix.
   [[nodiscard]] bool matters(std::optional<Nanos> gain) const {
     return gain && *gain > Nanos{} && (100 / kPercentThatMatters) * *gain >= part->timeInside();
+  }
+
+  /// People want the gain of their own program. So where tracing has bent it, the gains without the tracer
+  /// are shown first, and set the order.
+  [[nodiscard]] bool leadsUntraced() const { return matters(tracerCost); }
+  [[nodiscard]] Nanos shownTime() const {
+    return part->timeInside() - (leadsUntraced() ? tracerCost : Nanos{});
+  }
+  [[nodiscard]] Nanos shownGainOfAll() const { return leadsUntraced() ? untracedGainOfAll : gainOfAll; }
+  [[nodiscard]] Nanos shownGain(const Finding& finding) const {
+    return (leadsUntraced() ? finding.untracedGain : finding.gain).value_or(Nanos{});
+  }
+  [[nodiscard]] bool matters(const Finding& finding) const {
+    return shownGain(finding) > Nanos{} && (100 / kPercentThatMatters) * shownGain(finding) >= shownTime();
   }
 };
 

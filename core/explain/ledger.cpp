@@ -213,4 +213,16 @@ Ledger ledgerOf(const schedule::Context& context, const WaitsByTrack& waits) {
   return ledger;
 }
 
+void bookTracing(Ledger& ledger, Nanos cost) {
+  for (GpuLedger& gpu : ledger) {
+    const auto host = std::ranges::find(gpu.idle, IdleCause(Cause::HostBound), &IdleTime::cause);
+    if (host == gpu.idle.end()) continue;
+    const Nanos own = std::min(cost, host->time);
+    host->time -= own;
+    gpu.idle.push_back({Idle::Tracing, own});
+    std::erase_if(gpu.idle, [](const IdleTime& idle) { return idle.time == Nanos{}; });
+    std::ranges::stable_sort(gpu.idle, std::greater(), &IdleTime::time);
+  }
+}
+
 }  // namespace overlapse

@@ -13,11 +13,13 @@ enum class Idle : std::uint8_t {
   BeforeWork,
   AfterWork,
   Unknown,
+  /// The host was late by what the tracer is estimated to have cost.
+  Tracing,
 };
 
 template <>
 inline constexpr auto kSpellings<Idle> =
-    spellings("launch-latency", "other-work", "before-work", "after-work", "unknown");
+    spellings("launch-latency", "other-work", "before-work", "after-work", "unknown", "tracing");
 
 /// Never Cause::Unexplained, which is Idle::Unknown here.
 using IdleCause = std::variant<Cause, Idle>;
@@ -56,5 +58,8 @@ class Context;
 
 /// It goes by the gaps between the operations, so no rule can lose any time: what none explains is unknown.
 Ledger ledgerOf(const schedule::Context& context, const WaitsByTrack& waits);
+
+/// Of each GPU's wait for the host, up to `cost` is the tracer's doing and not the program's.
+void bookTracing(Ledger& ledger, Nanos cost);
 
 }  // namespace overlapse

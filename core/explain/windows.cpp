@@ -37,19 +37,25 @@ std::map<PlacedRemedy, Nanos> worthSimulating(const HeldByPlace& held, Nanos lea
 
 void simulateFixes(WindowAnalysis& analysis, const HeldByPlace& held, WindowGains& own) {
   schedule::Network spare;
-  const auto endWith = [&](const PlacedRemedies& changes) {
-    spare = std::move(analysis.with(changes, std::move(spare)).network());
+  const auto endWith = [&](const PlacedRemedies& changes, Tracing tracing) {
+    spare = std::move(analysis.with(changes, tracing, std::move(spare)).network());
     return simulate(spare).end;
   };
-  const Nanos end = endWith({});
+  const Nanos end = endWith({}, Tracing::Kept);
   own.error = end - analysis.model.graph().network.begin - own.length;
+  own.tracerCost = std::max(Nanos{}, end - endWith({}, Tracing::Removed));
+  const bool isBent = own.tracerCost > scaled(own.length, kNegligibleShare);
+  const auto gainWith = [&](const PlacedRemedies& changes) -> Gain {
+    const Nanos traced = end - endWith(changes, Tracing::Kept);
+    return {traced, isBent ? end - own.tracerCost - endWith(changes, Tracing::Removed) : traced};
+  };
   PlacedRemedies all;
   for (const auto& [change, time] : own.held) {
     const bool isOnlyPlace = change.place && held.at(indexOf(change.remedy)).size() == 1;
-    own.gains[change] = isOnlyPlace ? own.gains.at({change.remedy}) : end - endWith({change});
+    own.gains[change] = isOnlyPlace ? own.gains.at({change.remedy}) : gainWith({change});
     if (!change.place) all.push_back(change);
   }
-  if (!all.empty()) own.gainOfAll = all.size() == 1 ? own.gains.at(all.front()) : end - endWith(all);
+  if (!all.empty()) own.gainOfAll = all.size() == 1 ? own.gains.at(all.front()) : gainWith(all);
 }
 
 /// Whether both ran as fast, and waited as much for the same things.
@@ -75,11 +81,15 @@ bool takeGainsOfAlike(std::span<const WindowGains> simulated, WindowGains& own) 
     if (!areAlike(own, other)) continue;
     length += other.length;
     own.gainOfAll += other.gainOfAll;
+    own.tracerCost += other.tracerCost;
     for (const auto& [change, gain] : other.gains) own.gains[change] += gain;
   }
   if (length == Nanos{}) return false;
-  for (auto& [change, gain] : own.gains) gain = scaled(gain, ratio(own.length, length));
-  own.gainOfAll = scaled(own.gainOfAll, ratio(own.length, length));
+  const double share = ratio(own.length, length);
+  const auto scale = [&](Gain& gain) { gain = {scaled(gain.traced, share), scaled(gain.untraced, share)}; };
+  for (auto& [change, gain] : own.gains) scale(gain);
+  scale(own.gainOfAll);
+  own.tracerCost = scaled(own.tracerCost, share);
   return true;
 }
 

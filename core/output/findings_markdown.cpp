@@ -9,8 +9,10 @@
 namespace overlapse {
 namespace {
 
-std::string itemOf(const Finding& finding, const Part& part, std::size_t steps, SourceFinder& sources) {
+std::string itemOf(const Finding& finding, const Explanation& explanation, std::size_t steps,
+                   SourceFinder& sources) {
   using namespace markdown;
+  const Part& part = *explanation.part;
   const auto [place, line] = siteWordsOf(*part.trace, finding, sources);
   std::vector<std::string> paragraphs{escaped(summaryOf(finding, part))};
   for (const std::string& remark : siteRemarksOn(finding, *part.trace, sources)) {
@@ -22,7 +24,7 @@ std::string itemOf(const Finding& finding, const Part& part, std::size_t steps, 
   }
   std::string text = fmt::format("1. {}{}**{}** · {}\n\n", place.empty() ? "" : code(place) + " ",
                                  line.empty() ? "" : code(line) + " ", escaped(finding.title),
-                                 escaped(gainOf(finding, part, steps)));
+                                 escaped(gainOf(finding, explanation, steps)));
   for (const std::string& each : paragraphs) text += fmt::format("   {}\n\n", each);
   return text;
 }
@@ -43,7 +45,7 @@ std::string findingsMarkdown(const Analysis& analysis, const fs::path& sourceFol
   text += paragraph(shown.verdict) + table(LedgerView(shown, leading.stepCount()).table());
   SourceFinder sources(sourceFolder);
   for (const Finding& finding : shown.findings) {
-    text += itemOf(finding, *shown.part, leading.stepCount(), sources);
+    text += itemOf(finding, shown, leading.stepCount(), sources);
   }
   std::string limits;
   for (const auto* sentences : {&shown.caveats, &shown.limits}) {

@@ -31,7 +31,7 @@ std::string listOf(const Explanation& explanation, std::size_t steps, SourceFind
   for (const Finding& finding : explanation.findings) {
     const std::string site = siteWordsOf(*part.trace, finding, sources).joined();
     text += fmt::format("\n{}. {}{}{} ({})\n{}{}", ++rank, site, site.empty() ? "" : "\n  ",
-                        headingOf(finding, part, steps), spell(finding.cause()),
+                        headingOf(finding, explanation, steps), spell(finding.cause()),
                         wrappedText({summaryOf(finding, part)}),
                         wrappedText(siteRemarksOn(finding, *part.trace, sources)));
     if (!finding.deservesAdvice()) continue;
@@ -48,20 +48,24 @@ std::string listOf(const Explanation& explanation, std::size_t steps, SourceFind
 
 }  // namespace
 
-std::string gainOf(const Finding& finding, const Part& part, std::size_t steps) {
-  const Nanos length = part.timeInside();
+std::string gainOf(const Finding& finding, const Explanation& explanation, std::size_t steps) {
+  const Nanos length = explanation.part->timeInside();
   const auto count = static_cast<Nanos::rep>(steps);
-  if (finding.gain > Nanos{}) {
-    return fmt::format("predicted gain {} of {}{} ({})", formatDuration(*finding.gain / count),
-                       formatDuration(length / count), steps > 1 ? " a step" : "",
-                       formatShare(ratio(*finding.gain, length)));
+  const std::string asTraced = formatShare(ratio(finding.gain.value_or(Nanos{}), length)) + " as traced";
+  if (const Nanos gain = explanation.shownGain(finding); gain > Nanos{}) {
+    const bool untraced = explanation.leadsUntraced();
+    return fmt::format("predicted gain {} of {}{}{} ({}{})", formatDuration(gain / count),
+                       formatDuration(explanation.shownTime() / count), steps > 1 ? " a step" : "",
+                       untraced ? " untraced" : "", formatShare(ratio(gain, explanation.shownTime())),
+                       untraced ? "; " + asTraced : "");
   }
+  if (finding.gain > Nanos{}) return fmt::format("nothing to gain untraced ({})", asTraced);
   return fmt::format("{}, holds work for {} of {}", finding.gain ? "nothing to gain" : "no fix",
                      formatDuration(finding.held), formatDuration(length));
 }
 
-std::string headingOf(const Finding& finding, const Part& part, std::size_t steps) {
-  return fmt::format("{} · {} · {}", finding.title, gainOf(finding, part, steps),
+std::string headingOf(const Finding& finding, const Explanation& explanation, std::size_t steps) {
+  return fmt::format("{} · {} · {}", finding.title, gainOf(finding, explanation, steps),
                      spell(finding.example.confidence));
 }
 
@@ -97,11 +101,11 @@ std::string shortFindingsText(const Analysis& analysis, const fs::path& sourceFo
   std::size_t rank = 0;
   for (const Finding& finding : explanation.findings) {
     ++rank;
-    if (rank > kMost || (rank > 1 && !explanation.matters(finding.gain))) break;
+    if (rank > kMost || (rank > 1 && !explanation.matters(finding))) break;
     std::string site = siteWordsOf(*part.trace, finding, sources).joined();
     if (site.empty() && finding.range) site = fmt::format("In “{}”", part.trace->shownName(*finding.range));
     text += fmt::format("\n{}. {}{}{} · {}\n", rank, site, site.empty() ? "" : "\n  ", finding.title,
-                        gainOf(finding, part, steps));
+                        gainOf(finding, explanation, steps));
     if (rank == 1 && finding.deservesAdvice()) text += wrappedText({"Fix: " + finding.fix});
   }
   return text;
@@ -145,6 +149,7 @@ Json toJson(const Explanation& explanation, const fs::path& sourceFolder) {
             {"healthy", explanation.healthy},
             {"verdict", explanation.verdict},
             {"gain_all_ns", explanation.gainOfAll.count()},
+            {"untraced_gain_all_ns", explanation.untracedGainOfAll.count()},
             {"simulated_ns", explanation.simulated.count()},
             {"unknown_idle_ns", explanation.unknownIdle.count()},
             {"tracer_ns", explanation.tracerCost.count()},
@@ -161,6 +166,7 @@ Json toJson(const Explanation& explanation, const fs::path& sourceFolder) {
          {"activity", finding.activity() ? Json(spell(*finding.activity())) : Json()},
          {"title", finding.title},
          {"gain_ns", finding.gain ? Json(finding.gain->count()) : Json()},
+         {"untraced_gain_ns", finding.untracedGain ? Json(finding.untracedGain->count()) : Json()},
          {"assumes", finding.assumes},
          {"site", siteJsonOf(finding, *part.trace, sources)},
          {"rank", orNull(finding.rank)},
@@ -182,21 +188,22 @@ Json toJson(const Explanation& explanation, const fs::path& sourceFolder) {
 }
 
 std::string findingsCsv(const Explanation& explanation) {
-  std::string text =
-      csvRow({"cause", "held_ns", "window_ns", "confidence", "waits", "summary", "fix", "inside_ns",
-              "gain_ns", "assumes", "remedy", "file", "line", "function", "rank"});
+  std::string text = csvRow({"cause", "held_ns", "window_ns", "confidence", "waits", "summary", "fix",
+                             "inside_ns", "gain_ns", "assumes", "remedy", "file", "line", "function", "rank",
+                             "untraced_gain_ns", "tracer_ns"});
   const Trace& trace = *explanation.part->trace;
   SourceFinder sources;
   for (const Finding& f : explanation.findings) {
     const Frame frame = lineOf(f, trace, sources);
-    text += csvRow({std::string(spell(f.cause())), std::to_string(f.held.count()),
-                    std::to_string(explanation.part->window.length().count()),
-                    std::string(spell(f.example.confidence)), std::to_string(f.waits), csvText(f.summary),
-                    csvText(f.fix), std::to_string(explanation.part->timeInside().count()),
-                    f.gain ? std::to_string(f.gain->count()) : "", csvText(f.assumes),
-                    std::string(spell(f.remedy())), csvText(frame.file),
-                    frame.line == 0 ? "" : std::to_string(frame.line), csvText(frame.function),
-                    f.rank ? std::to_string(*f.rank) : ""});
+    text += csvRow(
+        {std::string(spell(f.cause())), std::to_string(f.held.count()),
+         std::to_string(explanation.part->window.length().count()), std::string(spell(f.example.confidence)),
+         std::to_string(f.waits), csvText(f.summary), csvText(f.fix),
+         std::to_string(explanation.part->timeInside().count()),
+         f.gain ? std::to_string(f.gain->count()) : "", csvText(f.assumes), std::string(spell(f.remedy())),
+         csvText(frame.file), frame.line == 0 ? "" : std::to_string(frame.line), csvText(frame.function),
+         f.rank ? std::to_string(*f.rank) : "", f.untracedGain ? std::to_string(f.untracedGain->count()) : "",
+         std::to_string(explanation.tracerCost.count())});
   }
   return text;
 }

@@ -6,11 +6,11 @@
 // docs/causes.md has the keys and the columns.
 namespace overlapse {
 
-/// "109 ms of 530 ms to gain (20.6%), predicted". With `steps`, the part is that many, and the gain that of
+/// "predicted gain 109 ms of 530 ms (20.6%)". With `steps`, the part is that many, and the gain that of
 /// one.
-std::string gainOf(const Finding& finding, const Part& part, std::size_t steps = 1);
+std::string gainOf(const Finding& finding, const Explanation& explanation, std::size_t steps = 1);
 /// Its title, its gain and its confidence.
-std::string headingOf(const Finding& finding, const Part& part, std::size_t steps = 1);
+std::string headingOf(const Finding& finding, const Explanation& explanation, std::size_t steps = 1);
 /// Its summary, with the range that it is in.
 std::string summaryOf(const Finding& finding, const Part& part);
 // These four need a part. The text of a line comes from the capture, or from under `sourceFolder`.

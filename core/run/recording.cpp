@@ -85,6 +85,7 @@ void tellTracer(const RecordRequest& request, Command& command) {
   command.variables[kDetailVariable] = spell(request.detail);
   if (request.keep) command.variables[kKeepVariable] = std::to_string(request.keep->count());
   if (!request.allCalls) command.variables[kFewerCallsVariable] = "1";
+  if (!request.graphNodes) command.variables[kWholeGraphsVariable] = "1";
 }
 
 Workplace workplaceOf(const Command& command) {

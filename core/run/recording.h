@@ -36,6 +36,8 @@ struct RecordRequest {
   Detail detail = Detail::Stacks;
   /// Also those that tell nothing.
   bool allCalls = false;
+  /// In every launch, however large the graph is.
+  bool graphNodes = false;
   /// Whether the capture gets the text of the user's files that its stacks name.
   bool storesSources = false;
   /// Only that last stretch.

@@ -116,9 +116,31 @@ inline constexpr double kLeastInferredShare = 0.7;
 inline constexpr std::uint32_t kFewestPolls = 4;
 /// The runtime looks a kernel up within this many calls before its first launch.
 inline constexpr std::uint32_t kCallsAfterLookUp = 3;
-/// What tracing adds. docs/measurements.md has where these come from.
-inline constexpr Nanos kTracingOfLaunch{1650};
+
+// What tracing adds, where the tracer has not measured it. docs/measurements.md has where these come from.
+
+/// CUPTI's work depends on the CPU and its caches as the driver's does, so it is a share of a call's time. A
+/// call that takes longer than so many launches does so for reasons of its own.
+inline constexpr double kTracingShareOfCall = 0.5;
+inline constexpr int kLaunchesThatScale = 3;
+inline constexpr Nanos kTracingOfStack{500};
+/// For a call that neither issues work nor waits.
 inline constexpr Nanos kTracingOfOtherCall{375};
+/// What PyTorch's profiler adds for the operators that lead to one launch.
+inline constexpr Nanos kTracingOfOperators = Micros(10);
+/// However the times of a part are, some of it is the program's.
+inline constexpr double kMostTracingOfPart = 0.9;
+/// The rest of a pause between two calls is the program's.
+inline constexpr double kMostTracingOfPause = 0.5;
+/// What each node adds to the launch of a graph that is traced by nodes. Traced or not, it adds this share of
+/// that too.
+inline constexpr Nanos kTracingOfNode{750};
+inline constexpr double kTracingShareIfWhole = 0.25;
+/// A slow host takes up to this many times as long for that.
+inline constexpr int kMostOverExpectedTracing = 3;
+/// A node that has once been traced keeps writing its times. At least this share of its time is its own.
+inline constexpr Nanos kTracingOfNodeOnGpu{120};
+inline constexpr double kLeastOfUntracedNode = 0.8;
 
 // The host between calls.
 

@@ -117,6 +117,10 @@ Lines operationLines(const Trace& trace, Row row, Nanos origin) {
   if (operation.queue != QueueId::Unknown) {
     lines.push_back({"Hardware queue", std::to_string(number(operation.queue))});
   }
+  if (const auto nodes = trace.shapeOf(row).nodes) {
+    lines.push_back({"Traced", fmt::format("Whole. Its first launch shows its {}.",
+                                           formatCount(*nodes, "node", "nodes"))});
+  }
   if (const auto node = trace.shapeOf(row).graphNode) {
     lines.push_back({"Graph node", std::to_string(*node)});
   }

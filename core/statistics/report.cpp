@@ -9,6 +9,25 @@
 
 namespace overlapse {
 
+namespace {
+
+void noteWholeGraphs(const Part& part, Report& report) {
+  if (std::ranges::none_of(report.devices, [](const DeviceStats& device) { return device.graphs > 0; }))
+    return;
+  const auto whole = std::ranges::count_if(
+      part.operations, [&](Row row) { return part.trace->shapeOf(row).nodes.has_value(); });
+  if (whole == 0) return;
+  report.notes.push_back(
+      {Severity::Info, fmt::format("{} traced whole, since tracing each node slows a large graph. The GPU "
+                                   "counts as busy throughout. The kernels "
+                                   "of such a graph are those of its first launch and of a few later ones; "
+                                   "record with --graph-nodes for all.",
+                                   formatCount(static_cast<std::uint64_t>(whole), "graph launch was",
+                                               "graph launches were"))});
+}
+
+}  // namespace
+
 Report reportOn(const Capture& capture, std::optional<Part> part) {
   return reportOn(capture, part ? std::make_shared<const Part>(std::move(*part)) : nullptr);
 }
@@ -23,6 +42,7 @@ Report reportOn(const Capture& capture, std::shared_ptr<const Part> part) {
         for (const RankTimes& own : times) report.ranks[rank] += own;
       }
     }
+    if (capture.source.empty()) noteWholeGraphs(*part, report);
     if (const auto dropped = part->trace->dropped; dropped > 0) {
       report.notes.push_back(
           {Severity::Warning,

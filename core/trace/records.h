@@ -114,6 +114,8 @@ struct Shape {
   std::optional<std::uint32_t> groupSize;
   /// Of a batch of two or more copies that ran as one. Its `bytes` are their sum.
   std::optional<std::uint32_t> copies;
+  /// Of a whole graph: how many operations it had in a launch that was traced by nodes.
+  std::optional<std::uint32_t> nodes;
 
   auto operator<=>(const Shape&) const = default;
 };
@@ -139,6 +141,10 @@ struct Process {
   /// How many it may run on, and its CPU quota in thousandths of a core.
   std::optional<std::uint32_t> cores;
   std::optional<std::uint32_t> cpuQuota;
+  /// As its tracer measured them: the mean time to take a call's stack, and what a node adds to the launch of
+  /// a graph that is traced by nodes.
+  std::optional<Nanos> costOfStack;
+  std::optional<Nanos> costOfNode;
 
   bool operator==(const Process&) const = default;
 };

@@ -72,11 +72,12 @@ Figure gainFigure(const CaptureDocument& document) {
       "How much shorter this is predicted to get with the fixes of all findings. It is no measurement.";
   const auto& explanation = document.findings().explanation;
   if (!explanation) return {"Predicted gain", "…", "", kDefinition};
-  const Nanos length = explanation->part->timeInside();
+  const Nanos length = explanation->shownTime();
+  const Nanos gain = explanation->shownGainOfAll();
   const auto steps = static_cast<Nanos::rep>(document.shown().stepCount());
-  return {"Predicted gain", formatShare(ratio(explanation->gainOfAll, std::max(length, Nanos(1)))),
-          fmt::format("{} of {}{}", formatDuration(explanation->gainOfAll / steps),
-                      formatDuration(length / steps), steps > 1 ? " a step" : ""),
+  return {"Predicted gain", formatShare(ratio(gain, std::max(length, Nanos(1)))),
+          fmt::format("{} of {}{}{}", formatDuration(gain / steps), formatDuration(length / steps),
+                      steps > 1 ? " a step" : "", explanation->leadsUntraced() ? " untraced" : ""),
           kDefinition};
 }
 

@@ -25,7 +25,7 @@ QWidget* previewBox(WhatIf& whatIf, PlacedRemedy remedy) {
 
 QLabel* gainLabel(const CaptureDocument& document, const Finding& finding) {
   QLabel* gain = plainLabel(
-      qt(gainOf(finding, *document.findings().explanation->part, document.shown().stepCount())), "quiet");
+      qt(gainOf(finding, *document.findings().explanation, document.shown().stepCount())), "quiet");
   gain->setObjectName("gain");
   gain->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
   return gain;
@@ -127,7 +127,7 @@ void fill(QVBoxLayout& layout, CaptureDocument& document, WhatIf& whatIf) {
       layout.addWidget(why);
     };
     if (!slowStep.empty() && document.step()) addSlowStep();
-    if (explanation->findings.empty() || !explanation->matters(explanation->findings.front().gain)) {
+    if (explanation->findings.empty() || !explanation->matters(explanation->findings.front())) {
       layout.addWidget(paragraph(qt(explanation->verdict), "heading"));
     }
     for (std::size_t i = 0; i < fixes.size(); ++i) {

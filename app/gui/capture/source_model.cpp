@@ -19,7 +19,9 @@ void SourceModel::show(const CaptureDocument& document, const std::string& file,
       kept = std::max(kept, time);
     };
     for (const Finding& finding : explanation->findings) {
-      keep(trace.sites.of(finding.stack).line, Field::Gain, finding.gain.value_or(Nanos{}));
+      keep(trace.sites.of(finding.stack).line, Field::Gain,
+           // The column is of the traced time, and shows the finding's share.
+           scaled(length_, ratio(explanation->shownGain(finding), explanation->shownTime())));
     }
     for (const FlatRow& row : document.findings().lines) keep(row.stack, Field::Idle, row.total.idle);
   }

@@ -137,8 +137,8 @@ private:
       SourceFinder stored;
       const std::string place = siteWordsOf(*report_->part->trace, finding.stack, stored).place;
       const QString text =
-          qt((place.empty() ? "" : place + " · ") + headingOf(finding, *report_->part, shown_->stepCount()) +
-             ". " + finding.summary);
+          qt((place.empty() ? "" : place + " · ") +
+             headingOf(finding, *shown_->explanation(), shown_->stepCount()) + ". " + finding.summary);
       const QRectF area(kMargin + 16, y, width - (2 * kMargin) - 16, 1);
       if (painter != nullptr) {
         painter->fillRect(QRectF(kMargin, y + 6, 10, 3), qt(colourOf(finding.cause())));

@@ -46,6 +46,8 @@ class Finding:
     rank: int | None
     activity: str | None
     """What the host was busy with, such as "compiling", where that has a name."""
+    untraced_gain_ns: int | None
+    """`gain_ns` for the program without the tracer."""
 
 
 @dataclass(frozen=True)

@@ -45,17 +45,24 @@ def _remove(folder: str, owner: int) -> None:
 
 @contextmanager
 def record(
-    path: AnyPath | None = None, *, light: bool = False, stacks: bool = True, with_source: bool = False
+    path: AnyPath | None = None,
+    *,
+    light: bool = False,
+    stacks: bool = True,
+    with_source: bool = False,
+    graph_nodes: bool = False,
 ) -> Iterator[Capture]:
     """Records the CUDA work of this process during a `with` block, and gives a capture to read after it.
 
-    Without `path`, the file is temporary and lasts as long as the capture object. `light`, `stacks=False`
-    and `with_source` are the flags `--light`, `--no-stacks` and `--with-source` of `overlapse record`.
+    Without `path`, the file is temporary and lasts as long as the capture object. The options are flags of
+    `overlapse record`: `--light`, `--no-stacks`, `--with-source` and `--graph-nodes`.
     If the block raises an exception, what it did until then is still saved.
     """
     flags = ["--light"] if light else [] if stacks else ["--no-stacks"]
     if with_source:
         flags.append("--with-source")
+    if graph_nodes:
+        flags.append("--graph-nodes")
     if not _open_block.acquire(blocking=False):
         raise Error("A block is already being recorded in this process, and blocks cannot nest.")
     try:

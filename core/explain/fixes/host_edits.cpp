@@ -114,7 +114,8 @@ void replayAsGraph(const Fixing& f) {
     const Nanos length = f.graph[call].time.length();
     const Nanos ofCall = own == kNoNode ? f.model.overheadIn(length, call) : std::min(length, kLongestLaunch);
     f.edited.cutHostWork(call, f.model.overheadIn(before.length(), call));
-    f.edited.shorten(call, f.edited[call].work - ofCall + kCostOfGraphNode);
+    f.edited.shorten(call,
+                     std::max<schedule::ExactNanos>(f.edited[call].work - ofCall, {}) + kCostOfGraphNode);
     f.edited.dropEdges(call, EdgeKind::LaunchQueue);
     if (own == kNoNode || f.trace.shapeOf(f.graph[own].row).kind != OperationKind::Kernel) continue;
     const Nanos delay = f.graph[own].span.start - f.graph[own].time.start;

@@ -2,6 +2,7 @@
 
 #include "core/explain/fixes/fixing.h"
 #include "core/explain/fixes/remedy_table.h"
+#include "core/schedule/tracing.h"
 
 namespace overlapse::explain {
 
@@ -27,9 +28,11 @@ WindowAnalysis::WindowAnalysis(const PartModel& whole, const schedule::Window& w
   std::erase_if(waits, [](const Wait& wait) { return wait.time.length() == Nanos{}; });
 }
 
-schedule::Edited WindowAnalysis::with(const PlacedRemedies& changes, schedule::Network spare) {
+schedule::Edited WindowAnalysis::with(const PlacedRemedies& changes, Tracing tracing,
+                                      schedule::Network spare) {
   model.calibrate();
   schedule::Edited edited(model.graph(), std::move(spare));
+  if (tracing == Tracing::Removed) schedule::removeTracing(edited);
   std::set<PlacedRemedy> made;
   // Each is made once. A remedy without a place sorts first, and includes all of its places.
   for (const PlacedRemedy change : std::set(changes.begin(), changes.end())) {

@@ -7,6 +7,8 @@
 
 namespace overlapse::explain {
 
+enum class Tracing : std::uint8_t { Kept, Removed };
+
 /// The waits of one window, and all that the edits for their remedies need. For one thread.
 class WindowAnalysis {
 public:
@@ -17,7 +19,8 @@ public:
   ~WindowAnalysis() = default;
 
   /// The graph with those fixes made: all that each would change.
-  [[nodiscard]] schedule::Edited with(const PlacedRemedies& changes, schedule::Network spare = {});
+  [[nodiscard]] schedule::Edited with(const PlacedRemedies& changes, Tracing tracing = Tracing::Kept,
+                                      schedule::Network spare = {});
 
   Model model;
   const SmallCopies smallCopies;

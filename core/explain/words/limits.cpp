@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include "core/base/units.h"
-#include "core/explain/fixes/remedy_table.h"
 #include "core/trace/names/call_kinds.h"
 
 namespace overlapse::explain {
@@ -45,6 +44,11 @@ std::vector<std::string> limitsOf(const Part& part, const Platform& platform) {
         "This file does not have the edges of its CUDA graphs, so the order within a graph is inferred from "
         "the times.");
   }
+  if (std::ranges::any_of(trace.shapes, [](const Shape& shape) { return shape.nodes.has_value(); })) {
+    limits.emplace_back(
+        "What holds work back inside a large CUDA graph is seen only in the launches that were traced by "
+        "nodes, so a fix there can gain more than is predicted.");
+  }
   const bool communicates =
       std::ranges::any_of(trace.roles, isCommunication) &&
       std::ranges::any_of(part.operations, [&](Row row) { return trace.communicates(row); });
@@ -70,35 +74,6 @@ std::vector<std::string> limitsOf(const Part& part, const Platform& platform) {
   return limits;
 }
 
-Nanos tracerCostOf(const Part& part) {
-  const Trace& trace = *part.trace;
-  std::vector<std::int64_t> launches(trace.threads.size());
-  Row before = kNoRow;
-  for (const Row operation : part.operations) {
-    const Row call = trace.issuingCall[operation];
-    if (call != kNoRow && std::exchange(before, call) != call) {
-      ++launches[number(trace.calls.info[call].thread)];
-    }
-  }
-  std::map<std::uint32_t, Nanos> processes;
-  for (std::uint32_t thread = 0; thread < launches.size(); ++thread) {
-    if (launches[thread] == 0) continue;
-    std::int64_t calls = 0;
-    for (const Lane& lane : trace.callLanes.ofTrack(thread)) {
-      for (const Interval& issued : part.issued) {
-        const Lane rows = rowsTouching(trace.calls, lane, issued);
-        calls += rows.last - rows.first;
-      }
-    }
-    processes[trace.threads[ThreadId{thread}].process] +=
-        (kTracingOfLaunch * launches[thread]) +
-        (kTracingOfOtherCall * std::max<std::int64_t>(0, calls - launches[thread]));
-  }
-  Nanos most{};
-  for (const auto& [process, cost] : processes) most = std::max(most, cost);
-  return std::min(most, part.timeInside());
-}
-
 std::vector<std::string> caveatsOf(const Explanation& explanation) {
   std::vector<std::string> caveats;
   if (explanation.gainOfAll > Nanos{}) {
@@ -107,20 +82,13 @@ std::vector<std::string> caveatsOf(const Explanation& explanation) {
         "cannot know how "
         "kernels slow each other down through memory, or what the host waits for outside CUDA.");
   }
-  if (explanation.tracerCost == Nanos{}) return caveats;
-  std::string cost =
-      fmt::format("Tracing cost the host about {} ({} of {}).", formatDuration(explanation.tracerCost),
-                  formatShare(ratio(explanation.tracerCost, explanation.part->timeInside())),
-                  formatDuration(explanation.part->timeInside()));
-  for (const Finding& finding : explanation.findings) {
-    if (infoOf(finding.remedy()).savesCalls && explanation.matters(finding.gain) &&
-        10 * explanation.tracerCost >= *finding.gain) {
-      cost += fmt::format(
-          " That bends the finding “{}”: without the tracer, its gain is smaller by up to that much.",
-          finding.title);
-    }
+  const Nanos length = explanation.part->timeInside();
+  if (explanation.tracerCost > scaled(length, kNegligibleShare)) {
+    caveats.push_back(fmt::format(
+        "Tracing is estimated to have added {} ({} of {}).{}", formatDuration(explanation.tracerCost),
+        formatShare(ratio(explanation.tracerCost, length)), formatDuration(length),
+        explanation.leadsUntraced() ? " An untraced gain is predicted with that taken out." : ""));
   }
-  caveats.push_back(std::move(cost));
   return caveats;
 }
 

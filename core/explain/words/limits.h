@@ -10,9 +10,6 @@ bool hasAllCalls(const Trace& trace);
 /// Sentences on what the file lacks.
 std::vector<std::string> limitsOf(const Part& part, const Platform& platform);
 
-/// For Explanation::tracerCost.
-Nanos tracerCostOf(const Part& part);
-
 /// For Explanation::caveats. All its figures have to be filled in.
 std::vector<std::string> caveatsOf(const Explanation& explanation);
 

@@ -10,9 +10,9 @@
 namespace overlapse::explain {
 namespace {
 
-std::string ofTheTime(Nanos time, const Part& part) {
-  return fmt::format("{} of {} ({})", formatDuration(time), formatDuration(part.timeInside()),
-                     formatShare(ratio(time, part.timeInside())));
+std::string ofTheTime(Nanos time, Nanos all) {
+  return fmt::format("{} of {} ({})", formatDuration(time), formatDuration(all),
+                     formatShare(ratio(time, all)));
 }
 
 std::string whatTakesTheTime(const Part& part, const Ledger& ledger) {
@@ -49,12 +49,14 @@ std::string idleWithoutFix(const Part& part, const Ledger& ledger) {
   const GpuLedger& idlest = *std::ranges::max_element(ledger, {}, &GpuLedger::idleShareWithinWork);
   const auto most = std::ranges::max_element(idlest.idle, {}, [](const IdleTime& idle) {
     const Idle* own = std::get_if<Idle>(&idle.cause);
-    return own == nullptr || *own == Idle::LaunchLatency || *own == Idle::Unknown ? idle.time : Nanos{};
+    return own == nullptr || *own == Idle::LaunchLatency || *own == Idle::Unknown || *own == Idle::Tracing
+               ? idle.time
+               : Nanos{};
   });
   return fmt::format(
       "The GPU is idle between its operations for {}, but no fix is predicted to gain {}%. The largest cause "
       "is {}.",
-      ofTheTime(idlest.idleWithinWork, part), kPercentThatMatters, phraseOf(most->cause));
+      ofTheTime(idlest.idleWithinWork, part.timeInside()), kPercentThatMatters, phraseOf(most->cause));
 }
 
 }  // namespace
@@ -69,19 +71,22 @@ std::string verdictOf(const Explanation& explanation) {
         kPercentThatMatters, whatTakesTheTime(part, explanation.ledger));
   }
   const std::string unknown = fmt::format("The GPU is idle for {}, and the records do not say why.",
-                                          ofTheTime(explanation.unknownIdle, part));
+                                          ofTheTime(explanation.unknownIdle, part.timeInside()));
   const bool muchIsUnknown = ratio(explanation.unknownIdle, part.timeInside()) > kMostUnknownIfHealthy;
-  if (explanation.findings.empty() || !explanation.matters(explanation.findings.front().gain)) {
+  if (explanation.findings.empty() || !explanation.matters(explanation.findings.front())) {
     return muchIsUnknown ? unknown : idleWithoutFix(part, explanation.ledger);
   }
   const Finding& first = explanation.findings.front();
   // A small fix must not pass for the main thing while more is unexplained.
-  const bool unknownLeads = muchIsUnknown && explanation.unknownIdle > *first.gain;
-  std::string verdict = fmt::format("{} is held back most by {}. The first fix is predicted to gain {}",
-                                    unknownLeads ? unknown + " Apart from that, work" : "Work",
-                                    phraseOf(first.cause()), ofTheTime(*first.gain, part));
-  if (explanation.gainOfAll - *first.gain >= scaled(part.timeInside(), kLeastListedGain)) {
-    verdict += ", and all fixes together " + formatDuration(explanation.gainOfAll);
+  const bool unknownLeads = muchIsUnknown && explanation.unknownIdle > first.gain;
+  const Nanos gain = explanation.shownGain(first);
+  std::string verdict =
+      fmt::format("{} is held back most by {}. {} first fix is predicted to gain {}",
+                  unknownLeads ? unknown + " Apart from that, work" : "Work", phraseOf(first.cause()),
+                  explanation.leadsUntraced() ? "Without the tracer, the" : "The",
+                  ofTheTime(gain, explanation.shownTime()));
+  if (explanation.shownGainOfAll() - gain >= scaled(part.timeInside(), kLeastListedGain)) {
+    verdict += ", and all fixes together " + formatDuration(explanation.shownGainOfAll());
   }
   return verdict + (muchIsUnknown && !unknownLeads ? ". " + unknown : ".");
 }

@@ -248,7 +248,7 @@ std::string_view phraseOf(IdleCause cause) {
   if (const Cause* own = std::get_if<Cause>(&cause)) return wordsOf(*own).phrase;
   constexpr auto kPhrases =
       spellings("launch latency", "work from outside the range", "the time before the first operation",
-                "the time after the last operation", "unknown");
+                "the time after the last operation", "unknown", "tracing (an estimate)");
   return kPhrases.at(static_cast<std::size_t>(std::get<Idle>(cause)));
 }
 

@@ -64,7 +64,7 @@ Scene sceneOf(const Analysis& shown, const Palette& palette, Interval time, std:
 Colour idleColourOf(const std::optional<IdleCause>& cause, const Palette& palette) {
   if (!cause) return palette.line;
   if (const Cause* own = std::get_if<Cause>(&*cause)) return colourOf(*own);
-  constexpr std::array<double, kSpellings<Idle>.size()> kDarkness{0.55, 0.7, 0.25, 0.4, 0.9};
+  constexpr std::array<double, kSpellings<Idle>.size()> kDarkness{0.55, 0.7, 0.25, 0.4, 0.9, 0.15};
   return blend(palette.surface, palette.quietText,
                kDarkness.at(static_cast<std::size_t>(std::get<Idle>(*cause))));
 }
@@ -179,7 +179,7 @@ public:
       if (const auto [place, code] = siteWordsOf(trace, finding, sources_); !place.empty()) {
         text_ += fmt::format("<p>{} &ensp;<code>{}</code></p>", escaped(place), escaped(code));
       }
-      line(headingOf(finding, *explanation.part, shown.stepCount()), "");
+      line(headingOf(finding, explanation, shown.stepCount()), "");
       line(summaryOf(finding, *explanation.part), "");
       for (const std::string& remark : siteRemarksOn(finding, trace, sources_)) line(remark, "");
       line(finding.fix);

@@ -70,6 +70,7 @@ Json bodyOf(const RecordRequest& request) {
           {"profiler_calls", request.followsProfilerCalls},
           {"detail", request.detail},
           {"all_calls", request.allCalls},
+          {"graph_nodes", request.graphNodes},
           {"stores_sources", request.storesSources},
           {"keep", countOrNull(request.keep)}};
 }
@@ -84,6 +85,7 @@ RecordRequest requestIn(const Json& body) {
       .followsProfilerCalls = body.at("profiler_calls"),
       .detail = body.at("detail").get<Detail>(),
       .allCalls = body.at("all_calls"),
+      .graphNodes = body.at("graph_nodes"),
       .storesSources = body.at("stores_sources"),
       .keep = timeIn(body.at("keep"))};
   if (const Json& range = body.at("range"); !range.is_null()) {

@@ -15,7 +15,7 @@
 // The container that capture files and the tracer's spools share. docs/formats.md gives the layout.
 namespace overlapse::ovl {
 
-inline constexpr std::uint32_t kVersion = 3;
+inline constexpr std::uint32_t kVersion = 4;
 inline constexpr std::uint64_t kMaxBlockBytes = 64 * kMiB;
 inline constexpr std::uint32_t kMaxBlockRows = 1U << 16U;
 

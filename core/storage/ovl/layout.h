@@ -17,10 +17,10 @@ struct ColumnCount {
   std::size_t required = known;
 };
 
-inline constexpr ColumnCount kShapeColumns{19, 15};
+inline constexpr ColumnCount kShapeColumns{20, 15};
 inline constexpr ColumnCount kStreamColumns{9, 8};
 inline constexpr ColumnCount kThreadColumns{4};
-inline constexpr ColumnCount kProcessColumns{10, 3};
+inline constexpr ColumnCount kProcessColumns{12, 3};
 inline constexpr ColumnCount kGpuColumns{4};
 inline constexpr ColumnCount kSpanColumns{6};
 inline constexpr ColumnCount kCallColumns{7, 6};

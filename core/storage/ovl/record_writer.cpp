@@ -236,7 +236,7 @@ void RecordWriter::writeProcesses(const std::map<std::uint32_t, Process>& proces
   for (const auto& [id, process] : processes) {
     rows.push_back(fields(id, process.rank, process.cuptiVersion, process.worldSize, process.job,
                           process.clockShift, process.clockError, process.mps ? 1 : 0, process.cores,
-                          process.cpuQuota));
+                          process.cpuQuota, process.costOfStack, process.costOfNode));
     for (const auto& [ordinal, uuid] : process.gpus) {
       gpuRows.push_back(fields(id, ordinal, uuid.high, uuid.low));
     }
@@ -251,7 +251,7 @@ void RecordWriter::writeTables(const Records& records) {
     const Shape& s = records.shapes[ShapeId{row}];
     return fields(s.kind, s.name, axis(s.grid, 0), axis(s.grid, 1), axis(s.grid, 2), axis(s.block, 0),
                   axis(s.block, 1), axis(s.block, 2), s.registers, s.staticShared, s.dynamicShared, s.bytes,
-                  s.direction, s.source, s.destination, s.graphNode, s.group, s.groupSize, s.copies);
+                  s.direction, s.source, s.destination, s.graphNode, s.group, s.groupSize, s.copies, s.nodes);
   });
   shapesWritten_ = records.shapes.size();
 

@@ -38,6 +38,9 @@ inline constexpr const char* kDetailVariable = "OVERLAPSE_DETAIL";
 /// If set, calls that tell nothing are left out.
 inline constexpr const char* kFewerCallsVariable = "OVERLAPSE_FEWER_CALLS";
 
+/// If set, most launches of a large CUDA graph are traced whole.
+inline constexpr const char* kWholeGraphsVariable = "OVERLAPSE_WHOLE_GRAPHS";
+
 /// If set, nanoseconds: a process begins a new spool now and then, and removes those that are older than
 /// that.
 inline constexpr const char* kKeepVariable = "OVERLAPSE_KEEP";

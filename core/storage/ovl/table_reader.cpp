@@ -49,6 +49,12 @@ std::optional<Nanos> optionalDuration(std::int64_t field) {
   return Nanos(field);
 }
 
+/// It is multiplied by counts of nodes.
+std::optional<Nanos> optionalCost(std::int64_t field) {
+  constexpr std::size_t kMost = 100'000'000;
+  return field == kAbsent ? std::nullopt : std::optional(Nanos(below(field, kMost)));
+}
+
 class TableReader {
 public:
   TableReader(Records& tables, RecordReader::Ids& ids)
@@ -106,7 +112,7 @@ private:
            optionalInteger<std::uint32_t>(f[10]), optionalInteger<std::uint64_t>(f[11]),
            enumerator<CopyDirection>(f[12]), enumerator<MemoryKind>(f[13]), enumerator<MemoryKind>(f[14]),
            optionalInteger<std::uint64_t>(f[15]), optionalName(f[16]), optionalInteger<std::uint32_t>(f[17]),
-           optionalInteger<std::uint32_t>(f[18])}));
+           optionalInteger<std::uint32_t>(f[18]), optionalInteger<std::uint32_t>(f[19])}));
     });
   }
 
@@ -139,6 +145,8 @@ private:
       process.mps = f[7] == 1;
       process.cores = optionalInteger<std::uint32_t>(f[8]);
       process.cpuQuota = optionalInteger<std::uint32_t>(f[9]);
+      process.costOfStack = optionalCost(f[10]);
+      process.costOfNode = optionalCost(f[11]);
     });
   }
 
