@@ -12,7 +12,7 @@ endif()
 add_subdirectory(stacks)
 
 overlapse_library(activity
-  SOURCES buffer_pool.cpp call_log.cpp cupti_library.cpp event_nodes.cpp host_log.cpp mapped_memory.cpp
+  SOURCES buffer_pool.cpp call_log.cpp cupti_library.cpp event_nodes.cpp graph_launches.cpp host_log.cpp mapped_memory.cpp
           nccl_calls.cpp nvtx_log.cpp nvtx_payloads.cpp recorded_time.cpp sync_log.cpp translator.cpp value_joins.cpp
   PUBLIC overlapse::tracer_stacks overlapse::toolkit)
 target_include_directories(overlapse_activity SYSTEM PUBLIC ${CUPTI_INCLUDE_DIR})

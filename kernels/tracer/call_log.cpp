@@ -11,6 +11,11 @@ namespace {
 /// 80 MiB, which is several times what a polling thread makes between two flushes.
 constexpr std::size_t kMostQueuedCalls = std::size_t{1} << 21U;
 
+/// A prime, so that few loops have the same call timed in each pass.
+constexpr std::uint32_t kStacksPerTimed = 31;
+/// Longer ones are seen for the first time, or their thread was stopped. Neither is the cost of a usual call.
+constexpr Nanos kLongestKnownStack = std::chrono::microseconds(10);
+
 /// The calls that a thread is in, the outermost first. One that was under way when recording stopped stays.
 struct OpenCalls {
   std::array<CallLog::Call, 8> calls;
@@ -19,6 +24,7 @@ struct OpenCalls {
   std::uint64_t serial = 0;
   std::uint32_t thread = 0;
   std::size_t turn = 0;
+  std::uint32_t stacks = 0;
 };
 
 OpenCalls& openCalls() {
@@ -70,8 +76,21 @@ bool CallLog::begin(ApiFunction function, Correlation correlation) {
     --open.count;
   }
   Call& call = open.calls.at(open.count++) = {{cuptiTime(), {}}, function, open.thread, correlation};
-  if (deservesStack_.test(positionOf(function))) call.stack = stacks_->ofThisThread();
+  if (!deservesStack_.test(positionOf(function))) return isFirst;
+  call.stack = stacks_->ofThisThread();
+  if (++open.stacks % kStacksPerTimed == 0) {
+    if (const Nanos took = cuptiTime() - call.time.start; took >= Nanos{} && took < kLongestKnownStack) {
+      timeOfStacks_ += took.count();
+      ++timedStacks_;
+    }
+  }
   return isFirst;
+}
+
+std::optional<Nanos> CallLog::costOfStack() const {
+  constexpr Nanos::rep kFewest = 8;
+  const Nanos::rep count = timedStacks_;
+  return count < kFewest ? std::nullopt : std::optional(Nanos(timeOfStacks_ / count));
 }
 
 void CallLog::end(ApiFunction function, Correlation correlation, std::uint32_t result) {

@@ -54,6 +54,9 @@ public:
   /// How many there was no room for, since it was last asked.
   std::uint64_t takeDropped() { return dropped_.exchange(0); }
 
+  /// The mean time that taking a stack has added to a call.
+  [[nodiscard]] std::optional<Nanos> costOfStack() const;
+
   /// Beyond the ids of any release so far, since the CUPTI that is loaded can be newer than our headers.
   static constexpr CUpti_CallbackId kMostFunctions = 1536;
 
@@ -73,6 +76,8 @@ private:
   std::array<Queue, 16> queues_;
   std::atomic<std::size_t> threads_ = 0;
   std::atomic<std::uint64_t> dropped_ = 0;
+  std::atomic<Nanos::rep> timeOfStacks_ = 0;
+  std::atomic<Nanos::rep> timedStacks_ = 0;
 };
 
 }  // namespace overlapse::tracer

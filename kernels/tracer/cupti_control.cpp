@@ -9,6 +9,7 @@
 
 #include "core/base/error.h"
 #include "core/trace/names/call_kinds.h"
+#include "kernels/tracer/graph_launches.h"
 
 namespace overlapse::tracer {
 namespace {
@@ -56,7 +57,8 @@ CuptiControl::CuptiControl(const Callbacks& callbacks, RecordedTime& recorded, D
     const std::string_view name = function.name();
     // The runtime asks for that name at every launch, which is none of the program's doing.
     const bool isLeftOut = name == "cuKernelGetName" || (!allCalls && tellsNothing(name));
-    if (recorded.followsProfilerCalls() && withoutApiPrefix(name).starts_with("ProfilerSt")) {
+    if (GraphLaunches::follows(function.domain, function.id) ||
+        (recorded.followsProfilerCalls() && withoutApiPrefix(name).starts_with("ProfilerSt"))) {
       cupti().enableCallback(1, subscriber_, function.domain, function.id);
     } else if (!isLeftOut) {
       functions_.push_back(function);
@@ -75,13 +77,14 @@ void CuptiControl::release() {
        std::initializer_list<std::span<const CUpti_ActivityKind>>{kOfGpu, kOfHost, kDescriptions}) {
     for (const CUpti_ActivityKind kind : kinds) cupti().activityDisable(kind);
   }
+  cupti().activityDisable(CUPTI_ACTIVITY_KIND_GRAPH_TRACE);
   cupti().unsubscribe(subscriber_);
 }
 
 void CuptiControl::follow() {
   const std::scoped_lock lock(mutex_);
   const bool on = recorded_->stretch().contains(cuptiTime());
-  if (released_ || std::exchange(on_, on) == on) return;
+  if (released_ || on_.exchange(on) == on) return;
   const auto set = [&](std::span<const CUpti_ActivityKind> kinds) {
     for (const CUpti_ActivityKind kind : kinds) {
       check(on ? cupti().activityEnable(kind) : cupti().activityDisable(kind),

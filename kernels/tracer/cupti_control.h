@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <mutex>
 #include <vector>
 
@@ -25,6 +26,8 @@ public:
   /// Switches the recording of all that happens in time on or off, as the present asks. Any thread may call
   /// it.
   void follow();
+  [[nodiscard]] bool isOn() const { return on_; }
+  [[nodiscard]] bool recordsCalls() const { return on_ && detail_ != Detail::GpuOnly; }
 
   /// For a CUDA that has started already: describes the devices, contexts and streams that there are.
   static void describeWhatExists();
@@ -38,7 +41,7 @@ private:
   /// Those whose calls are recorded.
   std::vector<ApiFunction> functions_;
   std::mutex mutex_;
-  bool on_ = false;
+  std::atomic<bool> on_ = false;
   bool released_ = false;
 };
 

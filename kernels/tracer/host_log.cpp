@@ -14,7 +14,8 @@ std::optional<std::uint64_t> idOf(CUgraphNode node) {
 
 }  // namespace
 
-HostLog::HostLog(bool takesStacks) {
+HostLog::HostLog(bool takesStacks, std::function<std::uint32_t(CUgraph)> kernelsOf)
+    : graphLaunches_(GraphLaunches::Tools::ofCupti(std::move(kernelsOf))) {
   if (takesStacks) {
     try {
       python_ = PythonReader::find();
@@ -75,6 +76,7 @@ void HostLog::moveInto(Translator& translator) {
   calls_->take([&](std::span<const CallLog::Call> calls) { translator.add(calls); });
   translator.add(syncs_.take());
   translator.add(memory_.take());
+  translator.setCosts(calls_->costOfStack(), graphLaunches_.costOfNode());
   translator.addDropped(calls_->takeDropped() + syncs_.takeDropped());
   if (sampler_) translator.add(sampler_->take());
   {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "kernels/tracer/call_log.h"
+#include "kernels/tracer/graph_launches.h"
 #include "kernels/tracer/mapped_memory.h"
 #include "kernels/tracer/stacks/sampler.h"
 #include "kernels/tracer/translator.h"
@@ -11,7 +12,8 @@ namespace overlapse::tracer {
 /// Any thread may call it.
 class HostLog {
 public:
-  explicit HostLog(bool takesStacks);
+  /// `kernelsOf` is that of GraphLaunches::Tools.
+  HostLog(bool takesStacks, std::function<std::uint32_t(CUgraph)> kernelsOf);
   // Its members point to each other.
   HostLog(const HostLog&) = delete;
   HostLog& operator=(const HostLog&) = delete;
@@ -21,6 +23,7 @@ public:
   void callBeginsOrEnds(ApiFunction function, const CUpti_CallbackData& call);
   void graphChanges(CUpti_CallbackId change, const CUpti_GraphData& graph);
 
+  [[nodiscard]] GraphLaunches& graphLaunches() { return graphLaunches_; }
   // These two are null where there is nothing for them to do.
   [[nodiscard]] CallStacks* callStacks() { return stacks_ ? &*stacks_ : nullptr; }
   [[nodiscard]] Sampler* sampler() { return sampler_ ? &*sampler_ : nullptr; }
@@ -39,6 +42,7 @@ private:
   std::optional<Sampler> sampler_;
   SyncLog syncs_;
   MappedMemory memory_;
+  GraphLaunches graphLaunches_;
 
   std::mutex mutex_;
   std::vector<GraphNode> nodes_;

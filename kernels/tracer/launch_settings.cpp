@@ -35,6 +35,10 @@ bool recordsAllCalls() {
   return variable(kFewerCallsVariable).empty();
 }
 
+bool tracesGraphsWhole() {
+  return !variable(kWholeGraphsVariable).empty();
+}
+
 std::optional<Nanos> timeToKeep() {
   const std::string text = variable(kKeepVariable);
   return text.empty() ? std::nullopt : std::optional(Nanos(std::stoll(text)));

@@ -16,6 +16,7 @@ RecordedTime timeToRecord(Nanos cuptiNow);
 
 Detail detailToRecord();
 bool recordsAllCalls();
+bool tracesGraphsWhole();
 
 /// Nothing if all is to be kept.
 std::optional<Nanos> timeToKeep();

@@ -1,6 +1,6 @@
 #include "kernels/tracer/running_cuda.h"
 
-#include <cuda.h>
+#include <vector>
 
 #include "kernels/toolkit/libraries.h"
 
@@ -38,6 +38,29 @@ void waitForGpu(CUdevice device) {
 
 bool driverIsInitialised() {
   return gpuCount() > 0;
+}
+
+std::uint32_t kernelsOfPlainGraph(CUgraph graph) {
+  using GetNodes = CUresult(CUgraph, CUgraphNode*, std::size_t*);
+  std::size_t count = 0;
+  if (!succeeds<GetNodes>("cuGraphGetNodes", graph, nullptr, &count) || count == 0) return 0;
+  std::vector<CUgraphNode> nodes(count);
+  auto* const getType = SharedLibrary(kDriverLibrary, SharedLibrary::If::AlreadyLoaded)
+                            .find<CUresult(CUgraphNode, CUgraphNodeType*)>("cuGraphNodeGetType");
+  if (getType == nullptr || !succeeds<GetNodes>("cuGraphGetNodes", graph, nodes.data(), &count)) return 0;
+  std::uint32_t kernels = 0;
+  for (CUgraphNode node : nodes) {
+    CUgraphNodeType type{};
+    if (getType(node, &type) != CUDA_SUCCESS) return 0;
+    switch (type) {
+      case CU_GRAPH_NODE_TYPE_KERNEL: ++kernels; break;
+      case CU_GRAPH_NODE_TYPE_MEMCPY:
+      case CU_GRAPH_NODE_TYPE_MEMSET:
+      case CU_GRAPH_NODE_TYPE_EMPTY: break;
+      default: return 0;
+    }
+  }
+  return kernels;
 }
 
 void waitForGpus() {

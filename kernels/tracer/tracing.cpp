@@ -74,6 +74,7 @@ void receiveBuffer(CUcontext /*context*/, std::uint32_t /*stream*/, std::uint8_t
                    std::size_t usedBytes) {
   if (start == nullptr) return;
   const ProcessInUse process(thisProcess());
+  if (HostLog* host = process->host) host->graphLaunches().inspect({start, usedBytes});
   if (Session* session = process->session) session->consume({start, usedBytes});
   pool().giveBack({start, bytes}, usedBytes);
 }
@@ -115,10 +116,26 @@ void notice(ProcessState& process, HostLog& host, CUpti_CallbackDomain domain, C
   }
 }
 
+/// These are told of all the time, and recorded only when other calls are.
+void noticeGraphCall(ProcessState& process, HostLog& host, CUpti_CallbackId id,
+                     const CUpti_CallbackData& call) {
+  const CuptiControl* control = process.ending ? nullptr : process.control.load();
+  if (call.callbackSite == CUPTI_API_EXIT) host.graphLaunches().callEnds(id, call);
+  if (control != nullptr && control->recordsCalls())
+    notice(process, host, CUPTI_CB_DOMAIN_DRIVER_API, id, &call);
+  if (call.callbackSite == CUPTI_API_ENTER) {
+    host.graphLaunches().callBegins(id, call, control != nullptr && control->isOn());
+  }
+}
+
 void receiveCallback(void* /*unused*/, CUpti_CallbackDomain domain, CUpti_CallbackId id, const void* data) {
   const ProcessInUse process(thisProcess());
   try {
-    if (HostLog* host = process->host; host != nullptr && !process->ending) {
+    HostLog* const host = process->host;
+    if (host == nullptr) return;
+    if (GraphLaunches::follows(domain, id)) {
+      noticeGraphCall(*process, *host, id, *static_cast<const CUpti_CallbackData*>(data));
+    } else if (!process->ending) {
       notice(*process, *host, domain, id, data);
     }
   } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch): out of memory, the call is left out.
@@ -163,7 +180,10 @@ void start(ProcessState& process) {
     throw RunError(fmt::format("{} is not set. Start the program through overlapse.", kSpoolVariable));
   }
   const Detail detail = detailToRecord();
-  process.host = new HostLog(detail == Detail::Stacks);
+  process.host =
+      new HostLog(detail == Detail::Stacks, [&process, mayBeWhole = tracesGraphsWhole()](CUgraph graph) {
+        return mayBeWhole && !process.ending ? kernelsOfPlainGraph(graph) : 0;
+      });
   process.session = new Session(pool(), process.nvtx, *process.host);
   pool().stockUp();
   auto control =
@@ -180,7 +200,7 @@ void finish(ProcessState& process) {
   if (process.control != nullptr) {
     process.session.load()->finish();
   } else if (process.session == nullptr && process.nvtx.hasRanges()) {
-    HostLog nothing(false);
+    HostLog nothing(false, {});
     Session(pool(), process.nvtx, nothing).finish();
   }
 }

@@ -108,6 +108,7 @@ void Translator::add(const CUpti_Activity& record) {
     case CUPTI_ACTIVITY_KIND_DEVICE_GRAPH_TRACE:
       addDeviceGraph(as<CUpti_ActivityDeviceGraphTrace>(record));
       break;
+    case CUPTI_ACTIVITY_KIND_GRAPH_TRACE: addWholeGraph(as<CUpti_ActivityGraphTrace2>(record)); break;
     case CUPTI_ACTIVITY_KIND_MEMORY2: addMemoryChange(as<CUpti_ActivityMemory4>(record)); break;
     case CUPTI_ACTIVITY_KIND_STREAM: addStream(as<CUpti_ActivityStream>(record)); break;
     case CUPTI_ACTIVITY_KIND_DEVICE: addDevice(as<CUpti_ActivityDevice5>(record)); break;
@@ -209,6 +210,9 @@ void Translator::restartTables() {
   for (const auto& [key, id] : threads_) {
     if (auto& name = records_.threads[id].name) carryOver(*name);
   }
+  // A program can build a graph for each step.
+  constexpr std::size_t kMostGraphs = 10'000;
+  if (graphs_.size() > kMostGraphs) graphs_.clear();
   records_.shapes = {};
   shapes_.clear();
   callNames_.clear();
@@ -218,7 +222,11 @@ template <typename Record>
 void Translator::addOperation(const Record& record, Shape shape) {
   const auto time = timeOf(record.start, record.end);
   if (!time) return;
-  if (record.graphNodeId != 0) shape.graphNode = std::uint64_t{record.graphNodeId};
+  if (record.graphNodeId != 0) {
+    shape.graphNode = std::uint64_t{record.graphNodeId};
+    auto& [launch, count] = graphs_[record.graphId];
+    count = std::exchange(launch, record.correlationId) == record.correlationId ? count + 1 : 1;
+  }
   const StreamId stream = streamOf(record.contextId, record.streamId);
   records_.streams[stream].device = record.deviceId;
   records_.operations.add(
@@ -237,6 +245,23 @@ void Translator::describeCollectives(std::span<const NcclLaunch> launches) {
       operation.shape = idOf(launch.mapped().describe(records_.shapes[operation.shape], records_.names));
     }
   }
+}
+
+void Translator::addWholeGraph(const CUpti_ActivityGraphTrace2& graph) {
+  const auto time = timeOf(graph.start, graph.end);
+  if (!time) return;
+  Shape shape{.kind = OperationKind::Graph};
+  if (const auto known = graphs_.find(graph.graphId); known != graphs_.end()) {
+    shape.nodes = known->second.second;
+  }
+  records_.operations.add(
+      *time, {streamOf(graph.contextId, graph.streamId), idOf(shape), Correlation{graph.correlationId}});
+}
+
+void Translator::setCosts(std::optional<Nanos> ofStack, std::optional<Nanos> ofNode) {
+  Process& process = records_.processes[process_];
+  process.costOfStack = ofStack;
+  process.costOfNode = ofNode;
 }
 
 void Translator::addKernel(const CUpti_ActivityKernel9& kernel) {

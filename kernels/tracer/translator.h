@@ -41,6 +41,7 @@ public:
   void add(const Sightings& sightings);
   void add(std::span<const GraphNode> nodes, std::span<const GraphEdge> edges);
   void add(StackTable& stacks) { stacks.copyNewInto(records_); }
+  void setCosts(std::optional<Nanos> ofStack, std::optional<Nanos> ofNode);
   void addDropped(std::uint64_t count) { records_.dropped += count; }
   void nameThread(std::uint32_t id, std::string_view name);
   void nameThreadIfUnnamed(std::uint32_t id, std::string_view name);
@@ -74,6 +75,7 @@ private:
   void addOperation(const Record& record, Shape shape);
   void describeCollectives(std::span<const NcclLaunch> launches);
   void addDeviceGraph(const CUpti_ActivityDeviceGraphTrace& graph);
+  void addWholeGraph(const CUpti_ActivityGraphTrace2& graph);
   void addMemoryChange(const CUpti_ActivityMemory4& memory);
   void addStream(const CUpti_ActivityStream& stream);
   void addDevice(const CUpti_ActivityDevice5& device);
@@ -93,6 +95,8 @@ private:
   std::map<Shape, ShapeId> shapes_;
   /// CUPTI numbers them through all contexts of a process.
   std::map<std::uint64_t, KnownStream> streams_;
+  /// By CUPTI's id of a graph: its latest launch by nodes, and the operations of that.
+  std::unordered_map<std::uint32_t, std::pair<std::uint32_t, std::uint32_t>> graphs_;
   std::unordered_map<std::uint32_t, ThreadId> threads_;
   std::unordered_map<std::uint32_t, Context> contexts_;
   std::unordered_map<std::uint64_t, NameId> callNames_;

@@ -1,3 +1,5 @@
+#include <ranges>
+
 #include "core/explain/explanation.h"
 #include "core/run/recording.h"
 #include "core/statistics/report.h"
@@ -81,6 +83,55 @@ TEST_F(OnGpu, AGraphHasItsEdgesAndTheStacksThatCapturedIt) {
   const Explanation explanation =
       explainPart(std::make_shared<const Part>(judgedPart(capture).value()), capture.platform);
   EXPECT_EQ(std::ranges::count(explanation.findings, Cause::HostFunction, &Finding::cause), 1);
+}
+
+/// Returns how many launches of the large graph were traced whole, and how many by nodes.
+std::pair<std::size_t, std::size_t> launchesOfLargeGraph(const Capture& capture) {
+  const Trace& trace = *capture.runs.at(0).trace;
+  EXPECT_TRUE(capture.complete);
+  std::size_t whole = 0;
+  std::map<Correlation, std::size_t> nodes;
+  for (Row row = 0; row < trace.operations.size(); ++row) {
+    const bool isWhole = trace.shapeOf(row).kind == OperationKind::Graph;
+    EXPECT_EQ(trace.shapeOf(row).nodes, isWhole ? std::optional(1000U) : std::nullopt);
+    ++(isWhole ? whole : nodes[trace.operations.info[row].correlation]);
+  }
+  // Overwritten times reach into later launches.
+  std::map<std::pair<StreamId, Correlation>, Interval> launches;
+  for (Row row = 0; row < trace.operations.size(); ++row) {
+    const Operation& own = trace.operations.info[row];
+    Interval& launch =
+        launches.try_emplace({own.stream, own.correlation}, trace.operations.time(row)).first->second;
+    launch = launch.joinedWith(trace.operations.time(row));
+  }
+  for (auto before = launches.begin(), next = before; next != launches.end(); before = next++) {
+    if (next != before && next->first.first == before->first.first) {
+      EXPECT_LE(before->second.end, next->second.start + 5us);
+    }
+  }
+  return {whole, std::ranges::count(nodes | std::views::values, 1000U)};
+}
+
+TEST_F(OnGpu, MostLaunchesOfALargeGraphAreTracedWhole) {
+  for (const std::string how : {"synced", "uploaded", "updated", "changed", "beside-small-ones", "ahead"}) {
+    SCOPED_TRACE(how);
+    const auto [whole, byNodes] = launchesOfLargeGraph(record(R"("$0" large-graph )" + how));
+    EXPECT_EQ(whole + byNodes, 40);
+    EXPECT_GE(byNodes, 1);
+    EXPECT_GE(whole, how == "ahead" ? 0 : 10);
+  }
+  EXPECT_EQ(launchesOfLargeGraph(record(R"("$0" large-graph)", {.graphNodes = true})).second, 40);
+  EXPECT_GE(launchesOfLargeGraph(record(R"("$0" large-graph)", {.detail = Detail::GpuOnly})).first, 10);
+}
+
+TEST_F(OnGpu, LaunchesAfterTheRecordingDoNotSpoilThoseWithinIt) {
+  for (const bool graphNodes : {false, true}) {
+    const RecordRequest request{.followsProfilerCalls = true, .graphNodes = graphNodes};
+    const auto [whole, byNodes] = launchesOfLargeGraph(record(R"("$0" large-graph)", request));
+    EXPECT_EQ(whole + byNodes, 20);
+    const auto ahead = launchesOfLargeGraph(record(R"("$0" large-graph ahead)", request));
+    EXPECT_GE(ahead.first + ahead.second, 19);
+  }
 }
 
 // NOLINTNEXTLINE(misc-multiple-inheritance): that is how GoogleTest gives a fixture parameters.

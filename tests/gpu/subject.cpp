@@ -13,6 +13,8 @@
 // - steps: has ten ranges "step", the Nth with N kernels, and the profiler on for the fourth and fifth.
 // - graph: launches a graph five times, in which a host function of 2 ms comes before the join of two
 // branches.
+// - large-graph HOW: launches a chain of 1,000 kernels 40 times, with the profiler on for the middle 20. See
+// runLargeGraph.
 
 #include <barrier>
 #include <cmath>
@@ -30,6 +32,7 @@
 // Their header is not in every toolkit.
 extern "C" cudaError_t cudaProfilerStart();
 extern "C" cudaError_t cudaProfilerStop();
+#include "kernels/device/arguments.h"
 
 namespace overlapse::runner {
 namespace {
@@ -167,6 +170,66 @@ void runGraph(KernelLibrary& kernels) {
   check(cudaStreamSynchronize(origin), "cudaStreamSynchronize");
 }
 
+cudaGraph_t captureChain(KernelLibrary& kernels, cudaStream_t stream, int length) {
+  cudaGraph_t graph = nullptr;
+  check(cudaStreamBeginCapture(stream, cudaStreamCaptureModeThreadLocal), "cudaStreamBeginCapture");
+  for (int i = 0; i < length; ++i) kernels.launch(Kernel::Empty, {.grid = 1, .block = 32}, nullptr, stream);
+  check(cudaStreamEndCapture(stream, &graph), "cudaStreamEndCapture");
+  return graph;
+}
+
+void launchSmallGraphs(KernelLibrary& kernels, const std::stop_token& stop) {
+  cudaStream_t stream = nullptr;
+  check(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking), "cudaStreamCreateWithFlags");
+  cudaGraph_t graph = captureChain(kernels, stream, 3);
+  while (!stop.stop_requested()) {
+    cudaGraphExec_t ready = nullptr;
+    check(cudaGraphInstantiate(&ready, graph), "cudaGraphInstantiate");
+    check(cudaGraphLaunch(ready, stream), "cudaGraphLaunch");
+    check(cudaStreamSynchronize(stream), "cudaStreamSynchronize");
+    check(cudaGraphExecDestroy(ready), "cudaGraphExecDestroy");
+    std::this_thread::sleep_for(500us);
+  }
+}
+
+void runLargeGraph(KernelLibrary& kernels, std::string_view how) {
+  cudaStream_t stream = nullptr;
+  check(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking), "cudaStreamCreateWithFlags");
+  cudaGraph_t graph = captureChain(kernels, stream, 1000);
+  cudaGraph_t twin = captureChain(kernels, stream, 1000);
+  cudaGraphExec_t ready = nullptr;
+  check(cudaGraphInstantiate(&ready, graph), "cudaGraphInstantiate");
+  cudaGraphNode_t root = nullptr;
+  std::size_t roots = 1;
+  check(cudaGraphGetRootNodes(graph, &root, &roots), "cudaGraphGetRootNodes");
+  std::jthread other;
+  if (how == "beside-small-ones")
+    other = std::jthread([&](const std::stop_token& stop) { launchSmallGraphs(kernels, stop); });
+  for (int i = 0; i < 40; ++i) {
+    if (i == 10) check(cudaProfilerStart(), "cudaProfilerStart");
+    if (i == 30) check(cudaProfilerStop(), "cudaProfilerStop");
+    if (how == "uploaded") check(cudaGraphUpload(ready, stream), "cudaGraphUpload");
+    if (cudaGraphExecUpdateResultInfo info{}; how == "updated") {
+      check(cudaGraphExecUpdate(ready, i % 2 == 0 ? twin : graph, &info), "cudaGraphExecUpdate");
+    }
+    if (how == "changed") {
+      KernelArguments arguments{};
+      void* parameter = &arguments;
+      // NOLINTNEXTLINE(cppcoreguidelines-pro-type-const-cast)
+      const cudaKernelNodeParams launch{const_cast<void*>(kernels.function(Kernel::Empty)),
+                                        dim3(1 + static_cast<unsigned>(i)),
+                                        dim3(32),
+                                        0,
+                                        &parameter,
+                                        nullptr};
+      check(cudaGraphExecKernelNodeSetParams(ready, root, &launch), "cudaGraphExecKernelNodeSetParams");
+    }
+    check(cudaGraphLaunch(ready, stream), "cudaGraphLaunch");
+    if (how != "ahead") check(cudaStreamSynchronize(stream), "cudaStreamSynchronize");
+  }
+  check(cudaStreamSynchronize(stream), "cudaStreamSynchronize");
+}
+
 void act(std::string_view mode, std::string_view count) {
   if (mode == "fork") {
     nvtxRangePushA("before the fork");
@@ -181,6 +244,7 @@ void act(std::string_view mode, std::string_view count) {
   if (mode == "cheat") cheat();
   if (mode == "steps") runSteps(kernels);
   if (mode == "graph") runGraph(kernels);
+  if (mode == "large-graph") runLargeGraph(kernels, count);
   if (mode == "poll") pollThroughExit(kernels);
   if (mode == "threads") launchFromManyThreads(kernels);
   if (mode == "fork") storm(kernels, 10, {});

@@ -1,5 +1,5 @@
 overlapse_tests(tracer-tests kernels
-  SOURCES buffer_pool_test.cpp cpu_quota_test.cpp mapped_memory_test.cpp native_samples_test.cpp
+  SOURCES buffer_pool_test.cpp cpu_quota_test.cpp graph_launches_test.cpp mapped_memory_test.cpp native_samples_test.cpp
           native_stacks_test.cpp nccl_calls_test.cpp nvtx_log_test.cpp orders_test.cpp python_stacks_test.cpp session_test.cpp
           sync_log_test.cpp translator_test.cpp value_joins_test.cpp
   LINK overlapse::activity overlapse::test_support GTest::gmock_main)
