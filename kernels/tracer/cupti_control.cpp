@@ -37,9 +37,12 @@ void check(CUptiResult status, std::string_view call) {
 
 }  // namespace
 
-CuptiControl::CuptiControl(const Callbacks& callbacks, RecordedTime& recorded, Detail detail, bool allCalls)
+CuptiControl::CuptiControl(const Callbacks& callbacks, RecordedTime& recorded, Detail detail, bool allCalls,
+                           bool cudaHasStarted)
     : recorded_(&recorded), detail_(detail) {
   check(cupti().subscribe(&subscriber_, callbacks.notify, nullptr), "cuptiSubscribe");
+  // Any later, it crashes the next instantiation of a graph. Where it fails, only those records are missing.
+  if (!cudaHasStarted) cupti().activityEnableDeviceGraph(1);
   check(cupti().setThreadIdType(CUPTI_ACTIVITY_THREAD_ID_TYPE_SYSTEM), "cuptiSetThreadIdType");
   std::uint8_t zeroed = 1;
   std::size_t size = sizeof zeroed;

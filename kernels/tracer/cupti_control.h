@@ -21,7 +21,8 @@ public:
   };
 
   /// Takes CUPTI for this tracer, and has it describe devices, contexts, streams and graphs from here on.
-  CuptiControl(const Callbacks& callbacks, RecordedTime& recorded, Detail detail, bool allCalls);
+  CuptiControl(const Callbacks& callbacks, RecordedTime& recorded, Detail detail, bool allCalls,
+               bool cudaHasStarted);
 
   /// Switches the recording of all that happens in time on or off, as the present asks. Any thread may call
   /// it.

@@ -50,6 +50,7 @@ Cupti functionsOf(const SharedLibrary& library, int driver) {
   bind(api.activityDisable, "cuptiActivityDisable");
   bind(api.activityEnable, "cuptiActivityEnable");
   bind(api.activityEnableAndDump, "cuptiActivityEnableAndDump");
+  bind(api.activityEnableDeviceGraph, "cuptiActivityEnableDeviceGraph");
   bind(api.activityFlushAll, "cuptiActivityFlushAll");
   bind(api.activityGetNextRecord, "cuptiActivityGetNextRecord");
   bind(api.activityGetNumDroppedRecords, "cuptiActivityGetNumDroppedRecords");

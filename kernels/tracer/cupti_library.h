@@ -16,6 +16,7 @@ struct Cupti {
   decltype(cuptiActivityDisable)* activityDisable = nullptr;
   decltype(cuptiActivityEnable)* activityEnable = nullptr;
   decltype(cuptiActivityEnableAndDump)* activityEnableAndDump = nullptr;
+  decltype(cuptiActivityEnableDeviceGraph)* activityEnableDeviceGraph = nullptr;
   decltype(cuptiActivityFlushAll)* activityFlushAll = nullptr;
   decltype(cuptiActivityGetNextRecord)* activityGetNextRecord = nullptr;
   decltype(cuptiActivityGetNumDroppedRecords)* activityGetNumDroppedRecords = nullptr;

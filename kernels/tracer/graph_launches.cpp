@@ -84,21 +84,32 @@ void GraphLaunches::callBegins(CUpti_CallbackId function, const CUpti_CallbackDa
   OpenCall open;
   if (const auto flags = flagsOfInstantiation(function, call.functionParams)) {
     // A kernel can launch it at any time, and the switch would not follow.
-    if ((*flags & CUDA_GRAPH_INSTANTIATE_FLAG_DEVICE_LAUNCH) == 0) {
+    open.forDevice = (*flags & CUDA_GRAPH_INSTANTIATE_FLAG_DEVICE_LAUNCH) != 0;
+    if (!open.forDevice) {
       open.kernels = tools_.kernelsOf(static_cast<const Instantiation*>(call.functionParams)->graph);
     }
-    open.whole = enter(open.kernels >= kFewestKernels ? Wish::RatherWhole : Wish::OnlyByNodes);
+    open.whole =
+        enter(open.forDevice || open.kernels >= kFewestKernels ? Wish::RatherWhole : Wish::OnlyByNodes);
   } else if (launchesGraph(function) && recording) {
     launchBegins(graphOfCall(call), correlation);
     return;
   } else {
     if (launchesGraph(function)) untracedLaunchBegins(graphOfCall(call));
-    enter(Wish::OnlyByNodes);
+    open.whole = enter(uploadsForDevice(function, call) ? Wish::RatherWhole : Wish::OnlyByNodes);
   }
   const std::scoped_lock lock(mutex_);
   open_[correlation] = open;
   if (function != CUPTI_DRIVER_TRACE_CBID_cuGraphExecDestroy) return;
   if (const auto gone = graphs_.extract(graphOfCall(call))) awaited_.erase(gone.mapped().traced);
+}
+
+bool GraphLaunches::uploadsForDevice(CUpti_CallbackId function, const CUpti_CallbackData& call) {
+  if (function != CUPTI_DRIVER_TRACE_CBID_cuGraphUpload &&
+      function != CUPTI_DRIVER_TRACE_CBID_cuGraphUpload_ptsz)
+    return false;
+  const std::scoped_lock lock(mutex_);
+  const auto graph = graphs_.find(graphOfCall(call));
+  return graph != graphs_.end() && graph->second.forDevice;
 }
 
 void GraphLaunches::launchBegins(CUgraphExec handle, Correlation correlation) {
@@ -150,11 +161,12 @@ void GraphLaunches::callEnds(CUpti_CallbackId function, const CUpti_CallbackData
   // It can have begun before the tracer came.
   const auto entry = open_.extract(Correlation{call.correlationId});
   if (!entry) return;
-  const auto [whole, start, kernels] = entry.mapped();
+  const auto [whole, start, kernels, forDevice] = entry.mapped();
   const auto* result = static_cast<const CUresult*>(call.functionReturnValue);
   const bool worked = result != nullptr && *result == CUDA_SUCCESS;
   if (worked && flagsOfInstantiation(function, call.functionParams)) {
-    graphs_[*static_cast<const Instantiation*>(call.functionParams)->made] = {whole ? kernels : 0};
+    graphs_[*static_cast<const Instantiation*>(call.functionParams)->made] = {whole ? kernels : 0,
+                                                                              whole && forDevice};
   } else if (worked && kernels > 0 && std::exchange(graphs_[graphOfCall(call)].uploaded, true)) {
     auto& [byNodes, asWhole] = graphs_[graphOfCall(call)].quickest;
     Nanos& quickest = whole ? asWhole : byNodes;
@@ -188,19 +200,23 @@ void GraphLaunches::leave(bool whole) {
 }
 
 void GraphLaunches::inspect(std::span<std::uint8_t> records) {
-  if (const std::scoped_lock lock(mutex_); records.empty() || (awaited_.empty() && overwritten_.empty()))
+  if (const std::scoped_lock lock(mutex_); records.empty() || (awaited_.empty() && overwritten_.empty())) {
     return;
+  }
   CUpti_Activity* record = nullptr;
-  while (cupti().activityGetNextRecord(records.data(), records.size(), &record) == CUPTI_SUCCESS)
+  while (cupti().activityGetNextRecord(records.data(), records.size(), &record) == CUPTI_SUCCESS) {
     arrived(*record);
+  }
 }
 
 void GraphLaunches::arrived(CUpti_Activity& record) {
   const std::scoped_lock lock(mutex_);
-  if (record.kind == CUPTI_ACTIVITY_KIND_MEMCPY)
+  if (record.kind == CUPTI_ACTIVITY_KIND_MEMCPY) {
     clearIfOverwritten<CUpti_ActivityMemcpy6>(record, overwritten_);
-  if (record.kind == CUPTI_ACTIVITY_KIND_MEMSET)
+  }
+  if (record.kind == CUPTI_ACTIVITY_KIND_MEMSET) {
     clearIfOverwritten<CUpti_ActivityMemset4>(record, overwritten_);
+  }
   if (record.kind != CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL) return;
   clearIfOverwritten<CUpti_ActivityKernel9>(record, overwritten_);
   const auto launch =

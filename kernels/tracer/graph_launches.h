@@ -63,6 +63,9 @@ private:
   struct Graph {
     /// 0 unless it can be traced whole.
     std::uint32_t kernels = 0;
+    /// What a kernel launches has a record, as a whole, if the switch was on when it was instantiated and
+    /// uploaded.
+    bool forDevice = false;
     /// Its last launch by nodes, and how many of those there have been in a row.
     Correlation traced = Correlation::None;
     std::uint32_t inARow = 0;
@@ -75,8 +78,10 @@ private:
     bool whole = false;
     Nanos start{};
     std::uint32_t kernels = 0;
+    bool forDevice = false;
   };
 
+  bool uploadsForDevice(CUpti_CallbackId function, const CUpti_CallbackData& call);
   void launchBegins(CUgraphExec handle, Correlation correlation);
   void untracedLaunchBegins(CUgraphExec handle);
   Wish wishFor(CUgraphExec handle);

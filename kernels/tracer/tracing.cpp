@@ -29,6 +29,8 @@ struct ProcessState {
 
   /// False where NVTX has loaded the tracer for a block that may come.
   bool wanted;
+  /// For a block that begins when CUDA has started.
+  bool comesLate = false;
   RecordedTime recorded =
       wanted ? timeToRecord(cuptiTime()) : RecordedTime(Interval{Nanos::max(), Nanos::max()});
   NvtxLog nvtx{recorded};
@@ -188,7 +190,7 @@ void start(ProcessState& process) {
   pool().stockUp();
   auto control =
       std::make_unique<CuptiControl>(CuptiControl::Callbacks{lendBuffer, receiveBuffer, receiveCallback},
-                                     process.recorded, detail, recordsAllCalls());
+                                     process.recorded, detail, recordsAllCalls(), process.comesLate);
   // Again, so that it runs before the handlers that CUDA has registered since.
   runBeforeExit(finishOnce);
   control->follow();
@@ -253,7 +255,9 @@ bool beginBlock() noexcept try {
   const bool startedBefore = driverIsInitialised();
   // Work from before would look like an idle GPU that holds the first launches back.
   waitForGpus();
-  thisProcess().replace(std::make_unique<ProcessState>());
+  auto state = std::make_unique<ProcessState>();
+  state->comesLate = startedBefore;
+  thisProcess().replace(std::move(state));
   if (!startWithCuda()) return false;
   if (startedBefore) CuptiControl::describeWhatExists();
   return true;

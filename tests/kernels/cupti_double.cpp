@@ -394,6 +394,10 @@ CUptiResult cuptiUnsubscribe(CUpti_SubscriberHandle) {
   return CUPTI_SUCCESS;
 }
 
+CUptiResult cuptiActivityEnableDeviceGraph(std::uint8_t) {
+  return CUPTI_SUCCESS;
+}
+
 CUptiResult cuptiActivityEnableAndDump(CUpti_ActivityKind kind) {
   return cuptiActivityEnable(kind);
 }

@@ -94,9 +94,21 @@ TEST_F(LaunchingGraphs, OneThatIsSeldomLaunchedIsAlwaysTracedByNodes) {
   EXPECT_EQ(flushes, 0);
 }
 
+TEST_F(LaunchingGraphs, OneForTheDeviceIsInstantiatedAndUploadedToBeTracedWhole) {
+  const auto upload = [&](std::uintptr_t graph) {
+    return call(CUPTI_DRIVER_TRACE_CBID_cuGraphUpload,
+                cuGraphUpload_params{std::bit_cast<CUgraphExec>(graph), nullptr});
+  };
+  EXPECT_TRUE(instantiate(kSmall, CUDA_GRAPH_INSTANTIATE_FLAG_DEVICE_LAUNCH));
+  EXPECT_TRUE(upload(kSmall));
+  EXPECT_FALSE(switchIsOn);
+  instantiate(kLarge);
+  EXPECT_FALSE(upload(kLarge));
+}
+
 TEST_F(LaunchingGraphs, NoneIsTracedWholeThatWasNotInstantiatedForIt) {
   EXPECT_FALSE(instantiate(kSmall));
-  EXPECT_FALSE(instantiate(kLarge, CUDA_GRAPH_INSTANTIATE_FLAG_DEVICE_LAUNCH));
+  instantiate(kLarge, CUDA_GRAPH_INSTANTIATE_FLAG_DEVICE_LAUNCH);
   const std::uintptr_t unseen = kLarge + 1;
   const std::uintptr_t reused = kLarge + 2;
   instantiate(reused);
