@@ -17,6 +17,7 @@ struct CallInstruction {
     Direct,
     /// `address` is that of a pointer to the function.
     ThroughSlot,
+    /// `address` is 0.
     ThroughRegister,
   };
 

@@ -274,13 +274,15 @@ Address startOfBinary(const Binary& binary) {
 
 }  // namespace
 
-void FrameRules::refresh() {
+bool FrameRules::refresh() {
   constexpr std::size_t kMostRules = 1U << 16U;
   const LoaderCounts counts = loaderCounts();
-  if (counts != counts_ || rules_.size() > kMostRules) rules_.clear();
-  if (std::exchange(counts_, counts) == counts) return;
+  if (counts == counts_ && rules_.size() <= kMostRules) return false;
+  counts_ = counts;
+  rules_.clear();
   binaries_ = loadedBinaries();
   std::ranges::sort(binaries_, {}, startOfBinary);
+  return true;
 }
 
 const Binary* FrameRules::binaryAt(Address address) const {

@@ -46,8 +46,9 @@ struct FrameRule {
 /// A library may be unloaded while its tables are read. For one thread.
 class FrameRules {
 public:
-  /// Takes in the libraries that have come and gone. It takes a lock of the loader's.
-  void refresh();
+  /// Takes in the libraries that have come and gone. It takes a lock of the loader's. Returns whether it has
+  /// forgotten its rules, for that reason or because they had become too many.
+  bool refresh();
 
   /// Null if there is none.
   [[nodiscard]] const Binary* binaryAt(Address address) const;

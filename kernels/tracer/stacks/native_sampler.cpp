@@ -86,10 +86,13 @@ void NativeSampler::end(Nanos now, Sightings& sightings) {
 
 void NativeSampler::lookAt(std::uint32_t id, Followed& thread, Nanos now, Sightings& sightings) {
   if (!thread.doneUntil) thread.doneUntil = now;
-  if (thread.wait && now - thread.wait->time.start >= kLongestSample) {
+  // On a busy machine looks can be far apart, and the thread may have done anything between them.
+  constexpr Nanos kLongestUnconfirmed = std::chrono::milliseconds(2);
+  const Nanos latestEnd = std::min(now, *thread.doneUntil + kLongestUnconfirmed);
+  if (thread.wait && *thread.doneUntil - thread.wait->time.start >= kLongestSample) {
     const Seen same = *thread.wait;
-    endWait(thread, now, sightings);
-    thread.wait.emplace(same).time.start = now;
+    endWait(thread, *thread.doneUntil, sightings);
+    thread.wait.emplace(same).time.start = *thread.doneUntil;
   }
   if (thread.knowsWait) {
     thread.doneUntil = now;
@@ -100,7 +103,7 @@ void NativeSampler::lookAt(std::uint32_t id, Followed& thread, Nanos now, Sighti
   const auto noFork = calls_->holdForksBack();
   if (const auto glimpse = thread.hasRun ? thread.stack.glimpse(runs, {}) : std::nullopt) {
     const Nanos seen = std::max(*thread.doneUntil + Nanos(1), now + (glimpse->time - began_));
-    endWait(thread, seen - ((seen - *thread.doneUntil + Nanos(1)) / 2), sightings);
+    endWait(thread, std::min(latestEnd, seen - ((seen - *thread.doneUntil + Nanos(1)) / 2)), sightings);
     sightings.samples.push_back({.time = {*thread.doneUntil, seen},
                                  .thread = id,
                                  .stack = table_->pushSampled(StackId::None, glimpse->stack),
@@ -109,13 +112,14 @@ void NativeSampler::lookAt(std::uint32_t id, Followed& thread, Nanos now, Sighti
     now = std::max(now, seen);
   }
   if (runs) {
-    endWait(thread, now, sightings);
+    endWait(thread, latestEnd, sightings);
     return;
   }
   thread.knowsWait = hasPython_;
   if (const auto stack = stackOfWait(thread, StackId::None, {});
-      stack && (!thread.wait || thread.wait->stack != *stack || thread.wait->state != state)) {
-    endWait(thread, now, sightings);
+      stack &&
+      (!thread.wait || thread.wait->stack != *stack || thread.wait->state != state || latestEnd < now)) {
+    endWait(thread, latestEnd, sightings);
     thread.wait = {{now, now}, id, *stack, state};
   }
   thread.doneUntil = now;
@@ -125,7 +129,7 @@ void NativeSampler::endWait(Followed& thread, Nanos time, Sightings& sightings) 
   std::optional<Seen> wait = std::exchange(thread.wait, std::nullopt);
   if (!wait) return;
   thread.doneUntil = wait->time.end = std::max(time, wait->time.start);
-  sightings.samples.push_back(*wait);
+  if (wait->time.length() > Nanos{}) sightings.samples.push_back(*wait);
 }
 
 void NativeSampler::rest(Nanos now, Sightings& sightings) {

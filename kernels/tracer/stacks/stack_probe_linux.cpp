@@ -14,11 +14,18 @@
 namespace overlapse::tracer {
 namespace {
 
+/// Empty where native stacks can be read.
+std::string_view whyNotSampled() {
 #ifdef __x86_64__
-constexpr bool kCanWalk = true;
+  static const bool canRead = [] {
+    std::array<char, 1> byte{};
+    return copyIfReadable(reinterpret_cast<Address>(byte.data()), byte);
+  }();
+  return canRead ? "" : "this system does not let a process read itself with process_vm_readv";
 #else
-constexpr bool kCanWalk = false;
+  return "Overlapse can do that only on x86-64";
 #endif
+}
 
 /// The threads share what it has read of the unwind tables.
 StackWalker& walker() {
@@ -58,7 +65,7 @@ struct StackProbe::State {
 };
 
 StackProbe::StackProbe() : state_(std::make_unique<State>()) {
-  if (kCanWalk) state_->timer.emplace(state_->stack);
+  if (whyNotSampled().empty()) state_->timer.emplace(state_->stack);
 }
 
 StackProbe::~StackProbe() = default;
@@ -70,7 +77,7 @@ StackProbe::Progress StackProbe::progress() {
 }
 
 std::optional<StackProbe::Glimpse> StackProbe::glimpse(bool runs, AddressRange stop) {
-  constexpr int kLooksWorthANote = 20;
+  constexpr int kLooksWorthANote = 5;
   if (!state_->timer) return std::nullopt;
   const std::optional<TickTimer::Tick> tick = state_->timer->take();
   const std::string_view whyNot = state_->timer->keepRunning();
@@ -88,8 +95,11 @@ std::optional<StackProbe::Glimpse> StackProbe::glimpse(bool runs, AddressRange s
 }
 
 std::optional<std::vector<Address>> StackProbe::stackOfWait(AddressRange stop) {
-  if (!kCanWalk) return std::nullopt;
-  if (!state_->tellsOfWaits) return state_->changes.look(walker(), stop);
+  if (!state_->timer) return std::nullopt;
+  if (!state_->tellsOfWaits) {
+    std::optional<std::vector<Address>> stack = state_->changes.look(walker(), stop);
+    return stack && ThreadProbe(state_->thread).look({}) == ThreadState::Running ? std::nullopt : stack;
+  }
   state_->changes.forget();
   const std::optional<Nanos> before = cpuTimeOf(state_->thread);
   const std::optional<KernelEntry> entry = kernelEntryOf(state_->thread);
@@ -109,7 +119,7 @@ void StackProbe::rest() {
 }
 
 std::string StackProbe::note() const {
-  if (!kCanWalk) return "Native code was not sampled: Overlapse can do that only on x86-64.";
+  if (!state_->timer) return fmt::format("Native code was not sampled: {}.", whyNotSampled());
   if (state_->whyNoTimer.empty()) return {};
   return fmt::format(
       "Native code was sampled only by the calls on its stack, since {}. A loop that calls no function gets "

@@ -27,10 +27,12 @@ Address behindStub(Address address, CheckedMemory& memory) {
 }  // namespace
 
 void StackWalker::begin(StackCopy copy, AddressRange stop) {
-  constexpr std::size_t kMostJumps = 1U << 14U;
-  rules_.refresh();
+  constexpr std::size_t kMostLeads = 1U << 16U;
+  if (rules_.refresh() || leads_.size() > kMostLeads) {
+    callees_.clear();
+    leads_.clear();
+  }
   memory_.forget();
-  if (jumps_.size() > kMostJumps) jumps_.clear();
   copy_ = copy;
   stop_ = stop;
   starts_ = 0;
@@ -131,30 +133,32 @@ std::vector<Address> StackWalker::fromPlace(Address place, StackCopy copy, Addre
 
 std::optional<Address> StackWalker::calleeBefore(Address returnAddress) {
   if (rules_.at(returnAddress - 1) == nullptr) return std::nullopt;
-  std::array<char, kLongestCall> code{};
-  for (std::size_t i = 0; i < code.size(); ++i) {
-    code.at(i) = memory_.read<char>(returnAddress - code.size() + i);
+  const auto [known, isNew] = callees_.try_emplace(returnAddress);
+  const auto call =
+      isNew ? callBefore(codeAt(returnAddress - kLongestCall, kLongestCall), returnAddress) : std::nullopt;
+  if (call) {
+    known->second = call->kind == CallInstruction::Kind::ThroughSlot ? memory_.read<Address>(call->address)
+                                                                     : call->address;
   }
-  const std::optional<CallInstruction> call = callBefore({code.data(), code.size()}, returnAddress);
-  if (!call) return std::nullopt;
-  if (call->kind == CallInstruction::Kind::ThroughSlot) return memory_.read<Address>(call->address);
-  return call->kind == CallInstruction::Kind::Direct ? call->address : 0;
+  return known->second;
 }
 
 bool StackWalker::canHaveCalled(Address returnAddress, Address function) {
   const std::optional<Address> called = calleeBefore(returnAddress);
   if (!called || *called == 0 || *called == function) return called.has_value();
-  const Address entered = behindStub(*called, memory_);
+  const auto [known, isNew] = leads_.try_emplace({*called, function});
+  if (isNew) known->second = leadsTo(*called, function);
+  return known->second;
+}
+
+bool StackWalker::leadsTo(Address called, Address function) {
+  const Address entered = behindStub(called, memory_);
   const FrameRule* rule = rules_.at(entered);
   if (entered == function || rule == nullptr) return entered == function;
   // A function that ends with a call can jump there instead, and so leave no frame.
-  const auto [known, isNew] = jumps_.try_emplace({entered, function});
-  if (isNew) {
-    known->second = std::ranges::any_of(
-        jumpsOutOf(codeAt(entered, std::min(rule->function.end - entered, kLongestSearch)), entered),
-        [&](const Jump& jump) { return behindStub(jump.to, memory_) == function; });
-  }
-  return known->second;
+  return std::ranges::any_of(
+      jumpsOutOf(codeAt(entered, std::min(rule->function.end - entered, kLongestSearch)), entered),
+      [&](const Jump& jump) { return behindStub(jump.to, memory_) == function; });
 }
 
 }  // namespace overlapse::tracer

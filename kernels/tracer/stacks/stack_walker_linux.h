@@ -48,6 +48,7 @@ private:
   /// call.
   std::optional<Address> calleeBefore(Address returnAddress);
   bool canHaveCalled(Address returnAddress, Address function);
+  bool leadsTo(Address called, Address function);
 
   FrameRules rules_;
   StackCopy copy_;
@@ -55,8 +56,9 @@ private:
   CheckedMemory memory_;
   /// Searches give up after a number of starts, since a stack can hold any number of addresses.
   std::size_t starts_ = 0;
-  /// By caller and callee.
-  std::map<std::pair<Address, Address>, bool> jumps_;
+  // What calleeBefore() and leadsTo() have found, since each read of code is a system call.
+  std::unordered_map<Address, std::optional<Address>> callees_;
+  std::map<std::pair<Address, Address>, bool> leads_;
 };
 
 }  // namespace overlapse::tracer
