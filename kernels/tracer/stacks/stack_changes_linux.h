@@ -14,6 +14,7 @@ public:
 
   /// Nothing at the first look, or if nothing has changed.
   std::optional<std::vector<Address>> look(StackWalker& walker, AddressRange stop);
+  [[nodiscard]] bool hasLooked() const { return !now_.empty(); }
   /// The next look is the first.
   void forget() { now_.clear(); }
 

@@ -89,8 +89,9 @@ std::optional<StackProbe::Glimpse> StackProbe::glimpse(bool runs, AddressRange s
   if (whyNot.empty() || !runs) return std::nullopt;
   if (++state_->looksWithoutTimer == kLooksWorthANote) state_->whyNoTimer = whyNot;
   const auto time = std::chrono::steady_clock::now();
+  const bool canCompare = state_->changes.hasLooked();
   std::optional<std::vector<Address>> stack = state_->changes.look(walker(), stop);
-  if (!stack && state_->looksWithoutTimer == 1) return std::nullopt;
+  if (!canCompare) return std::nullopt;
   return Glimpse{time, std::move(stack).value_or(std::vector<Address>())};
 }
 

@@ -125,6 +125,8 @@ std::vector<Address> StackWalker::fromPlace(Address place, StackCopy copy, Addre
     Walk walk{.checkedCalls = Unwinder::kMostFrames};
     walk.registers[kProgramCounter] = wordAt(place);
     walk.registers[kStackPointer] = place + sizeof(Address);
+    // A callee that saves it does so first. A search would join any old frame to a call through a pointer.
+    walk.registers[kFramePointer] = wordAt(place - sizeof(Address));
     if (follow(walk, frames)) break;
     frames.clear();
   }
