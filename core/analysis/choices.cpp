@@ -56,10 +56,11 @@ std::vector<Choice> choicesOf(const Analysis& analysis, const fs::path& sourceFo
   }
   const std::vector<Steps>& loops = analysis.loops();
   for (std::size_t i = 0; i < loops.size(); ++i) {
-    Selection& own =
-        add(loops.size() == 1 ? "Steady steps"
-                              : "Steps by " + loopLabelOf(loops[i], *analysis.part()->trace, sourceFolder),
-            analysis.leads() == Leads::Steady && i == analysis.loopIndex());
+    std::string label = "Steady steps";
+    if (loops.size() > 1 && loops[i].loop) {
+      label = "Loop " + loopPlaceOf(*loops[i].loop, *analysis.part()->trace, sourceFolder);
+    }
+    Selection& own = add(std::move(label), analysis.leads() == Leads::Steady && i == analysis.loopIndex());
     own.steps = true;
     if (i > 0) own.loop = std::to_string(i + 1);
   }

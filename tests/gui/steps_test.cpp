@@ -42,6 +42,23 @@ TEST_F(OpenLoop, ShowsItsSteadyStepsAndFindingsFollowTheStep) {
   EXPECT_EQ(driver.figure("stepPosition"), "1 of 11");
 }
 
+TEST_F(OpenLoop, AnotherLoopIsAChoiceWithStepsAndPartsOfItsOwn) {
+  const WindowDriver driver(fakeInstallation(), {fixture("loops/between.ovl")});
+  auto& chooser = driver.find<QComboBox>("part");
+  EXPECT_EQ(chooser.currentText(), "Loop at epochs.py:37");
+  EXPECT_EQ(driver.figure("stepPosition"), "35 in all");
+  EXPECT_TRUE(driver.find("stepParts").isVisible());
+
+  chooser.setCurrentText("Loop at epochs.py:29");
+  driver.settle();
+  EXPECT_EQ(driver.figure("Step"), "4.11 ms");
+  EXPECT_EQ(driver.figure("stepPosition"), "23 in all");
+
+  chooser.setCurrentText("Whole run");
+  driver.settle();
+  EXPECT_FALSE(driver.window().findChild<QWidget*>("stepParts")->isVisible());
+}
+
 TEST_F(OpenLoop, ATickedFixIsPreviewedAsAPredictionThatMovesWithTheTimeline) {
   const WindowDriver driver(fakeInstallation(), {file()});
   const auto capture = driver.document().capture();

@@ -21,6 +21,7 @@ std::shared_ptr<const Part> overviewPartOf(const std::shared_ptr<const LongCaptu
 Analysis withReport(Analysis analysis) {
   static_cast<void>(analysis.report());
   static_cast<void>(analysis.steps());
+  static_cast<void>(analysis.stepPieces());
   return analysis;
 }
 
@@ -32,7 +33,7 @@ OpenedPoint::OpenedPoint(Analysis selected, std::shared_ptr<const Part> known)
   if (const auto& run = analysis.file()->onDisk; run && !overview) {
     reading = std::async(std::launch::async, overviewPartOf, run);
   }
-  choices = choicesOf(analysis);
+  choices = choicesOf(analysis, firstSourceFolder());
   if (withReport(analysis.leading()).part() && !analysis.file()->scenario) {
     analysis.part()->trace->flames.wait();
   }

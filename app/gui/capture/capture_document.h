@@ -52,8 +52,10 @@ public:
   /// The chosen one. Null if nothing was traced.
   [[nodiscard]] const std::shared_ptr<const Part>& part() const { return chosen_.part(); }
   [[nodiscard]] const std::shared_ptr<const Part>& overview() const { return opened_.overview; }
-  /// Of the whole run, whichever part is chosen.
-  [[nodiscard]] const std::optional<Steps>& steps() const { return opened_.analysis.steps(); }
+  /// Of the chosen loop, or else of the whole run's main one.
+  [[nodiscard]] const std::optional<Steps>& steps() const {
+    return (chosen_.loopIndex() > 0 ? chosen_ : opened_.analysis).steps();
+  }
   /// The step that the selected range is, if it is one.
   [[nodiscard]] std::optional<std::size_t> step() const;
   /// Of what is shown. The explanation is null until it has been worked out.

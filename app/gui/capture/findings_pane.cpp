@@ -45,8 +45,13 @@ void addSite(QHBoxLayout& row, CaptureDocument& document, const Finding& finding
   place->setText(withoutMnemonics(place->fontMetrics().elidedText(qt(site.place), Qt::ElideLeft, 260)));
   place->setToolTip("Shows its source and its stack");
   place->setCursor(Qt::PointingHandCursor);
+  // No stack has the header of a loop, so its first line stands in.
+  const Trace& trace = *document.part()->trace;
+  const bool isLoop =
+      finding.body && site.place != siteWordsOf(trace, finding.stack, document.sources()).place;
+  const StackId stack = isLoop ? finding.body->first : finding.stack;
   QObject::connect(place, &QToolButton::clicked, &document,
-                   [&document, stack = finding.stack] { document.showSource(stack); });
+                   [&document, stack] { document.showSource(stack); });
   QLabel* code = plainLabel(qt(site.code));
   code->setObjectName("siteCode");
   code->setFont(codeFont());
@@ -87,7 +92,7 @@ QLayout* headOf(CaptureDocument& document, WhatIf& whatIf, const Finding& findin
 void addCard(QVBoxLayout& layout, CaptureDocument& document, WhatIf& whatIf, const Finding& finding,
              const std::optional<Fix>& fix) {
   const Trace& trace = *document.part()->trace;
-  const SiteWords site = siteWordsOf(trace, finding.stack, document.sources());
+  const SiteWords site = siteWordsOf(trace, finding, document.sources());
   layout.addLayout(headOf(document, whatIf, finding, site, fix));
   auto* body = boxOf<QVBoxLayout>(nullptr, {22, 0, 0, 10}, 3);
   if (!site.place.empty()) {

@@ -18,6 +18,7 @@
 #include "app/gui/capture/ranges_pane.h"
 #include "app/gui/capture/ranks_pane.h"
 #include "app/gui/capture/source_pane.h"
+#include "app/gui/capture/step_parts_bar.h"
 #include "app/gui/capture/steps_bar.h"
 #include "app/gui/capture/summary_pane.h"
 #include "app/gui/support/notice_bar.h"
@@ -38,7 +39,10 @@ PointView::PointView(OpenedPoint opened, JobMonitor& monitor, std::span<const No
   layout->addWidget(notices);
   notices->setNotes(notes);
   layout->addWidget(figureTiles(document_));
-  if (document_.steps()) layout->addWidget(stepsBar(document_));
+  if (document_.steps()) {
+    layout->addWidget(stepsBar(document_));
+    layout->addWidget(stepPartsBar(document_));
+  }
   if (document_.part()) {
     QWidget* timeline = makeTimeline();
     const Trace& trace = *document_.part()->trace;

@@ -26,6 +26,7 @@ public:
     setMouseTracking(true);
     setCursor(Qt::PointingHandCursor);
     connect(document_, &CaptureDocument::rangeChanged, this, qOverload<>(&QWidget::update));
+    connect(document_, &CaptureDocument::partChanged, this, [this] { bars_ = stepBarsOf(steps(), width()); });
   }
 
 protected:
@@ -50,7 +51,7 @@ protected:
     const StepBar* bar = barAt(event->position().x());
     setToolTip(bar == nullptr ? QString()
                               : qt(fmt::format("Step {}: {}{}", bar->step + 1,
-                                               formatDuration(steps().all[bar->step].length()),
+                                               formatDuration(steps().lengthOf(bar->step)),
                                                bar->step < steps().warmUp ? ", warm-up" : "")));
   }
 

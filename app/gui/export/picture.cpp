@@ -135,7 +135,7 @@ private:
     const auto& findings = shown_->explanation()->findings;
     for (const Finding& finding : std::span(findings).first(std::min(findings.size(), kMostFindings))) {
       SourceFinder stored;
-      const std::string place = siteWordsOf(*report_->part->trace, finding.stack, stored).place;
+      const std::string place = siteWordsOf(*report_->part->trace, finding, stored).place;
       const QString text =
           qt((place.empty() ? "" : place + " · ") +
              headingOf(finding, *shown_->explanation(), shown_->stepCount()) + ". " + finding.summary);
