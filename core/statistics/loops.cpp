@@ -305,7 +305,7 @@ private:
     std::vector<NameId> names;
     names.reserve(fork.calls.size());
     for (const LaunchCall& call : fork.calls) {
-      names.push_back(trace_->shapeOf(launches_[call.position].row).name);
+      names.push_back(trace_->launchNameOf(launches_[call.position].row));
     }
     const Passes passes = iterationsOf(names, trace_->names.size());
     if (passes.empty()) return std::nullopt;

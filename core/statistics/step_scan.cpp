@@ -2,6 +2,8 @@
 
 #include <limits>
 
+#include "core/statistics/loops.h"
+
 namespace overlapse {
 namespace {
 
@@ -11,6 +13,7 @@ public:
   ProcessScan(const Steps& sample, const Trace& tables)
       : tables_(&tables),
         steps_{.source = sample.source, .name = sample.name, .loop = sample.loop, .process = sample.process},
+        later_(tables),
         seen_(tables.names.size()) {}
 
   void add(const Records& batch, std::span<const Row> operations) override {
@@ -20,7 +23,9 @@ public:
       const NameId name = tables_->shapes[operation.shape].name;
       if (!seen_[number(name)]) firstTime_.firstUses.push_back(batch.operations.start[row]);
       seen_[number(name)] = true;
-      addOperation(name, operation.correlation, batch.operations.time(row));
+      if (later_.has(operation)) continue;
+      addOperation(tables_->nodes.nameIfWhole(operation.shape).value_or(name), operation.correlation,
+                   batch.operations.time(row));
     }
   }
 
@@ -40,6 +45,7 @@ private:
 
   const Trace* tables_;
   Steps steps_;
+  LaterNodes later_;
   std::vector<bool> seen_;
   FirstTimeWork firstTime_;
 };
@@ -132,10 +138,14 @@ public:
     std::vector<Row> rows;
     std::vector<std::int64_t> inOne(trace.names.size());
     std::vector<std::int64_t> inAll(trace.names.size());
-    const auto nameOf = [&](Row row) { return number(trace.shapeOf(row).name); };
+    const auto nameOf = [&](Row row) { return number(trace.launchNameOf(row)); };
+    LaterNodes later(trace);
     for (const Row row : sample.operations) {
       const Nanos start = trace.operations.start[row];
-      if (trace.streamOf(row).process != steps.process || !steps.steadyTime().contains(start)) continue;
+      if (trace.streamOf(row).process != steps.process || later.has(trace.operations.info[row]) ||
+          !steps.steadyTime().contains(start)) {
+        continue;
+      }
       ++inAll[nameOf(row)];
       if (median.contains(start)) ++inOne[nameOf(rows.emplace_back(row))];
     }
@@ -143,7 +153,7 @@ public:
       const std::int64_t count = inOne[nameOf(row)];
       return std::pair(std::abs(inAll[nameOf(row)] - (count * std::ssize(steps.steady()))), count);
     });
-    name_ = trace.shapeOf(*anchor).name;
+    name_ = trace.launchNameOf(*anchor);
     stride_ = static_cast<std::size_t>(inOne[nameOf(*anchor)]);
     period_ = rows.size();
     inSample_ = trace.operations.start[*anchor];

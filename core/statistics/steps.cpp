@@ -74,7 +74,7 @@ bool isRegular(const Bounds& bounds) {
 bool repeatsItsWork(const Trace& trace, std::span<const Launch> launches, const Bounds& bounds) {
   std::vector<std::size_t> lastIn(trace.names.size());
   const auto lastOf = [&](std::size_t launch) -> std::size_t& {
-    return lastIn[number(trace.shapeOf(launches[launch].row).name)];
+    return lastIn[number(trace.launchNameOf(launches[launch].row))];
   };
   std::size_t repeated = 0;
   for (std::size_t i = 1; i + 1 < bounds.size(); ++i) {
@@ -176,14 +176,14 @@ std::vector<Row> withoutStartUp(const Trace& trace, std::span<const Launch> laun
   std::vector<Row> rows;
   const auto isKernel = [&](Row row) { return trace.shapeOf(row).kind == OperationKind::Kernel; };
   for (const Launch& launch : launches.first(bounds.front())) {
-    before[number(trace.shapeOf(launch.row).name)] = true;
+    before[number(trace.launchNameOf(launch.row))] = true;
     if (isKernel(launch.row) && trace.sites.of(trace.stackOf(launch.row)).line != StackId::None) {
       rows.push_back(launch.row);
     }
   }
   const auto pass = launches.subspan(bounds[1], bounds[2] - bounds[1]);
   const auto known = std::ranges::count_if(
-      pass, [&](const Launch& launch) { return before[number(trace.shapeOf(launch.row).name)]; });
+      pass, [&](const Launch& launch) { return before[number(trace.launchNameOf(launch.row))]; });
   if (2 * known > std::ssize(pass)) rows.clear();
   for (const Launch& launch : launches.subspan(bounds.front())) rows.push_back(launch.row);
   return rows;
@@ -251,7 +251,7 @@ std::optional<Steps> fromPeriodOf(const Trace& trace, std::span<const Row> rows,
                                   std::span<const Row> operations) {
   std::vector<NameId> names;
   reserveColumn(names, rows.size());
-  for (const Row row : rows) names.push_back(trace.shapeOf(row).name);
+  for (const Row row : rows) names.push_back(trace.launchNameOf(row));
   const Bounds bounds = iterationsOf(names, trace.names.size());
   Steps steps{Steps::Source::Launches};
   std::size_t sideBySide = 0;
@@ -325,6 +325,8 @@ std::vector<Steps> findLoops(const Capture& capture, const Part& part, const std
   if (std::ranges::count(preparing, true) > 0) {
     std::erase_if(rows, [&](Row row) { return preparing[number(trace.stackOf(row))]; });
   }
+  LaterNodes later(trace);
+  std::erase_if(rows, [&](Row row) { return later.has(trace.operations.info[row]); });
   if (rows.empty()) return {};
   const std::uint32_t process = trace.streamOf(rows.front()).process;
   auto found = iterationsIn(part, rows, process);

@@ -105,6 +105,10 @@ struct Trace : Records {
   [[nodiscard]] const Spans<FrameSpan>& frameSpans(SpanKind kind) const {
     return kind == SpanKind::Frame ? flames.get().frames : flames.get().sites;
   }
+  /// What steps take an operation for. See GraphNodes::nameIfWhole.
+  [[nodiscard]] NameId launchNameOf(Row operation) const {
+    return nodes.nameIfWhole(operations.info[operation].shape).value_or(shapeOf(operation).name);
+  }
   /// An event mark has the name of its call, and a block that of its kernel.
   [[nodiscard]] NameId nameOf(Item item) const;
   [[nodiscard]] const std::string& shownName(NameId name) const {

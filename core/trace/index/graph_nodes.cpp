@@ -96,9 +96,29 @@ void findEarlierNodes(const Stacks& stacks, const Lineage& lineage, const std::s
   std::ranges::sort(node.after);
 }
 
+/// By ShapeId; empty if no graph was traced in both ways. The count of its nodes tells which graph a whole
+/// one is.
+std::vector<std::optional<NameId>> namesIfWholeOf(const Records& records) {
+  std::map<std::size_t, NameId> bySize;
+  for (const Shape& shape : records.shapes) {
+    if (shape.nodes) bySize[*shape.nodes] = shape.name;
+  }
+  if (bySize.empty()) return {};
+  std::map<std::uint64_t, std::set<std::uint64_t>> nodes;
+  for (const Shape& shape : records.shapes) {
+    if (shape.graphNode) nodes[graphOf(*shape.graphNode)].insert(*shape.graphNode);
+  }
+  std::vector<std::optional<NameId>> names;
+  for (const Shape& shape : records.shapes) {
+    const auto whole = shape.graphNode ? bySize.find(nodes[graphOf(*shape.graphNode)].size()) : bySize.end();
+    names.push_back(whole == bySize.end() ? std::nullopt : std::optional(whole->second));
+  }
+  return names;
+}
+
 }  // namespace
 
-GraphNodes::GraphNodes(const Records& records) {
+GraphNodes::GraphNodes(const Records& records) : namesIfWhole_(namesIfWholeOf(records)) {
   if (records.graphNodes.empty()) return;
   std::set<NodeKey> ran;
   std::vector<std::optional<std::uint32_t>> lastProcess(records.shapes.size());

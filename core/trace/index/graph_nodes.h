@@ -26,7 +26,14 @@ public:
   /// The same for a node that records an event or waits for one.
   [[nodiscard]] const Node* of(const Sync& sync) const;
 
+  /// For a node of a graph whose other launches were traced whole, the name of those. Steps take all launches
+  /// of such a graph for one operation of that name, or they would differ with how each was traced.
+  [[nodiscard]] std::optional<NameId> nameIfWhole(ShapeId shape) const {
+    return namesIfWhole_.empty() ? std::nullopt : namesIfWhole_[number(shape)];
+  }
+
 private:
+  std::vector<std::optional<NameId>> namesIfWhole_;
   std::map<std::pair<std::uint32_t, std::uint64_t>, Node> nodes_;
 };
 

@@ -27,7 +27,8 @@ protected:
       kernel(0, now() + 2 + (4 * i), now() + (whole ? 402 : 6 + (4 * i)));
       Shape shape = records().shapeOf(records().operations.size() - 1);
       shape.graphNode = static_cast<std::uint64_t>(i + 1);
-      if (whole) shape = {.kind = OperationKind::Graph, .name = shape.name, .nodes = 100};
+      if (whole)
+        shape = {.kind = OperationKind::Graph, .name = records().names.intern("CUDA graph"), .nodes = 100};
       records().operations.info.back().shape = records().shapes.add(shape);
       records().operations.info.back().correlation = records().calls.info.back().correlation;
     }
@@ -71,6 +72,14 @@ TEST_F(Untraced, TheTracersOwnMeasurementBoundsTheCostOfALaunch) {
   for (int i = 0; i < 10; ++i) launchGraph(105, false);
   records().processes[records().threads[ThreadId{0}].process] = {.cuptiVersion = 28, .costOfNode = 80ns};
   EXPECT_NEAR(ratio(explained().tracerCost, 10 * 1us), 30 + 12, 10);
+}
+
+TEST_F(Untraced, EachLaunchIsAStepHoweverItWasTraced) {
+  for (int i = 0; i < 20; ++i) launchGraph(25, i % 7 != 0);
+  const Steps steps = findSteps(Capture{}, *explained().part).value();
+  EXPECT_EQ(steps.all.size(), 19);
+  EXPECT_EQ(steps.spread.min, 429us);
+  EXPECT_EQ(steps.spread.max, 429us);
 }
 
 TEST_F(Untraced, ALaunchIsOneGraphInAComparisonHoweverItWasTraced) {
