@@ -96,6 +96,17 @@ TEST_F(CaptureFile, Version3OpensWholeAndSavesWhole) {
   EXPECT_TRUE(same(*loadCapture(path()).runs.at(0).trace, trace));
 }
 
+TEST_F(CaptureFile, Version4OpensWholeAndSavesWhole) {
+  const Capture capture = loadCapture(fixture("v4/large-graph.ovl"));
+  expectToKeep(statsJson(Analysis(capture)), fixture("v4/large-graph.json"));
+  const Trace& trace = *capture.runs.at(0).trace;
+  EXPECT_EQ(std::ranges::count(trace.shapes, 1000U, &Shape::nodes), 1);
+  EXPECT_GT(trace.processes.begin()->second.costOfStack, Nanos{});
+  EXPECT_GT(trace.processes.begin()->second.costOfNode, Nanos{});
+  saveCapture(capture, path());
+  EXPECT_TRUE(same(*loadCapture(path()).runs.at(0).trace, trace));
+}
+
 TEST_F(CaptureFile, StacksSamplesAndGraphsSaveWhole) {
   for (const char* name : {"sites/gil.ovl", "sites/chain.ovl"}) {
     const Capture capture = loadCapture(fixture(name));
