@@ -134,11 +134,15 @@ private:
       UnionLength& busy = devices[stream.device];
       const Nanos before = busy.length;
       busy.add(part_->clipped(trace_->operations.time(row)));
-      StepTimes& times = at(trace_->stackOf(row), trace_->issuedAt(row));
+      const Row call = trace_->issuingCall[row];
+      // The other launches of such a graph have only the stack of their call.
+      const bool goesWithCall =
+          call != kNoRow && trace_->nodes.nameIfWhole(trace_->operations.info[row].shape);
+      StepTimes& times =
+          at(goesWithCall ? trace_->calls.info[call].stack : trace_->stackOf(row), trace_->issuedAt(row));
       times.gpu += busy.length - before;
       times.lateness += static_cast<double>((busy.length - before).count()) *
                         static_cast<double>(timeIntoStep(trace_->operations.start[row]).count());
-      const Row call = trace_->issuingCall[row];
       if (call == kNoRow) continue;
       const Shape& shape = trace_->shapeOf(row);
       const bool downloads =
