@@ -78,8 +78,8 @@ TEST_F(Untraced, EachLaunchIsAStepHoweverItWasTraced) {
   for (int i = 0; i < 20; ++i) launchGraph(25, i % 7 != 0);
   const Steps steps = findSteps(Capture{}, *explained().part).value();
   EXPECT_EQ(steps.all.size(), 19);
-  EXPECT_EQ(steps.spread.min, 429us);
-  EXPECT_EQ(steps.spread.max, 429us);
+  EXPECT_EQ(steps.spread.least, 429us);
+  EXPECT_EQ(steps.spread.most, 429us);
 }
 
 TEST_F(Untraced, ALaunchIsOneGraphInAComparisonHoweverItWasTraced) {
