@@ -119,11 +119,16 @@ void GraphLaunches::launchBegins(CUgraphExec handle, Correlation correlation) {
   Graph& graph = graphs_[handle];
   open_[correlation] = {whole, now, graph.kernels};
   graph.inARow = whole ? 0 : graph.inARow + 1;
-  if (whole) return;
+  if (whole) {
+    longestUntraced_ = std::min(longestUntraced_, graph.tracedAt);
+    return;
+  }
   awaited_.erase(std::exchange(graph.traced, correlation));
   if (graph.kernels == 0) return;
   awaited_[correlation] = graph.kernels;
-  lastByNodes_ = now;
+  graph.tracedAt = now;
+  restsUntil_ = now + (kRestPerKernel * graph.kernels);
+  longestUntraced_ = Nanos::max();
 }
 
 GraphLaunches::Wish GraphLaunches::wishFor(CUgraphExec handle) {
@@ -131,7 +136,9 @@ GraphLaunches::Wish GraphLaunches::wishFor(CUgraphExec handle) {
   std::unique_lock lock(mutex_);
   const Graph graph = graphs_[handle];
   if (graph.kernels == 0 || graph.traced == Correlation::None) return Wish::OnlyByNodes;
-  const bool isDue = now - lastByNodes_ >= kRestPerKernel * graph.kernels;
+  // The graph whose turn it is may never be launched again.
+  constexpr Nanos kLongestTurn = std::chrono::seconds(1);
+  const bool isDue = now >= restsUntil_ + (graph.tracedAt <= longestUntraced_ ? Nanos{} : kLongestTurn);
   if (!isDue && awaited_.contains(graph.traced) && isTurnToFlush(graph.inARow)) {
     lock.unlock();
     tools_.flush();
@@ -161,7 +168,10 @@ void GraphLaunches::callEnds(CUpti_CallbackId function, const CUpti_CallbackData
   // It can have begun before the tracer came.
   const auto entry = open_.extract(Correlation{call.correlationId});
   if (!entry) return;
-  const auto [whole, start, kernels, forDevice] = entry.mapped();
+  const auto [wasWhole, start, kernels, forDevice] = entry.mapped();
+  lock.unlock();
+  const bool whole = leave(wasWhole);
+  lock.lock();
   const auto* result = static_cast<const CUresult*>(call.functionReturnValue);
   const bool worked = result != nullptr && *result == CUDA_SUCCESS;
   if (worked && flagsOfInstantiation(function, call.functionParams)) {
@@ -173,8 +183,6 @@ void GraphLaunches::callEnds(CUpti_CallbackId function, const CUpti_CallbackData
     quickest = std::min(quickest, now - start);
     if (asWhole < byNodes && byNodes != Nanos::max()) costOfNode_ = (byNodes - asWhole) / kernels;
   }
-  lock.unlock();
-  leave(whole);
 }
 
 bool GraphLaunches::enter(Wish wish) {
@@ -182,21 +190,29 @@ bool GraphLaunches::enter(Wish wish) {
   constexpr std::chrono::seconds kLongestWait(5);
   std::unique_lock lock(switchMutex_);
   const bool wantsWhole = wish == Wish::RatherWhole || (wish == Wish::RatherByNodes && callsWhole_ > 0);
-  if (wantsWhole && callsByNodes_ == 0 && (callsWhole_ > 0 || tools_.switchWhole(true))) {
+  if (wantsWhole && callsByNodes_ == 0 && (callsWhole_ > 0 ? isOn_ : tools_.switchWhole(true))) {
+    isOn_ = true;
     ++callsWhole_;
     return true;
   }
   ++callsByNodes_;
-  if (!switchedOff_.wait_for(lock, kLongestWait, [&] { return callsWhole_ == 0; })) tools_.switchWhole(false);
+  if (!switchedOff_.wait_for(lock, kLongestWait, [&] { return !isOn_; })) {
+    tools_.switchWhole(false);
+    isOn_ = false;
+  }
   return false;
 }
 
-void GraphLaunches::leave(bool whole) {
+bool GraphLaunches::leave(bool whole) {
   const std::scoped_lock lock(switchMutex_);
   --(whole ? callsWhole_ : callsByNodes_);
-  if (!whole || callsWhole_ > 0) return;
-  tools_.switchWhole(false);
-  switchedOff_.notify_all();
+  if (!whole || !isOn_) return false;
+  if (callsWhole_ == 0) {
+    tools_.switchWhole(false);
+    isOn_ = false;
+    switchedOff_.notify_all();
+  }
+  return true;
 }
 
 void GraphLaunches::inspect(std::span<std::uint8_t> records) {

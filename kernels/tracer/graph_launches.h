@@ -66,8 +66,9 @@ private:
     /// What a kernel launches has a record, as a whole, if the switch was on when it was instantiated and
     /// uploaded.
     bool forDevice = false;
-    /// Its last launch by nodes, and how many of those there have been in a row.
+    /// Its last launch by nodes, when that was, and how many of those there have been in a row.
     Correlation traced = Correlation::None;
+    Nanos tracedAt{};
     std::uint32_t inARow = 0;
     bool uploaded = false;
     /// The quickest launches, by nodes and whole. The first also uploads it, and does not count.
@@ -86,7 +87,8 @@ private:
   void untracedLaunchBegins(CUgraphExec handle);
   Wish wishFor(CUgraphExec handle);
   bool enter(Wish wish);
-  void leave(bool whole);
+  /// Returns whether the switch was on throughout.
+  bool leave(bool whole);
 
   const Tools tools_;
 
@@ -98,13 +100,16 @@ private:
   std::unordered_map<Correlation, std::uint32_t> awaited_;
   /// From when on the times of a launch can have been overwritten.
   std::unordered_map<Correlation, Nanos> overwritten_;
-  /// When a graph that can be traced whole was last traced by nodes.
-  Nanos lastByNodes_{};
+  /// Until then, graphs that can be traced whole are.
+  Nanos restsUntil_{};
+  /// The earliest `tracedAt` of those that have been since, whose turn is next.
+  Nanos longestUntraced_ = Nanos::max();
   std::optional<Nanos> costOfNode_;
 
   /// The switch is on for as long as any call needs that, and no call that needs it off runs meanwhile.
   std::mutex switchMutex_;
   std::condition_variable switchedOff_;
+  bool isOn_ = false;
   int callsWhole_ = 0;
   int callsByNodes_ = 0;
 };

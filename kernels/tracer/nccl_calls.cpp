@@ -50,7 +50,7 @@ void NcclCalls::launch(Correlation correlation) {
 }
 
 std::vector<NcclLaunch> NcclCalls::end(std::string_view call) {
-  if (call == "ncclGroupEnd" && groups_ > 0) --groups_;
+  if ((call == "ncclGroupEnd" || call == "ncclGroupSimulateEnd") && groups_ > 0) --groups_;
   if (depth_ > 0) --depth_;
   if (!isIdle() || !work_) return {};
   const Work work = *std::exchange(work_, std::nullopt);

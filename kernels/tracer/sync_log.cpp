@@ -241,6 +241,12 @@ void SyncLog::callEnds(CUpti_CallbackId function, const CUpti_CallbackData& call
   } else if (function == CUPTI_DRIVER_TRACE_CBID_cuCtxFromGreenCtx && succeeded(call)) {
     const auto& given = argumentsOf<cuCtxFromGreenCtx_params>(call);
     remember(given.hCtx, idsIn(*given.pContext, nullptr));
+  } else if (function < kMeanings.size() && kMeanings.at(function).action == Action::BeginCapture) {
+    // The program can go on with plain launches. In an illegal state, the stream is being captured already.
+    const auto* result = static_cast<const CUresult*>(call.functionReturnValue);
+    if (result != nullptr && *result != CUDA_SUCCESS && *result != CUDA_ERROR_ILLEGAL_STATE) {
+      switchCapture({&call, kMeanings.at(function).perThread}, false);
+    }
   } else {
     eventNodes_.callEnds(function, call);
   }

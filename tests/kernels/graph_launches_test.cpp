@@ -3,7 +3,7 @@
 #include <bit>
 #include <future>
 
-#include <gtest/gtest.h>
+#include <gmock/gmock.h>
 
 namespace overlapse::tracer {
 namespace {
@@ -86,6 +86,15 @@ TEST_F(LaunchingGraphs, ALargeGraphIsTracedByNodesFirstAndThenNowAndThen) {
   EXPECT_EQ(flushes, 3);
   EXPECT_FALSE(switchIsOn);
   EXPECT_EQ(launches.costOfNode(), 700ns);
+}
+
+TEST_F(LaunchingGraphs, TwoGraphsOfAStepTakeTurns) {
+  constexpr std::array<std::uintptr_t, 2> kGraphs{300, 900};
+  std::array<std::string, 2> ways;
+  for (const std::uintptr_t graph : kGraphs) instantiate(graph);
+  for (std::size_t i = 0; i < 500; ++i) ways.at(i % 2) += launch(kGraphs.at(i % 2));
+  for (const std::string& own : ways)
+    EXPECT_THAT(std::ranges::count(own, 'N'), testing::AllOf(testing::Ge(9), testing::Le(12)));
 }
 
 TEST_F(LaunchingGraphs, OneThatIsSeldomLaunchedIsAlwaysTracedByNodes) {

@@ -27,10 +27,13 @@ std::string_view whyNotSampled() {
 #endif
 }
 
-/// The threads share what it has read of the unwind tables.
-StackWalker& walker() {
-  thread_local StackWalker own;
-  return own;
+/// The threads share what it has read of the unwind tables. Only the sampler's thread asks. A thread_local
+/// would wait for the loader's lock, which a library's constructor can hold while it forks or exits.
+std::shared_ptr<StackWalker> sharedWalker() {
+  static auto* const latest = new std::weak_ptr<StackWalker>;
+  std::shared_ptr<StackWalker> walker = latest->lock();
+  if (walker == nullptr) *latest = walker = std::make_shared<StackWalker>();
+  return walker;
 }
 
 AddressRange stackOfThisThread() {
@@ -62,6 +65,12 @@ struct StackProbe::State {
   /// Libraries block all signals for moments, as to start a thread, which is not worth a note.
   int looksWithoutTimer = 0;
   std::string_view whyNoTimer;
+  std::shared_ptr<StackWalker> shared;
+
+  StackWalker& walker() {
+    if (shared == nullptr) shared = sharedWalker();
+    return *shared;
+  }
 };
 
 StackProbe::StackProbe() : state_(std::make_unique<State>()) {
@@ -85,12 +94,12 @@ std::optional<StackProbe::Glimpse> StackProbe::glimpse(bool runs, AddressRange s
     state_->changes.forget();
     state_->looksWithoutTimer = 0;
   }
-  if (tick) return Glimpse{tick->time, walker().fromRegisters(tick->registers, tick->stack, stop)};
+  if (tick) return Glimpse{tick->time, state_->walker().fromRegisters(tick->registers, tick->stack, stop)};
   if (whyNot.empty() || !runs) return std::nullopt;
   if (++state_->looksWithoutTimer == kLooksWorthANote) state_->whyNoTimer = whyNot;
   const auto time = std::chrono::steady_clock::now();
   const bool canCompare = state_->changes.hasLooked();
-  std::optional<std::vector<Address>> stack = state_->changes.look(walker(), stop);
+  std::optional<std::vector<Address>> stack = state_->changes.look(state_->walker(), stop);
   if (!canCompare) return std::nullopt;
   return Glimpse{time, std::move(stack).value_or(std::vector<Address>())};
 }
@@ -98,7 +107,7 @@ std::optional<StackProbe::Glimpse> StackProbe::glimpse(bool runs, AddressRange s
 std::optional<std::vector<Address>> StackProbe::stackOfWait(AddressRange stop) {
   if (!state_->timer) return std::nullopt;
   if (!state_->tellsOfWaits) {
-    std::optional<std::vector<Address>> stack = state_->changes.look(walker(), stop);
+    std::optional<std::vector<Address>> stack = state_->changes.look(state_->walker(), stop);
     return stack && ThreadProbe(state_->thread).look({}) == ThreadState::Running ? std::nullopt : stack;
   }
   state_->changes.forget();
@@ -108,7 +117,7 @@ std::optional<std::vector<Address>> StackProbe::stackOfWait(AddressRange stop) {
   Registers registers;
   registers[kStackPointer] = entry->stackPointer;
   registers[kProgramCounter] = entry->programCounter;
-  std::vector<Address> stack = walker().fromRegisters(registers, {}, stop);
+  std::vector<Address> stack = state_->walker().fromRegisters(registers, {}, stop);
   // If it has woken meanwhile, its stack has changed under the walk.
   return cpuTimeOf(state_->thread) == before ? std::optional(std::move(stack)) : std::nullopt;
 }
