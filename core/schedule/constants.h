@@ -162,6 +162,10 @@ inline constexpr Nanos kLongestBetweenLooks = Micros(1600);
 /// time. Rarer waits are for workers that start, as at an epoch's beginning, and move with the rest.
 inline constexpr std::size_t kFewestWaitsForInput = 4;
 inline constexpr double kLeastOfWaitsForInput = 0.1;
+/// Sleeps wait for a clock if there are this many, and their period changes by at most this share of what
+/// their length does.
+inline constexpr std::size_t kFewestPacedSleeps = 8;
+inline constexpr double kMostUnevenIfPaced = 0.5;
 /// Memory keeps growing if it does so in each of this many equal pieces of the time, and none is freed.
 inline constexpr int kPiecesOfGrowth = 4;
 

@@ -25,6 +25,20 @@ Wait lateIssue(const Situation& s, Interval time, Remedy remedy, StackId stack =
           .stack = stack};
 }
 
+/// Whether the sleeps end more evenly than they last. Sleeps of a fixed length cannot, since their ends also
+/// move with the work between them. The calls around them give the exact times.
+bool keepAPace(std::span<const Piece> sleeps, std::span<const Stretch> stretches) {
+  if (sleeps.size() < kFewestPacedSleeps) return false;
+  const auto timeOf = [&](std::size_t i) { return stretches[sleeps[i].stretch].time; };
+  Nanos ofPeriods{};
+  Nanos ofLengths{};
+  for (std::size_t i = 2; i < sleeps.size(); ++i) {
+    ofPeriods += abs((timeOf(i).end - timeOf(i - 1).end) - (timeOf(i - 1).end - timeOf(i - 2).end));
+    ofLengths += abs(timeOf(i).length() - timeOf(i - 1).length());
+  }
+  return ofPeriods < scaled(ofLengths, kMostUnevenIfPaced);
+}
+
 /// Within a call, and after what it had to wait for had ended.
 std::vector<Interval> coreWaitsOfCall(const Model& model, NodeIndex call) {
   const Trace& trace = model.trace();
@@ -100,6 +114,15 @@ void HostWork::findWaitsForInput() {
   if (waitsForInput_.size() < kFewestWaitsForInput ||
       time < scaled(model_->graph().window.issued.length(), kLeastOfWaitsForInput)) {
     waitsForInput_.clear();
+  }
+  std::map<PlaceId, std::vector<Piece>> sleeps;
+  for (const Piece& piece : pieces_) {
+    if (piece.remedy != Remedy::SleepLess) continue;
+    std::vector<Piece>& own = sleeps[piece.place];
+    (!own.empty() && own.back().stretch == piece.stretch ? own.back() : own.emplace_back()) = piece;
+  }
+  for (const auto& [place, own] : sleeps) {
+    if (keepAPace(own, stretches_)) waitsForInput_.insert(waitsForInput_.end(), own.begin(), own.end());
   }
 }
 

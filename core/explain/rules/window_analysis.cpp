@@ -42,8 +42,10 @@ schedule::Edited WindowAnalysis::with(const PlacedRemedies& changes, Tracing tra
     made.insert(change);
   }
   for (const Piece& piece : host.waitsForInput()) {
-    if (std::ranges::any_of(changes,
-                            [&](PlacedRemedy change) { return change.covers(piece.remedy, piece.place); })) {
+    // More workers bring a batch sooner. Nothing in the program moves a clock.
+    if (piece.remedy != Remedy::SleepLess && std::ranges::any_of(changes, [&](PlacedRemedy change) {
+          return change.covers(piece.remedy, piece.place);
+        })) {
       continue;
     }
     edited.network().addEdge(host.stretches()[piece.stretch].node,

@@ -345,6 +345,9 @@ void putIntoWords(Explanation& explanation, const Platform& platform) {
         finding.gain > finding.held * 7 / 4) {
       finding.summary += " The fix gains more than that, as the host also gets ahead while the GPU is busy.";
     }
+    if (finding.remedy() == Remedy::SleepLess && finding.gain < finding.held / 4) {
+      finding.summary += " Something else sets the pace, such as a clock that the sleep waits for.";
+    }
     finding.title = titleOf(finding.cause());
     explain::addAdvice(finding, *part.trace, platform, explanation.framework);
     if (finding.rank) finding.title = fmt::format("Ranks wait for rank {}", *finding.rank);

@@ -133,6 +133,28 @@ TEST_F(PythonProgram, ASleepIsSaidToPerhapsSetThePace) {
   EXPECT_THAT(first()["fix"].get<std::string>(), HasSubstr("nothing to gain"));
 }
 
+TEST_F(PythonProgram, NothingIsGainedWhereSleepsWaitForAClock) {
+  for (std::int64_t step = 1; step <= 20; ++step) {
+    launchFrom(at(1), 1000 + (step * 370 % 900));
+    syncIn(at(3));
+    spend((step * 30'000) - now(), at(2), ThreadState::Sleeping);
+  }
+  launchFrom(at(1));
+  EXPECT_EQ(first()["activity"], "sleeping");
+  EXPECT_THAT(first()["summary"].get<std::string>(), HasSubstr("sets the pace"));
+  EXPECT_LT(explained().gainOfAll, explained().part->timeInside() / 100);
+}
+
+TEST_F(PythonProgram, SleepsOfAFixedLengthCanGo) {
+  for (std::int64_t step = 1; step <= 20; ++step) {
+    launchFrom(at(1), 1000 + (step * 370 % 900));
+    syncIn(at(3));
+    spend(30'000 + (step % 3 * 50), at(2), ThreadState::Sleeping);
+  }
+  launchFrom(at(1));
+  EXPECT_GT(gainOf(Remedy::SleepLess), 20 * 29'000);
+}
+
 TEST_F(PythonProgram, AGraphFollowsTheSyncThatKeepsItFromBeingCaptured) {
   repeat([&] {
     syncIn(at(2));
