@@ -138,11 +138,9 @@ void removeTracing(Edited& edited) {
   const Part& part = graph.context->part();
   for (NodeIndex node = 1; node < graph.size(); ++node) {
     if (graph[node].kind != NodeKind::Call) continue;
-    // The graph of a range also has the calls between its occurrences, whose time is not the part's.
+    // The graph also has the calls between the occurrences of a range, and those of other loops.
     const auto within = std::ranges::upper_bound(part.issued, graph[node].span.start, {}, &Interval::end);
-    if (part.processes.empty() || (within != part.issued.end() && within->contains(graph[node].span.start))) {
-      remover.removeFrom(node);
-    }
+    if (within != part.issued.end() && within->contains(graph[node].span.start)) remover.removeFrom(node);
   }
 }
 

@@ -87,7 +87,9 @@ std::vector<std::string> caveatsOf(const Explanation& explanation) {
     caveats.push_back(fmt::format(
         "Tracing is estimated to have added {} ({} of {}).{}", formatDuration(explanation.tracerCost),
         formatShare(ratio(explanation.tracerCost, length)), formatDuration(length),
-        explanation.leadsUntraced() ? " An untraced gain is predicted with that taken out." : ""));
+        explanation.leadsUntraced() ? " Untraced gains are predicted without that. The idle time for tracing "
+                                      "is only the part in which the GPU waited for the host."
+                                    : ""));
   }
   return caveats;
 }

@@ -24,6 +24,15 @@ std::vector<std::string> valuesOf(const Json& list, const char* pointer) {
   return values;
 }
 
+TEST(LoopsOfPrograms, ALoopPaysOnlyForItsOwnTracing) {
+  for (const char* loop : {"1", "2"}) {
+    const Analysis analysis = recorded("libraries/transformers", {.loop = loop});
+    const Explanation& explanation = *analysis.leading().explanation();
+    EXPECT_LT(explanation.tracerCost, explanation.part->timeInside() / 4) << loop;
+    EXPECT_LT(explanation.untracedGainOfAll, explanation.shownTime()) << loop;
+  }
+}
+
 TEST(LoopsOfPrograms, TrainingLeadsAndEvaluationIsALoopOfItsOwn) {
   for (const auto& [name, line, passes] : {std::tuple("between", "37", 36U), std::tuple("inside", "44", 36U),
                                            std::tuple("accumulating", "59", 48U)}) {

@@ -230,13 +230,6 @@ TEST_F(Program, IdleTimeWithinAGraphIsUnknownAndNotHealthy) {
   EXPECT_FALSE(explained().healthy);
 }
 
-TEST_F(Program, TheTracersCostIsSaidToBendAFindingOfLaunches) {
-  for (std::int64_t i = 0; i < 100; ++i) launch(1, (i * 5) + 7, (i * 5) + 8);
-  EXPECT_EQ(explained().tracerCost, Nanos(165 * kUs));
-  EXPECT_THAT(explained().caveats.back(),
-              HasSubstr("bends the finding “Launches take longer than their kernels”"));
-}
-
 TEST_F(Program, ProcessesThatShareAGpuTakeTurnsUnlessThroughMps) {
   launch(1, 8, 20'000);
   builder().inProcess(200);
