@@ -45,7 +45,7 @@ std::optional<std::string> whyUnjudged(BudgetKey key, const Analysis& judged) {
   }
   if (key == BudgetKey::AllowedSyncs) return whySyncsAreHidden(judged);
   const DeviceStats all = totalOf(judged.report().devices);
-  if (all.graphs > 0) {
+  if (all.graphs > 0 && !judged.capture()->source.empty()) {
     return "this file does not show what runs inside its CUDA graphs. Record with `overlapse record`, or "
            "with `nsys profile --cuda-graph-trace=node`";
   }
@@ -53,6 +53,11 @@ std::optional<std::string> whyUnjudged(BudgetKey key, const Analysis& judged) {
   const bool hasPeers =
       trace.ranks.makeAJob() ||
       std::ranges::any_of(trace.processes, [](const auto& process) { return process.second.worldSize > 1U; });
+  if (key == BudgetKey::ExposedCommunication && hasPeers &&
+      std::ranges::any_of(trace.shapes, [](const Shape& shape) { return shape.nodes.has_value(); })) {
+    return "the large CUDA graphs of this job were traced whole, and can communicate. Record with "
+           "--graph-nodes";
+  }
   if (key == BudgetKey::ExposedCommunication && hasPeers &&
       std::ranges::none_of(trace.roles, isCommunication)) {
     return "no kernel of this job is known to communicate. Name those that do in OVERLAPSE_COMMUNICATION, or "

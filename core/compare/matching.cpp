@@ -100,6 +100,12 @@ public:
       const Trace& trace = *parts.at(side)->trace;
       result_.partners.at(side).assign(trace.operations.size(), kNoRow);
       result_.alone.at(side) = parts.at(side)->operations;
+      // The first node of a launch stands for it.
+      std::set<std::pair<std::uint32_t, Correlation>> launches;
+      std::erase_if(result_.alone.at(side), [&](Row row) {
+        return classes.joinsNodes && trace.shapeOf(row).graphNode &&
+               !launches.emplace(trace.streamOf(row).process, trace.operations.info[row].correlation).second;
+      });
       pairOfStream_.at(side).assign(trace.streams.size(), kNoRow - static_cast<Row>(side));
       for (Row i = 0; i < result_.streams.size(); ++i) {
         pairOfStream_.at(side)[number(result_.streams[i].at(side))] = i;

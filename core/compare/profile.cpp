@@ -1,5 +1,6 @@
 #include "core/compare/profile.h"
 
+#include "core/base/interval_union.h"
 #include "core/trace/names/call_kinds.h"
 
 namespace overlapse {
@@ -18,6 +19,21 @@ double roundingOf(const Shape& shape) {
                      : 500;
 }
 
+/// The nodes of one launch, which count as one operation that keeps the GPU busy throughout.
+struct GraphLaunch {
+  GraphLaunch(Row operation, Nanos began) : first(operation), start(began) {}
+
+  Row first;
+  Nanos start;
+  UnionLength busy;
+};
+
+void takeOutOfCounts(OperationKind node, DeviceStats& device) {
+  if (node == OperationKind::Kernel) --device.kernels;
+  if (node == OperationKind::Copy) --device.copies;
+  if (node == OperationKind::Memset) --device.memsets;
+}
+
 std::optional<Nanos> medianOf(std::vector<Nanos> values) {
   const auto spread = spreadOf(std::move(values));
   return spread ? std::optional(spread->median) : std::nullopt;
@@ -33,7 +49,10 @@ Profile profileOf(const Part& part, const Classes& classes, std::size_t side) {
   std::vector<Nanos> idleDelays;
   std::map<std::uint32_t, Nanos> busyUntil;
   // Of graphs: by their class, their process and their call.
-  std::map<std::tuple<std::uint32_t, std::uint32_t, Correlation>, Interval> launches;
+  std::map<std::tuple<std::uint32_t, std::uint32_t, Correlation>, GraphLaunch> launches;
+  const auto statsOf = [&](Row row) -> DeviceStats& {
+    return *std::ranges::find(profile.devices, trace.streamOf(row).device, &DeviceStats::id);
+  };
   const auto add = [&](std::uint32_t id, Nanos length, const Shape& shape) {
     Profile::OfClass& own = profile.classes[id];
     ++own.count;
@@ -47,8 +66,9 @@ Profile profileOf(const Part& part, const Classes& classes, std::size_t side) {
     const std::uint32_t id = classes.ofShape.at(side)[number(trace.operations.info[row].shape)];
     if (classes.joinsNodes && trace.shapeOf(row).graphNode) {
       const std::tuple key(id, trace.streamOf(row).process, trace.operations.info[row].correlation);
-      Interval& launch = launches.try_emplace(key, time).first->second;
-      launch = launch.joinedWith(time);
+      GraphLaunch& launch = launches.try_emplace(key, row, time.start).first->second;
+      launch.busy.add(time);
+      takeOutOfCounts(trace.shapeOf(row).kind, statsOf(row));
     } else {
       add(id, time.length(), trace.shapeOf(row));
     }
@@ -61,7 +81,13 @@ Profile profileOf(const Part& part, const Classes& classes, std::size_t side) {
     until = std::max(until, time.end);
     profile.span = std::max(profile.span, time.end - trace.operations.start[part.operations.front()]);
   }
-  for (const auto& [key, time] : launches) add(std::get<0>(key), time.length(), {});
+  for (const auto& [key, launch] : launches) {
+    const Nanos length = launch.busy.reach - launch.start;
+    add(std::get<0>(key), length, {});
+    DeviceStats& device = statsOf(launch.first);
+    ++device.graphs;
+    device.busy = std::min(device.busy + length - launch.busy.length, device.span);
+  }
   for (std::size_t i = 0; i < durations.size(); ++i) {
     profile.classes[i].median = medianOf(std::move(durations[i])).value_or(Nanos{});
   }

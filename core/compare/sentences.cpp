@@ -20,7 +20,8 @@ Term durationTerm(const Both<const Profile*>& profiles, const Classes& classes, 
   Term term;
   std::vector<std::pair<Nanos, std::size_t>> changes;
   for (std::size_t i = 0; i < classes.all.size(); ++i) {
-    if ((classes.all[i].kind == OperationKind::Kernel) != kernels) continue;
+    const OperationKind kind = classes.all[i].kind;
+    if ((kind == OperationKind::Kernel || kind == OperationKind::Graph) != kernels) continue;
     term.change +=
         changes.emplace_back(profiles[1]->classes[i].total - profiles[0]->classes[i].total, i).first;
   }

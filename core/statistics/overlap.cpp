@@ -51,12 +51,13 @@ OverlapSweep::OverlapSweep(const Trace& trace) : trace_(&trace) {
   for (const Stream& stream : trace.streams) deviceOfStream_.push_back(&devices_[stream.device]);
 }
 
-void OverlapSweep::Device::add(OperationKind kind, Role role, Interval time) {
+void OverlapSweep::Device::add(const Shape& shape, Role role, Interval time) {
+  const OperationKind kind = shape.kind;
   first = std::min(first, time.start);
   anything.add(time);
   if (kind == OperationKind::Memset || kind == OperationKind::Graph) {
     ++(kind == OperationKind::Memset ? counts.memsets : counts.graphs);
-    return;
+    if (!shape.nodes) return;
   }
   kernelsOrCopies.add(time);
   if (kind == OperationKind::Copy) {
@@ -64,10 +65,14 @@ void OverlapSweep::Device::add(OperationKind kind, Role role, Interval time) {
     copies.add(time);
     return;
   }
-  ++counts.kernels;
-  // Earlier kernels all started no later, so between them they cover this one from its start to their reach.
-  if (kernels.reach > time.start) twoKernels.add({time.start, std::min(time.end, kernels.reach)});
-  kernels.add(time);
+  if (kind == OperationKind::Kernel) {
+    ++counts.kernels;
+    // Earlier kernels all started no later, so between them they cover this one from its start to their
+    // reach.
+    if (kernels.reach > time.start) twoKernels.add({time.start, std::min(time.end, kernels.reach)});
+    kernels.add(time);
+  }
+  kernelWork.add(time);
   (role == Role::Nccl ? nccl : notNccl).add(time);
   (isCommunication(role) ? communication : computation).add(time);
 }
@@ -83,11 +88,11 @@ std::vector<DeviceStats> OverlapSweep::devices() const {
     stats.kernelBusy = own.kernels.length;
     stats.copyBusy = own.copies.length;
     stats.kernelOverlap = own.twoKernels.length;
-    stats.copyKernelOverlap = own.kernels.length + own.copies.length - own.kernelsOrCopies.length;
+    stats.copyKernelOverlap = own.kernelWork.length + own.copies.length - own.kernelsOrCopies.length;
     stats.ncclBusy = own.nccl.length;
-    stats.ncclHidden = own.nccl.length + own.notNccl.length - own.kernels.length;
+    stats.ncclHidden = own.nccl.length + own.notNccl.length - own.kernelWork.length;
     stats.communicationBusy = own.communication.length;
-    stats.communicationHidden = own.communication.length + own.computation.length - own.kernels.length;
+    stats.communicationHidden = own.communication.length + own.computation.length - own.kernelWork.length;
   }
   trace_->ranks.sort(all, &DeviceStats::id);
   return all;

@@ -59,7 +59,7 @@ public:
   explicit OverlapSweep(const Trace& trace);
 
   void add(const Operation& operation, Interval time) {
-    deviceOfStream_[number(operation.stream)]->add(trace_->shapes[operation.shape].kind,
+    deviceOfStream_[number(operation.stream)]->add(trace_->shapes[operation.shape],
                                                    trace_->roles[operation.shape], time);
   }
 
@@ -68,13 +68,15 @@ public:
 
 private:
   struct Device {
-    void add(OperationKind kind, Role role, Interval time);
+    void add(const Shape& shape, Role role, Interval time);
 
     DeviceStats counts;
     Nanos first = Nanos::max();
     UnionLength anything;
     UnionLength kernels;
     UnionLength copies;
+    /// These two include the large graphs that the tracer left whole, which are known to run kernels.
+    UnionLength kernelWork;
     UnionLength kernelsOrCopies;
     UnionLength twoKernels;
     UnionLength nccl;

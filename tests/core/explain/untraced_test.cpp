@@ -74,6 +74,12 @@ TEST_F(Untraced, TheTracersOwnMeasurementBoundsTheCostOfALaunch) {
   EXPECT_NEAR(ratio(explained().tracerCost, 10 * 1us), 30 + 12, 10);
 }
 
+TEST_F(Untraced, ACopyBesideAWholeLaunchIsHidden) {
+  launchGraph(25, true);
+  copy(1, 100, 300);
+  EXPECT_EQ(overlapOf(*explained().part).at(0).copyKernelOverlap, 200us);
+}
+
 TEST_F(Untraced, EachLaunchIsAStepHoweverItWasTraced) {
   for (int i = 0; i < 20; ++i) launchGraph(25, i % 7 != 0);
   const Steps steps = findSteps(Capture{}, *explained().part).value();
@@ -90,6 +96,7 @@ TEST_F(Untraced, ALaunchIsOneGraphInAComparisonHoweverItWasTraced) {
       profileOf(*explanation.part, classes, 0).classes.at(classes.ofShape[0].back());
   EXPECT_EQ(graphs.count, 10);
   EXPECT_EQ(graphs.median, 400us);
+  EXPECT_EQ(profileOf(*explanation.part, classes, 0).devices.at(0).operations(), 10);
   EXPECT_THAT(reportOn(Capture{}, explanation.part).notes.at(0).text,
               HasSubstr("7 graph launches were traced whole"));
 }
