@@ -98,7 +98,7 @@ std::string labelOf(const StepPiece& piece, const Trace& trace) {
 }
 
 TextTable stepTableOf(const Analysis& shown, const fs::path& sourceFolder) {
-  TextTable table{{{"Part of a step", "GPU", "Host", "Host waits", "Line"}},
+  TextTable table{{{"Part of a step", "GPU", "Host", "Host syncs", "Line"}},
                   {true, false, false, false, true}};
   SourceFinder sources(sourceFolder);
   const auto each = [&](Nanos time) {

@@ -120,10 +120,24 @@ private:
   [[nodiscard]] bool foundQueueFull(Row operation, Row call) const {
     constexpr Row kPending = 896;
     const Spans<Operation>& operations = trace_->operations;
-    return operation >= kPending &&
+    return operation >= kPending && !trace_->shapeOf(operation).graphNode &&
            operations.info[operation - kPending].stream == operations.info[operation].stream &&
-           trace_->issuingCall[operation - kPending] != call &&
+
            operations.start[operation - kPending] > trace_->calls.start[call];
+  }
+
+  /// A node counts for the line that captured it, unless the graph's other launches have no nodes, or that
+  /// line is the one that launches it: JAX captures in its first call, which can lie outside the loop.
+  [[nodiscard]] StackId stackInStep(Row operation) const {
+    const StackId own = trace_->stackOf(operation);
+    const Row call = trace_->issuingCall[operation];
+    if (call == kNoRow || trace_->calls.info[call].stack == own) return own;
+    const StackId launch = trace_->calls.info[call].stack;
+    const auto placeOf = [&](StackId stack) { return trace_->sites.placeOf(trace_->sites.of(stack).line); };
+    return trace_->nodes.nameIfWhole(trace_->operations.info[operation].shape) ||
+                   placeOf(own) == placeOf(launch)
+               ? launch
+               : own;
   }
 
   void addOperations() {
@@ -135,11 +149,7 @@ private:
       const Nanos before = busy.length;
       busy.add(part_->clipped(trace_->operations.time(row)));
       const Row call = trace_->issuingCall[row];
-      // The other launches of such a graph have only the stack of their call.
-      const bool goesWithCall =
-          call != kNoRow && trace_->nodes.nameIfWhole(trace_->operations.info[row].shape);
-      StepTimes& times =
-          at(goesWithCall ? trace_->calls.info[call].stack : trace_->stackOf(row), trace_->issuedAt(row));
+      StepTimes& times = at(stackInStep(row), trace_->issuedAt(row));
       times.gpu += busy.length - before;
       times.lateness += static_cast<double>((busy.length - before).count()) *
                         static_cast<double>(timeIntoStep(trace_->operations.start[row]).count());

@@ -24,16 +24,17 @@ std::vector<Nanos> firstUsesOf(const Trace& trace, std::uint32_t process) {
   return firsts;
 }
 
-// It ends with the last of the first three steps that has such work, or with those that follow that at once.
+// It ends with the last of the first few steps that has such work, or with those that follow that at once.
 // Work that keeps coming back is part of every step, and only its very first time is warm-up.
 std::size_t warmUpFor(std::span<const Interval> steps, std::span<const Nanos> times) {
-  constexpr std::size_t kUsual = 3;
+  // With accumulated gradients, the optimizer first runs after several steps.
+  const std::size_t usual = std::clamp<std::size_t>(steps.size() / 10, 3, 16);
   const auto hasIt = [&](Interval step) {
     const auto first = std::ranges::lower_bound(times, step.start);
     return first != times.end() && *first < step.end;
   };
   std::size_t warmUp = 0;
-  for (std::size_t i = 0; i < steps.size() / 2 && (i < kUsual || i == warmUp); ++i) {
+  for (std::size_t i = 0; i < steps.size() / 2 && (i < usual || i == warmUp); ++i) {
     if (hasIt(steps[i])) warmUp = i + 1;
   }
   if (warmUp == 0) return 0;

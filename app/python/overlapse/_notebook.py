@@ -52,7 +52,7 @@ def _step_parts(explanation: dict[str, Any]) -> str:
         + "</tr>"
         for part in step_parts_of(explanation)
     )
-    heading = "<tr><th>Part of a step</th><th>GPU</th><th>Host</th><th>Host waits</th></tr>"
+    heading = "<tr><th>Part of a step</th><th>GPU</th><th>Host</th><th>Host syncs</th></tr>"
     return f"<table>{heading}{rows}</table>" if rows else ""
 
 
