@@ -45,11 +45,14 @@ std::optional<std::string> whyUnjudged(BudgetKey key, const Analysis& judged) {
   }
   if (key == BudgetKey::AllowedSyncs) return whySyncsAreHidden(judged);
   const DeviceStats all = totalOf(judged.report().devices);
-  if (all.graphs > 0 && !judged.capture()->source.empty()) {
+  const Trace& trace = *judged.part()->trace;
+  // Our tracer leaves a graph whole only where its nodes would bend the figures more.
+  const bool isOurs = std::ranges::any_of(
+      trace.processes, [](const auto& process) { return process.second.cuptiVersion.has_value(); });
+  if (all.graphs > 0 && !isOurs) {
     return "this file does not show what runs inside its CUDA graphs. Record with `overlapse record`, or "
            "with `nsys profile --cuda-graph-trace=node`";
   }
-  const Trace& trace = *judged.part()->trace;
   const bool hasPeers =
       trace.ranks.makeAJob() ||
       std::ranges::any_of(trace.processes, [](const auto& process) { return process.second.worldSize > 1U; });

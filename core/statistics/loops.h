@@ -7,8 +7,8 @@ namespace overlapse {
 
 /// An operation, and when its call began.
 struct Launch {
-  Nanos issued;
-  Row row;
+  Nanos issued{};
+  Row row = 0;
   /// Where another loop's launches have been taken out of a list: how often that loop ran before this one.
   std::uint32_t stretch = 0;
 };

@@ -49,6 +49,7 @@ std::vector<Interval> turnsOf(std::vector<bool>& own, const Trace& trace, std::s
 
 Nanos medianLengthOf(const Steps& steps) {
   std::vector<Nanos> lengths;
+  lengths.reserve(steps.all.size());
   for (const Interval& step : steps.all) lengths.push_back(step.length());
   return spreadOf(std::move(lengths)).value().median;
 }

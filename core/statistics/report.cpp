@@ -12,8 +12,9 @@ namespace overlapse {
 namespace {
 
 void noteWholeGraphs(const Part& part, Report& report) {
-  if (std::ranges::none_of(report.devices, [](const DeviceStats& device) { return device.graphs > 0; }))
+  if (std::ranges::none_of(report.devices, [](const DeviceStats& device) { return device.graphs > 0; })) {
     return;
+  }
   const auto whole = std::ranges::count_if(
       part.operations, [&](Row row) { return part.trace->shapeOf(row).nodes.has_value(); });
   if (whole == 0) return;

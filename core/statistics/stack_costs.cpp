@@ -20,8 +20,9 @@ StackId stackToBlame(const Trace& trace, Row sample) {
 Nanos timeWithoutCore(const Trace& trace, ThreadId thread, Interval time) {
   const Lane rows = trace.coreWaitsIn(thread, time);
   Nanos sum{};
-  for (Row row = rows.first; row < rows.last; ++row)
+  for (Row row = rows.first; row < rows.last; ++row) {
     sum += trace.coreWaits.time(row).clippedTo(time).length();
+  }
   return sum;
 }
 

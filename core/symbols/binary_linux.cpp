@@ -41,8 +41,9 @@ void forEachFunction(Dwfl_Module* module, const Visit& visit) {
     GElf_Sym symbol{};
     GElf_Addr start = 0;
     const char* name = dwfl_module_getsym_info(module, i, &symbol, &start, nullptr, nullptr, nullptr);
-    if (name != nullptr && GELF_ST_TYPE(symbol.st_info) == STT_FUNC && symbol.st_size > 0)
+    if (name != nullptr && GELF_ST_TYPE(symbol.st_info) == STT_FUNC && symbol.st_size > 0) {
       visit(name, start, symbol.st_size);
+    }
   }
 }
 
@@ -59,8 +60,9 @@ void readImports(Elf* file, Elf_Data* relocations, const GElf_Shdr& header, Mach
         gelf_getsym(symbols, static_cast<int>(GELF_R_SYM(relocation.r_info)), &symbol) == nullptr) {
       continue;
     }
-    if (const char* name = elf_strptr(file, tableHeader.sh_link, symbol.st_name))
+    if (const char* name = elf_strptr(file, tableHeader.sh_link, symbol.st_name)) {
       code.imports[relocation.r_offset] = name;
+    }
   }
 }
 

@@ -103,8 +103,9 @@ public:
   [[nodiscard]] std::set<fs::path> libraryFolders() const {
     std::set<fs::path> folders;
     for (const auto& [name, file] : libraryFiles_) {
-      if (std::error_code missing; file.path.ends_with('/' + name) && fs::exists(file.path, missing))
+      if (std::error_code missing; file.path.ends_with('/' + name) && fs::exists(file.path, missing)) {
         folders.insert(file.path.substr(0, file.path.size() - name.size()));
+      }
     }
     return folders;
   }

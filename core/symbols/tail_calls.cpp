@@ -130,8 +130,9 @@ public:
   /// The frames that are missing below `caller`. Without a `callee`, the driver's were left out there.
   const std::vector<Frame>& framesBetween(FrameId caller, std::optional<FrameId> callee) {
     const auto [known, isNew] = found_.try_emplace({caller, callee});
-    if (isNew)
+    if (isNew) {
       known->second = find(stacks_->frames()[caller], callee ? &stacks_->frames()[*callee] : nullptr);
+    }
     return known->second;
   }
 
@@ -159,8 +160,9 @@ private:
 
   static std::vector<Frame> framesOf(const std::vector<Jumps>& ways, const std::string& binary,
                                      bool matters) {
-    if (ways.size() != 1)
+    if (ways.size() != 1) {
       return matters ? std::vector{Frame{.function = std::string(kLostCaller)}} : std::vector<Frame>();
+    }
     std::vector<Frame> frames;
     for (const std::uint64_t jump : ways.front()) frames.push_back({.binary = binary, .address = jump});
     return frames;
@@ -216,8 +218,9 @@ Table<StackId, StackId> restoreTailCalls(Records& records, const std::set<std::s
   Restorer restorer(old, binaries);
   const auto pushMissing = [&](StackId stack, StackId caller, std::optional<FrameId> callee) {
     if (caller == StackId::None || !binaries.contains(old[caller].binary)) return stack;
-    for (const Frame& frame : restorer.framesBetween(old.topOf(caller), callee))
+    for (const Frame& frame : restorer.framesBetween(old.topOf(caller), callee)) {
       stack = records.stacks.push(stack, frame);
+    }
     return stack;
   };
   Table<StackId, StackId> renewed;

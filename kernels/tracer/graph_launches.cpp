@@ -105,8 +105,9 @@ void GraphLaunches::callBegins(CUpti_CallbackId function, const CUpti_CallbackDa
 
 bool GraphLaunches::uploadsForDevice(CUpti_CallbackId function, const CUpti_CallbackData& call) {
   if (function != CUPTI_DRIVER_TRACE_CBID_cuGraphUpload &&
-      function != CUPTI_DRIVER_TRACE_CBID_cuGraphUpload_ptsz)
+      function != CUPTI_DRIVER_TRACE_CBID_cuGraphUpload_ptsz) {
     return false;
+  }
   const std::scoped_lock lock(mutex_);
   const auto graph = graphs_.find(graphOfCall(call));
   return graph != graphs_.end() && graph->second.forDevice;

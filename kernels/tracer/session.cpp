@@ -133,8 +133,9 @@ void Session::finish() noexcept {
     if (tracesCuda) countDropped();
     writeBatch();
     if (const std::string note = host_->note(); !note.empty()) leaveNote(note);
-    if (const std::string note = host_->sampler() == nullptr ? "" : host_->sampler()->note(); !note.empty())
+    if (const std::string note = host_->sampler() == nullptr ? "" : host_->sampler()->note(); !note.empty()) {
       leaveNote(note);
+    }
     if (!allCameBack) throw RunError("Another profiler in the program took CUPTI over. Run without it.");
     spool_.finish();
     closed_ = true;

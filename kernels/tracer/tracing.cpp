@@ -123,8 +123,9 @@ void noticeGraphCall(ProcessState& process, HostLog& host, CUpti_CallbackId id,
                      const CUpti_CallbackData& call) {
   const CuptiControl* control = process.ending ? nullptr : process.control.load();
   if (call.callbackSite == CUPTI_API_EXIT) host.graphLaunches().callEnds(id, call);
-  if (control != nullptr && control->recordsCalls())
+  if (control != nullptr && control->recordsCalls()) {
     notice(process, host, CUPTI_CB_DOMAIN_DRIVER_API, id, &call);
+  }
   if (call.callbackSite == CUPTI_API_ENTER) {
     host.graphLaunches().callBegins(id, call, control != nullptr && control->isOn());
   }

@@ -151,6 +151,7 @@ TEST_F(CheckCommand, ABudgetThatTheFileCannotShowNeverPasses) {
   saveCapture(TraceBuilder().graph(1, 0, 1000).capture(), "graph.ovl");
   expectCheck(2, "graph.ovl", "idle = '10%'", "inside its CUDA graphs");
   EXPECT_THAT(proposedFor("graph.ovl"), testing::Not(HasSubstr("idle")));
+  expectCheck(1, fixture("v4/large-graph.ovl").string(), "idle = '10%'", "FAILED");
 
   TraceBuilder rank = ShapedLoop{}.records();
   rank.records().processes[100] = {.rank = 0, .worldSize = 2};

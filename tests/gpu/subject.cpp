@@ -203,8 +203,9 @@ void runLargeGraph(KernelLibrary& kernels, std::string_view how) {
   std::size_t roots = 1;
   check(cudaGraphGetRootNodes(graph, &root, &roots), "cudaGraphGetRootNodes");
   std::jthread other;
-  if (how == "beside-small-ones")
+  if (how == "beside-small-ones") {
     other = std::jthread([&](const std::stop_token& stop) { launchSmallGraphs(kernels, stop); });
+  }
   for (int i = 0; i < 40; ++i) {
     if (i == 10) check(cudaProfilerStart(), "cudaProfilerStart");
     if (i == 30) check(cudaProfilerStop(), "cudaProfilerStop");

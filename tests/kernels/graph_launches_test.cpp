@@ -30,7 +30,7 @@ protected:
   }
 
   bool instantiate(std::uintptr_t kernels, std::uint64_t flags = 0) {
-    auto made = std::bit_cast<CUgraphExec>(kernels);
+    auto* made = std::bit_cast<CUgraphExec>(kernels);
     return call(CUPTI_DRIVER_TRACE_CBID_cuGraphInstantiateWithFlags,
                 cuGraphInstantiateWithFlags_params{&made, std::bit_cast<CUgraph>(kernels), flags});
   }
@@ -93,8 +93,9 @@ TEST_F(LaunchingGraphs, TwoGraphsOfAStepTakeTurns) {
   std::array<std::string, 2> ways;
   for (const std::uintptr_t graph : kGraphs) instantiate(graph);
   for (std::size_t i = 0; i < 500; ++i) ways.at(i % 2) += launch(kGraphs.at(i % 2));
-  for (const std::string& own : ways)
+  for (const std::string& own : ways) {
     EXPECT_THAT(std::ranges::count(own, 'N'), testing::AllOf(testing::Ge(9), testing::Le(12)));
+  }
 }
 
 TEST_F(LaunchingGraphs, OneThatIsSeldomLaunchedIsAlwaysTracedByNodes) {
@@ -123,8 +124,9 @@ TEST_F(LaunchingGraphs, NoneIsTracedWholeThatWasNotInstantiatedForIt) {
   instantiate(reused);
   call(CUPTI_DRIVER_TRACE_CBID_cuGraphExecDestroy,
        cuGraphExecDestroy_params{std::bit_cast<CUgraphExec>(reused)});
-  for (const std::uintptr_t graph : {kSmall, kLarge, unseen, reused})
+  for (const std::uintptr_t graph : {kSmall, kLarge, unseen, reused}) {
     EXPECT_EQ(launch(graph, 4), "NNNN") << graph;
+  }
   EXPECT_EQ(flushes, 0);
 }
 

@@ -181,6 +181,15 @@ void Model::readEdges(NodeIndex node, Situation& s) const {
   }
 }
 
+namespace {
+
+bool holdsUnknownStream(const PartModel& whole, Row call) {
+  const CallKind kind = whole.kindOf(call);
+  return (kind == CallKind::LaunchHostFunction || kind == CallKind::WaitForSignal) && !whole.isPlaced(call);
+}
+
+}  // namespace
+
 void Model::forEachSituation(const std::function<void(const Situation&)>& visit) const {
   struct ProcessState {
     Row lastCall = kNoRow;
@@ -193,11 +202,8 @@ void Model::forEachSituation(const std::function<void(const Situation&)>& visit)
     const auto& soon = graph_[std::min(node + kPrefetchAhead, graph_.size() - 1)];
     if (soon.kind == NodeKind::Operation) whole_->prefetch(soon.row);
     const auto& [kind, row, time, simulated] = graph_[node];
-    const CallKind called = kind == NodeKind::Call ? whole_->kindOf(row) : CallKind::Other;
-    if ((called == CallKind::LaunchHostFunction || called == CallKind::WaitForSignal) &&
-        !whole_->isPlaced(row)) {
+    if (kind == NodeKind::Call && holdsUnknownStream(*whole_, row))
       processes[whole_->processOf(row)].hold = node;
-    }
     if (kind != NodeKind::Operation) continue;
     ProcessState& process = processes[trace().streamOf(row).process];
     const Row call = trace().issuingCall[row];

@@ -234,6 +234,13 @@ bool followsFreeToPool(const Call& sync) {
   return false;
 }
 
+/// Most calls are quick launches.
+bool mayHaveWaited(const Graph& graph, NodeIndex node) {
+  const schedule::Recorded& own = graph[node];
+  return own.onHost() && (own.span.length() > kShortestLoad || own.time.start > own.span.start ||
+                          graph.blockOf(node) != nullptr);
+}
+
 /// Appends the waits of a call. A sync or a launch can go on after all that explains it has ended.
 void addWaitsOf(const Call& call, std::optional<Wait> wait, Interval within, std::vector<Wait>& waits) {
   const Trace& trace = call.model->trace();
@@ -297,12 +304,7 @@ std::vector<Wait> waitsOfCalls(const Model& model, const SmallCopies& smallCopie
   LaunchQueues queues(model);
   std::vector<Wait> waits;
   for (NodeIndex node = 1; node < graph.size(); ++node) {
-    // Most calls are quick launches.
-    if (!graph[node].onHost() ||
-        (graph[node].span.length() <= kShortestLoad && graph[node].time.start <= graph[node].span.start &&
-         graph.blockOf(node) == nullptr)) {
-      continue;
-    }
+    if (!mayHaveWaited(graph, node)) continue;
     const NodeIndex own = model.operationOf(node);
     const NodeIndex after = model.nextOnThread(node);
     // Work has to follow a call, or it held nothing back. One that issues work also holds that back.

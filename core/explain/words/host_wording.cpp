@@ -70,8 +70,9 @@ std::string whereIs(const Trace& trace, StackId stack) {
 }
 
 std::string hostActivityOf(const Wait& wait, const Trace& trace) {
-  if (wait.remedy == Remedy::RaiseCpuQuota || wait.remedy == Remedy::FreeACore)
+  if (wait.remedy == Remedy::RaiseCpuQuota || wait.remedy == Remedy::FreeACore) {
     return withoutCore(wait, trace);
+  }
   if (wait.isSampled()) return sampledActivity(wait, trace);
   if (wait.remedy == Remedy::ReuseGraph) return "built a CUDA graph again";
   if (trace.calls.time(wait.blocker().row).clippedTo(wait.time).length() > wait.time.length() / 2) {

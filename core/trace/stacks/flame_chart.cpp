@@ -145,8 +145,9 @@ private:
       const Row wait = coreWaits_.first;
       enterSite(std::max(waits.start[wait], entered_.time), entered_.stack, waits.info[wait].state);
       if (waits.end[wait] > now) break;
-      if (waits.end[wait] < now)
+      if (waits.end[wait] < now) {
         enterSite(std::max(waits.end[wait], entered_.time), entered_.stack, entered_.state);
+      }
     }
     entered_ = {now, stack, state};
     const bool hasNoCore = coreWaits_.first < coreWaits_.last && waits.start[coreWaits_.first] <= now;

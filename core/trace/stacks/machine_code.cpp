@@ -9,7 +9,7 @@ namespace {
 template <typename Distance>
 std::uint64_t targetOfDistance(std::string_view code, std::uint64_t start) {
   Distance distance = 0;
-  std::memcpy(&distance, code.data(), sizeof distance);
+  code.copy(reinterpret_cast<char*>(&distance), sizeof distance);
   return start + sizeof distance + static_cast<std::uint64_t>(std::int64_t{distance});
 }
 

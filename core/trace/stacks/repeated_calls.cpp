@@ -61,8 +61,9 @@ std::map<Row, StackId> repeatedCallsIn(const Trace& trace, Lane lane) {
     if (stack == StackId::None || stacks[stack].kind != FrameKind::Native) continue;
     findRepeatable(trace, stack, frames);
     std::size_t same = 0;
-    while (same < std::min(open.size(), frames.size()) && stacks.isOneCall(open[same].frame, frames[same]))
+    while (same < std::min(open.size(), frames.size()) && stacks.isOneCall(open[same].frame, frames[same])) {
       ++same;
+    }
     closeFrom(same);
     for (std::size_t depth = 0; depth < frames.size(); ++depth) {
       if (depth == open.size()) open.push_back({frames[depth], calls.size()});

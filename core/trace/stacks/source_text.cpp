@@ -135,14 +135,16 @@ std::string_view SourceText::line(std::uint32_t number) const {
 }
 
 std::optional<SourceText> SourceFinder::findElsewhere(const std::string& file, std::uint32_t checksum) {
-  if (const auto copy = readSource(pathOfCopy(file, checksum)))
+  if (const auto copy = readSource(pathOfCopy(file, checksum))) {
     return SourceText{linesOf(*copy), {}, SourceText::Match::Same};
+  }
   if (!libraryFolders_) libraryFolders_ = knownLibraryFolders();
   for (const fs::path& folder : *libraryFolders_) {
     const fs::path path = folder / fs::path(file).relative_path();
     const auto text = isSourceName(path) && liesUnder(path, folder) ? readSource(path) : std::nullopt;
-    if (text && checksumOfSource(*text) == checksum)
+    if (text && checksumOfSource(*text) == checksum) {
       return SourceText{linesOf(*text), path, SourceText::Match::Same};
+    }
   }
   return std::nullopt;
 }

@@ -32,8 +32,9 @@ AddressRange copyStack(HANDLE thread, AddressRange stack, CONTEXT& context, std:
                     stack.end - context.Rsp <= words.size_bytes();
   const AddressRange used{context.Rsp, fits ? stack.end : context.Rsp};
   words = words.first((used.end - used.start) / sizeof(Address));
-  for (std::size_t i = 0; i < words.size(); ++i)
+  for (std::size_t i = 0; i < words.size(); ++i) {
     words[i] = valueAt<Address>(used.start + (i * sizeof(Address)));
+  }
   ResumeThread(thread);
 
   const auto start = reinterpret_cast<Address>(words.data());
@@ -99,8 +100,9 @@ std::optional<std::vector<Address>> StackProbe::stackOfWait(AddressRange stop) {
   std::vector<Address> frames;
   while (context.Rip != 0 && !stop.contains(context.Rip) && frames.size() < Unwinder::kMostFrames) {
     frames.push_back(context.Rip + (frames.empty() ? 1 : 0));
-    if (!copy.contains(context.Rsp) || !leaveFunction(context, frames.size() == 1))
+    if (!copy.contains(context.Rsp) || !leaveFunction(context, frames.size() == 1)) {
       return std::vector<Address>();
+    }
   }
   return frames;
 }

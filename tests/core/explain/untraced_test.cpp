@@ -27,8 +27,9 @@ protected:
       kernel(0, now() + 2 + (4 * i), now() + (whole ? 402 : 6 + (4 * i)));
       Shape shape = records().shapeOf(records().operations.size() - 1);
       shape.graphNode = static_cast<std::uint64_t>(i + 1);
-      if (whole)
+      if (whole) {
         shape = {.kind = OperationKind::Graph, .name = records().names.intern("CUDA graph"), .nodes = 100};
+      }
       records().operations.info.back().shape = records().shapes.add(shape);
       records().operations.info.back().correlation = records().calls.info.back().correlation;
     }

@@ -83,8 +83,9 @@ TEST_F(Flames, EightLayersFromOneLineAreEight) {
     launch(in({{"Net.forward", 3}, {"Block.forward", 7}, {"aten::layer_norm", 0}}));
     launch(in({{"Net.forward", 3}, {"Block.forward", 8}, {"Mlp.forward", 20}, {"aten::mm", 0}}));
   }
-  for (int layer = 0; layer < 3; ++layer)
+  for (int layer = 0; layer < 3; ++layer) {
     launch(in({{"Net.forward", 4}, {"Sequential.forward", 30}, {"Linear.forward", 40}, {"aten::addmm", 0}}));
+  }
   EXPECT_THAT(timesOf("Block.forward"), testing::AllOf(SizeIs(8), testing::Contains(Pair(200, 310))));
   EXPECT_THAT(timesOf("Linear.forward"), SizeIs(3));
   EXPECT_THAT(timesOf("Sequential.forward"), SizeIs(1));
