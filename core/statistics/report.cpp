@@ -19,10 +19,8 @@ void noteWholeGraphs(const Part& part, Report& report) {
       part.operations, [&](Row row) { return part.trace->shapeOf(row).nodes.has_value(); });
   if (whole == 0) return;
   report.notes.push_back(
-      {Severity::Info, fmt::format("{} traced whole, since tracing each node slows a large graph. The GPU "
-                                   "counts as busy throughout. The kernels "
-                                   "of such a graph are those of its first launch and of a few later ones; "
-                                   "record with --graph-nodes for all.",
+      {Severity::Info, fmt::format("{} traced whole, to keep the cost low. The first and a few later ones "
+                                   "show the kernels; --graph-nodes records them in all.",
                                    formatCount(static_cast<std::uint64_t>(whole), "graph launch was",
                                                "graph launches were"))});
 }

@@ -18,7 +18,9 @@ std::vector<Nanos> sumKernelDurations(const Trace& trace) {
   for (const Lane& lane : trace.operationLanes.lanes) {
     Nanos sum{};
     for (Row row = lane.first; row < lane.last; ++row) {
-      if (trace.shapeOf(row).kind == OperationKind::Kernel) sum += trace.operations.time(row).length();
+      const OperationKind kind = trace.shapeOf(row).kind;
+      if (kind == OperationKind::Kernel || kind == OperationKind::Graph)
+        sum += trace.operations.time(row).length();
       sums.push_back(sum);
     }
   }

@@ -81,7 +81,7 @@ struct Trace : Records {
   /// By device.
   std::map<std::uint32_t, MemoryCurve> memory;
 
-  /// As `operationLanes.busyThrough`, counting kernels only.
+  /// As `operationLanes.busyThrough`, counting kernels and whole graphs only.
   std::vector<Nanos> kernelThrough;
   /// For each operation, the call that issued it or kNoRow.
   std::vector<Row> issuingCall;

@@ -202,8 +202,9 @@ void Model::forEachSituation(const std::function<void(const Situation&)>& visit)
     const auto& soon = graph_[std::min(node + kPrefetchAhead, graph_.size() - 1)];
     if (soon.kind == NodeKind::Operation) whole_->prefetch(soon.row);
     const auto& [kind, row, time, simulated] = graph_[node];
-    if (kind == NodeKind::Call && holdsUnknownStream(*whole_, row))
+    if (kind == NodeKind::Call && holdsUnknownStream(*whole_, row)) {
       processes[whole_->processOf(row)].hold = node;
+    }
     if (kind != NodeKind::Operation) continue;
     ProcessState& process = processes[trace().streamOf(row).process];
     const Row call = trace().issuingCall[row];
