@@ -19,8 +19,9 @@ std::vector<Nanos> sumKernelDurations(const Trace& trace) {
     Nanos sum{};
     for (Row row = lane.first; row < lane.last; ++row) {
       const OperationKind kind = trace.shapeOf(row).kind;
-      if (kind == OperationKind::Kernel || kind == OperationKind::Graph)
+      if (kind == OperationKind::Kernel || kind == OperationKind::Graph) {
         sum += trace.operations.time(row).length();
+      }
       sums.push_back(sum);
     }
   }
