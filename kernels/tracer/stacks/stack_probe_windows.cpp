@@ -26,6 +26,7 @@ constexpr std::size_t kMostCopiedWords = std::size_t{1} << 16U;
 /// Returns where the copy lies, which is nowhere if there is none. Pointers into the stack then point into
 /// it.
 AddressRange copyStack(HANDLE thread, AddressRange stack, CONTEXT& context, std::span<Address> words) {
+  // NOLINTNEXTLINE(misc-redundant-expression): both flags include that of the architecture.
   context.ContextFlags = CONTEXT_CONTROL | CONTEXT_INTEGER;
   if (SuspendThread(thread) == static_cast<DWORD>(-1)) return {};
   const bool fits = GetThreadContext(thread, &context) != 0 && stack.contains(context.Rsp) &&
