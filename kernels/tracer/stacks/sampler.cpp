@@ -56,14 +56,12 @@ std::optional<StackId> Sampler::stackOf(const PythonThread& thread, Watched& wat
   python_->readFrames(memory_, thread.state, frames_);
   if (watched.seen.stack == StackId::None) watched.frames.clear();
   // If a frame ends while it is read, those that called it are lost.
-  const auto hasOtherRoot = [&] {
-    return !watched.frames.empty() && (frames_.empty() || frames_.back().code != watched.frames.back().code);
-  };
-  if (hasOtherRoot()) {
+  if (!watched.frames.empty() && (frames_.empty() || frames_.back().code != watched.frames.back().code)) {
     memory_.forget();
     python_->readFrames(memory_, thread.state, frames_);
   }
-  if (hasOtherRoot() && !frames_.empty() && python_->canYield(memory_, frames_.back())) return std::nullopt;
+  // A generator has no caller once it has yielded, and hardly any thread begins in one.
+  if (!frames_.empty() && python_->canYield(memory_, frames_.back())) return std::nullopt;
   const auto same = static_cast<std::size_t>(
       std::ranges::mismatch(frames_ | std::views::reverse, watched.frames | std::views::reverse).in1 -
       frames_.rbegin());
